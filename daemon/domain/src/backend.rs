@@ -6,10 +6,15 @@ use serde_json::Value;
 
 use crate::Result;
 
+pub type OnText<'a> = dyn Fn(&str) + Send + Sync + 'a;
+
 #[async_trait]
 pub trait Backend: Send + Sync {
     /// One request with no retry, since the ledger has reserved the cost of exactly one.
     async fn complete(&self, request: &Completion) -> Result<Reply>;
+
+    /// The same, handing over each piece of the answer's text as it comes.
+    async fn stream(&self, request: &Completion, on_text: &OnText<'_>) -> Result<Reply>;
 
     /// The model that serves a tier, unless the settings name another.
     fn model_for(&self, tier: Tier) -> String;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Backend, Channel, Explain, Result, Secret, Source};
+use crate::{Backend, Channel, Explain, Result, SearchEngine, Secret, Source};
 
 #[async_trait(?Send)]
 pub trait Integration: Send + Sync {
@@ -28,6 +28,7 @@ pub enum Port {
     Source(Box<dyn Source>),
     Backend(Box<dyn Backend>),
     Channel(Box<dyn Channel>),
+    Search(Box<dyn SearchEngine>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +37,7 @@ pub enum Purpose {
     Source,
     Backend,
     Channel,
+    Search,
 }
 
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! What sources find: mails, events, commits, branches and notes.
+//! What sources find: mails, events, commits, branches and notes; and the pages of memory.
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -30,10 +30,12 @@ pub enum Details {
     Commit(Commit),
     Branch(Branch),
     Note(Note),
+    /// A page of the memory folder. Its title is its path there, without `.md`.
+    Memory,
 }
 
 impl Details {
-    pub const KINDS: [&str; 5] = ["mail", "event", "commit", "branch", "note"];
+    pub const KINDS: [&str; 6] = ["mail", "event", "commit", "branch", "note", "memory"];
 
     pub fn kind(&self) -> &'static str {
         match self {
@@ -42,6 +44,7 @@ impl Details {
             Self::Commit(_) => "commit",
             Self::Branch(_) => "branch",
             Self::Note(_) => "note",
+            Self::Memory => "memory",
         }
     }
 }

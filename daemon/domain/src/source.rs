@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{Flags, FolderRole, Id, Item, Result};
+use crate::{Failure, Flags, FolderRole, Id, Item, Operation, Receipt, Result};
 
 /// Each source runs on a thread and runtime of its own, so it may block on files and parsing.
 #[async_trait(?Send)]
@@ -15,6 +15,11 @@ pub trait Source {
     /// Returns when another sync is worth trying: on a push, a file event or the poll interval.
     /// The future may be dropped at any await point, and `sync` called next.
     async fn changed(&mut self);
+
+    /// One attempt. It is called on an instance of its own, which has not synced.
+    async fn apply(&mut self, _: &Operation) -> Result<Receipt> {
+        Err(Failure::fix("this connection can only be read"))
+    }
 }
 
 /// One connection's part of the index. Reads see every batch handed over before them.

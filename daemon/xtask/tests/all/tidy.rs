@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 fn is_integration(name: &str) -> bool {
-    ["sources", "backends", "channels"].iter().any(|folder| Path::new(name).starts_with(folder))
+    ["sources", "backends", "channels", "web"].iter().any(|folder| Path::new(name).starts_with(folder))
 }
 
 fn layer(name: &str) -> Option<usize> {

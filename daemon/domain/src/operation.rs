@@ -1,0 +1,42 @@
+//! What a source can be asked to do.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, Person};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    /// Sends it once, and leaves a copy in Sent.
+    SendMail(Draft),
+    SaveDraft(Draft),
+    /// Removes a draft that was saved with this Message-ID, if it is still as it was saved.
+    DiscardDraft(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub from: Person,
+    /// Bare addresses.
+    pub to: Vec<String>,
+    pub cc: Vec<String>,
+    pub subject: String,
+    /// Plain text.
+    pub body: String,
+    /// Without angle brackets.
+    pub message_id: String,
+    /// For a reply, the Message-IDs of its thread, the direct parent last. Strangers chose them.
+    pub ancestors: Vec<String>,
+}
+
+/// An operation that fails outright has certainly not happened.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Receipt {
+    Done {
+        /// A sentence on a lesser part that failed, such as the copy in Sent.
+        remark: Option<String>,
+        inverse: Option<Operation>,
+    },
+    /// It was handed over, and no answer came. It must not be repeated unasked.
+    Unknown(Failure),
+}

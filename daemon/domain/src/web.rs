@@ -1,0 +1,27 @@
+//! The ports to the web.
+
+use async_trait::async_trait;
+use serde::Serialize;
+
+use crate::Result;
+
+#[async_trait(?Send)]
+pub trait Fetcher: Send + Sync {
+    /// No private or link-local address is reached, unless its host is among `allowed_hosts`.
+    async fn fetch(&self, url: &str, allowed_hosts: &[String]) -> Result<Page>;
+}
+
+#[async_trait(?Send)]
+pub trait SearchEngine: Send + Sync {
+    /// Best first. Each page's text is a snippet.
+    async fn search(&self, query: &str, limit: usize) -> Result<Vec<Page>>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Page {
+    /// After any redirects.
+    pub url: String,
+    pub title: String,
+    /// Readable plain text.
+    pub text: String,
+}
