@@ -1,20 +1,17 @@
 //! Files a finished day under `daily/`.
 
-use std::fs;
 use std::path::Path;
 
 use jiff::civil::Date;
-use matins_domain::{Explain, Result};
+use matins_domain::Result;
 
 use crate::day::Day;
-use crate::file;
 use crate::generated::Generated;
+use crate::{file, folder};
 
 /// Only ever adds, and adds nothing when it is repeated after a crash.
-pub fn keep(folder: &Path, date: Date, text: &str, generated: &Generated) -> Result<()> {
-    let daily = folder.join("daily");
-    fs::create_dir_all(&daily).or_fix(format_args!("cannot create {}", daily.display()))?;
-    file::edit(&daily.join(format!("{date}.md")), |kept| {
+pub fn keep(root: &Path, date: Date, text: &str, generated: &Generated) -> Result<()> {
+    file::edit(&folder::make_way(root, &format!("daily/{date}.md"))?, |kept| {
         let body = text.trim_start_matches('\u{feff}');
         Ok(if kept.is_empty() {
             text.to_owned()
@@ -23,5 +20,6 @@ pub fn keep(folder: &Path, date: Date, text: &str, generated: &Generated) -> Res
         } else {
             file::joined(kept, body)
         })
-    })
+    })?;
+    Ok(())
 }

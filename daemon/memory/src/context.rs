@@ -1,63 +1,72 @@
-//! The owner's words that start a model session.
+//! The text of pages as a model and the search are given it.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
-
+use matins_domain::Result;
 use matins_domain::text::head;
-use matins_domain::{Explain, Result};
 
 use crate::day::split_head;
-use crate::{file, layout};
+use crate::markdown::{Lines, heading, is_blank, without_comments};
+use crate::masks::is_mask;
+use crate::page::{INDEX, RULES, TODAY};
+use crate::{Memory, Page, file, folder};
 
-pub fn assemble(folder: &Path, today: &str, limit: usize) -> Result<String> {
-    let mut pages = Vec::new();
-    for name in [layout::PROFILE.to_owned()].into_iter().chain(rule_files(folder)?) {
-        let text = file::read(&folder.join(&name))?.unwrap_or_default();
-        pages.extend(page(&name, split_head(&text).1));
-    }
-    pages.extend(page("today.md", today));
-
-    // Short pages are served first, so that a long profile cannot crowd out the rules.
-    let mut by_length: Vec<&mut String> = pages.iter_mut().collect();
-    by_length.sort_by_key(|page| page.len());
-    let (count, mut room) = (by_length.len(), limit);
-    for (served, page) in by_length.into_iter().enumerate() {
-        let share = room / (count - served);
-        if page.len() > share {
-            // Half a rule can mean the opposite of the whole.
-            page.truncate(
-                head(page, share).rfind(['\n', '.', '。']).map_or(0, |end| page.ceil_char_boundary(end + 1)),
-            );
+impl Memory {
+    /// What the owner wrote for a model to start from: profile, rules and their part of `today.md`.
+    ///
+    /// `keep` is asked about each line as it stands in the file, and about each rule file's path, such
+    /// as `rules/tone.md`. A path that it refuses is left out, but not the lines that it passes.
+    pub fn context(&self, limit_bytes: usize, keep: &dyn Fn(&str) -> bool) -> Result<String> {
+        let rules =
+            folder::files(&self.folder, RULES)?.into_iter().filter_map(|(name, _)| Page::try_from(name).ok());
+        let mut parts = Vec::new();
+        for page in [Page::profile()].into_iter().chain(rules) {
+            let text = file::read(&self.path(&page))?.unwrap_or_default();
+            let name = if page.is_in(RULES) && !keep(page.as_str()) { "rules/" } else { page.as_str() };
+            parts.extend(part(name, split_head(&text).1, keep));
         }
-        room -= page.len();
+        parts.extend(part(TODAY, &self.with_today(|day| day.own_part())?, keep));
+        Ok(within(limit_bytes, parts))
     }
-    Ok(pages.concat().trim().to_owned())
+
+    /// The page's words, without comments and masks. Empty if it has only headings.
+    pub fn searchable(&self, page: &Page) -> Result<String> {
+        let text = match self.read(page)? {
+            Some(_) if page.is(INDEX) => String::new(),
+            Some(_) if page.as_str() == TODAY => {
+                self.with_today(|day| day.head.to_owned() + &day.own_part())?
+            }
+            text => text.unwrap_or_default(),
+        };
+        let (head, body) = split_head(&text);
+        let mut lines = shown(head, &|line| line.trim_end() != "---");
+        lines.extend(shown(body, &|_| true));
+        // What is left of front matter that was never closed.
+        let is_stray = lines.first().is_some_and(|line| line == "---");
+        lines.drain(..usize::from(is_stray));
+        if lines.iter().all(|line| line.is_empty() || heading(line).is_some()) {
+            return Ok(String::new());
+        }
+        lines.dedup_by(|line, above| line.is_empty() && above.is_empty());
+        Ok(lines.join("\n").trim_matches('\n').to_owned())
+    }
 }
 
-fn rule_files(folder: &Path) -> Result<Vec<String>> {
-    let rules = folder.join("rules");
-    let entries = match fs::read_dir(&rules) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.or_fix(format_args!("cannot read {}", rules.display()))?,
-    };
-    let mut names: Vec<String> = (entries.flatten())
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .filter(|name| name.ends_with(".md") && !name.starts_with('.'))
-        .map(|name| format!("rules/{name}"))
-        .collect();
-    names.sort();
-    Ok(names)
+/// The lines that `keep` passes, without comments and masks.
+fn shown(text: &str, keep: &dyn Fn(&str) -> bool) -> Vec<String> {
+    let visible = without_comments(text);
+    let lines = Lines::of(text).texts.into_iter().zip(Lines::of(&visible).texts);
+    let lines =
+        lines.filter(|(line, shown)| is_blank(shown) || !is_mask(line) && !is_mask(shown) && keep(line));
+    lines.map(|(_, shown)| shown.trim_end().to_owned()).collect()
 }
 
-/// The text under its file's name, without comments, blank lines and headings that head nothing.
-fn page(name: &str, text: &str) -> Option<String> {
-    let text = without_comments(text);
-    let mut kept: Vec<&str> = Vec::new();
-    for line in text.lines().map(str::trim_end).filter(|line| !line.is_empty()).rev() {
+/// The text under its file's name, without blank lines and headings that head nothing.
+fn part(name: &str, text: &str, keep: &dyn Fn(&str) -> bool) -> Option<String> {
+    let level = |line: &str| heading(line).map(|(level, _)| level);
+    let mut kept: Vec<String> = Vec::new();
+    for line in shown(text, keep).into_iter().filter(|line| !line.is_empty()).rev() {
         let heads_something =
-            |level| kept.last().is_some_and(|next| heading_level(next).is_none_or(|below| below > level));
-        if heading_level(line).is_none_or(heads_something) {
+            |own| kept.last().is_some_and(|next| level(next).is_none_or(|below| below > own));
+        if level(&line).is_none_or(heads_something) {
             kept.push(line);
         }
     }
@@ -65,18 +74,20 @@ fn page(name: &str, text: &str) -> Option<String> {
     (!kept.is_empty()).then(|| format!("\nFrom {name}:\n{}\n", kept.join("\n")))
 }
 
-fn heading_level(line: &str) -> Option<usize> {
-    let (marks, _) = line.split_once(' ')?;
-    (!marks.is_empty() && marks.bytes().all(|byte| byte == b'#')).then_some(marks.len())
-}
-
-fn without_comments(mut text: &str) -> String {
-    let mut kept = String::new();
-    while let Some((before, rest)) = text.split_once("<!--")
-        && let Some((_, after)) = rest.split_once("-->")
-    {
-        kept.push_str(before);
-        text = after;
+/// Short parts are served first, so that a long profile cannot crowd out the rules.
+fn within(limit: usize, mut parts: Vec<String>) -> String {
+    let mut by_length: Vec<&mut String> = parts.iter_mut().collect();
+    by_length.sort_by_key(|part| part.len());
+    let (count, mut room) = (by_length.len(), limit);
+    for (served, part) in by_length.into_iter().enumerate() {
+        let share = room / (count - served);
+        if part.len() > share {
+            // Half a rule can mean the opposite of the whole.
+            part.truncate(
+                head(part, share).rfind(['\n', '.', '。']).map_or(0, |end| part.ceil_char_boundary(end + 1)),
+            );
+        }
+        room -= part.len();
     }
-    kept + text
+    parts.concat().trim().to_owned()
 }

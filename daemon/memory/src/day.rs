@@ -109,7 +109,9 @@ pub fn split_head(text: &str) -> (&str, &str) {
     let body = text.trim_start_matches('\u{feff}');
     let mut lines = body.split_inclusive('\n');
     let is_rule = |line: &str| line.trim_end() == "---";
-    let has_front_matter = lines.next().is_some_and(is_rule) && lines.any(is_rule);
+    // A rule that comes after a section's heading does not close front matter that was left open.
+    let has_front_matter = lines.next().is_some_and(is_rule)
+        && lines.find(|line| is_rule(line) || line.starts_with("## ")).is_some_and(is_rule);
     let body_length = if has_front_matter { lines.map(str::len).sum() } else { body.len() };
     text.split_at(text.len() - body_length)
 }

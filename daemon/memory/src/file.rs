@@ -14,7 +14,7 @@ use std::time::Duration;
 use matins_domain::{Explain, Failure, Id, Result};
 use tempfile::NamedTempFile;
 
-const SIZE_LIMIT: u64 = 4 << 20;
+pub const SIZE_LIMIT: u64 = 4 << 20;
 const ROUNDS: usize = 10;
 /// An editor that saves in place may have opened the displaced file and not yet written to it.
 const GRACE: Duration = Duration::from_millis(50);
@@ -25,7 +25,8 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     let doing = format!("cannot read {shown}");
     let file = match File::open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            if path.is_symlink() || path.with_file_name(format!(".{}.icloud", name(path))).exists() {
+            // A file that appeared just now is met by the write that follows.
+            if is_taken(path) && !path.exists() {
                 return Err(Failure::wait(format_args!("{shown} is not available on this machine"))
                     .with_fix("Download it from the cloud, or mend the link."));
             }
@@ -41,43 +42,103 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     text.map(Some).map_err(|failure| failure.with_fix("Save it as UTF-8."))
 }
 
+/// Whether something has this name, if only a broken link or a file that iCloud has evicted.
+pub fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok() || path.with_file_name(format!(".{}.icloud", name(path))).exists()
+}
+
+/// The name of the file that iCloud left this placeholder for.
+pub fn evicted(name: &str) -> Option<&str> {
+    name.strip_prefix('.')?.strip_suffix(".icloud")
+}
+
 /// Replaces a file that only Matins writes.
 pub fn put(path: &Path, text: &str) -> io::Result<()> {
     stage(path, text)?.persist(path)?;
     sync_folder(path)
 }
 
+/// What a change did to the version that it took effect on, without any edits that were merged in.
+#[derive(Default)]
+pub struct Effect {
+    pub before: String,
+    pub after: String,
+    pub created: bool,
+}
+
 /// Applies `change` to the file's text, which is empty for a new file. `change` may be called on
-/// several versions, its own result among them.
-pub fn edit(path: &Path, mut change: impl FnMut(&str) -> Result<String>) -> Result<()> {
+/// several versions, its own result among them. An empty result creates no file.
+pub fn edit(path: &Path, mut change: impl FnMut(&str) -> Result<String>) -> Result<Effect> {
     // A link stays a link: it is its target that is exchanged.
     let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let doing = format!("cannot write {}", path.display());
-    let mut written = false;
+    let (mut written, mut effect) = (false, Effect::default());
     for _ in 0..ROUNDS {
         let edits = displaced_edits(path)?;
         if edits.is_empty() && written {
-            return Ok(());
+            return Ok(effect);
         }
         let found = read(path)?;
         let current = found.as_deref().unwrap_or_default();
         // While nobody has touched what we wrote, the owner's version can simply take its place.
         let superseding = edits.iter().find(|edit| found.is_none() || edit.replaced_by == hash(current));
-        let mut text = change(superseding.map_or(current, |edit| &edit.text))?;
+        let before = superseding.map_or(current, |edit| &edit.text);
+        let after = change(before)?;
+        let mut text = after.clone();
         for edit in &edits {
             text = with_missing_lines(&text, &change(&edit.text)?);
         }
-        written = match found {
-            // The edits are kept until their merge has stood for a round: an editor that had not
-            // seen it may save over it.
-            Some(found) if found == text => {
-                return edits.iter().try_for_each(|edit| fs::remove_file(&edit.path)).or_fix(&doing);
-            }
-            Some(found) => swap(path, &found, &text).or_fix(&doing)?,
+        if text.len() as u64 > SIZE_LIMIT {
+            return Err(Failure::fix(format_args!(
+                "{doing}: it would be larger than {} MiB",
+                SIZE_LIMIT >> 20
+            )));
+        }
+        let stands = text == current;
+        written = match &found {
+            _ if stands => true,
+            Some(found) => swap(path, found, &text).or_fix(&doing)?,
             None => create(path, &text).or_fix(&doing)?,
         };
+        if written && (superseding.is_some() || before != after) {
+            effect =
+                Effect { before: before.to_owned(), after, created: found.is_none() && edits.is_empty() };
+        }
+        // The edits are kept until their merge has stood for a round: an editor that had not seen it
+        // may save over it.
+        if stands {
+            edits.iter().try_for_each(|edit| fs::remove_file(&edit.path)).or_fix(&doing)?;
+            return Ok(effect);
+        }
     }
     Err(Failure::wait(format_args!("{} keeps changing while it is being written", path.display())))
+}
+
+/// Removes a file that holds nothing, unless the owner is just saving something into it.
+pub fn remove_if_blank(path: &Path) -> Result<bool> {
+    let blank = read(path)?.filter(|text| text.trim_start_matches('\u{feff}').trim().is_empty());
+    let Some(blank) = blank.filter(|_| !path.is_symlink()) else { return Ok(false) };
+    let doing = format!("cannot remove {}", path.display());
+    let displaced = displaced_path(path, &blank, &blank);
+    fs::rename(path, &displaced).or_fix(&doing)?;
+    std::thread::sleep(GRACE);
+    if read(&displaced)? == Some(blank) {
+        return fs::remove_file(displaced).or_fix(doing).map(|()| true);
+    }
+    edit(path, |text| Ok(text.to_owned())).map(|_| false)
+}
+
+/// `false` if `to` is taken.
+pub fn move_without_replacing(from: &Path, to: &Path) -> io::Result<bool> {
+    if is_taken(to) {
+        return Ok(false);
+    }
+    match rename(from, to, Rename::IfFree) {
+        Err(refused) if refused.kind() == ErrorKind::AlreadyExists => Ok(false),
+        // Where the file system cannot check for itself, the look above has to do.
+        Err(_) => fs::rename(from, to).map(|()| true),
+        Ok(()) => Ok(true),
+    }
 }
 
 /// `text`, followed by those lines of `other` that it lacks.
@@ -102,6 +163,10 @@ struct DisplacedEdit {
     path: PathBuf,
     text: String,
     replaced_by: Id,
+}
+
+fn displaced_path(path: &Path, old: &str, new: &str) -> PathBuf {
+    path.with_file_name(format!(".{}.displaced-{}-{}", name(path), hash(old), hash(new)))
 }
 
 /// Finds the displaced versions that hold something new, and deletes the others.
@@ -139,7 +204,7 @@ fn create(path: &Path, text: &str) -> io::Result<bool> {
 
 /// `false` if the file no longer holds `old`.
 fn swap(path: &Path, old: &str, new: &str) -> io::Result<bool> {
-    let displaced = path.with_file_name(format!(".{}.displaced-{}-{}", name(path), hash(old), hash(new)));
+    let displaced = displaced_path(path, old, new);
     let staged = stage(path, new)?;
     staged.as_file().set_permissions(fs::metadata(path)?.permissions())?;
     staged.persist_noclobber(&displaced)?;
@@ -147,7 +212,7 @@ fn swap(path: &Path, old: &str, new: &str) -> io::Result<bool> {
     if fs::read(path)? != old.as_bytes() {
         return Ok(false);
     }
-    if exchange(&displaced, path).is_err() {
+    if rename(&displaced, path, Rename::Exchange).is_err() {
         // NFS, FAT and Windows cannot exchange. The file is missing for a moment, and none is lost.
         fs::rename(path, &displaced)?;
         if !create(path, new)? {
@@ -159,14 +224,23 @@ fn swap(path: &Path, old: &str, new: &str) -> io::Result<bool> {
     Ok(true)
 }
 
+enum Rename {
+    Exchange,
+    IfFree,
+}
+
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+fn rename(from: &Path, to: &Path, how: Rename) -> io::Result<()> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
-    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
+    let flags = match how {
+        Rename::Exchange => RenameFlags::EXCHANGE,
+        Rename::IfFree => RenameFlags::NOREPLACE,
+    };
+    Ok(renameat_with(CWD, from, CWD, to, flags)?)
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+fn rename(_: &Path, _: &Path, _: Rename) -> io::Result<()> {
     Err(ErrorKind::Unsupported.into())
 }
 

@@ -6,13 +6,20 @@ use std::{fs, io};
 use matins_domain::{Explain, Result};
 
 /// The notes source skips a folder that holds this file.
-const MARKER: &str = ".matins-memory";
-pub const PROFILE: &str = "user/profile.md";
+pub const MARKER: &str = ".matins-memory";
 
-const TEMPLATES: [(&str, &str); 3] = [
+const FOLDERS: [&str; 4] = ["projects", "daily", "weekly", "monthly"];
+const TEMPLATES: [(&str, &str); 10] = [
     (MARKER, ""),
-    (PROFILE, include_str!("../../../templates/memory/user/profile.md")),
+    ("index.md", include_str!("../../../templates/memory/index.md")),
+    ("roadmap.md", include_str!("../../../templates/memory/roadmap.md")),
+    ("user/profile.md", include_str!("../../../templates/memory/user/profile.md")),
+    ("user/people.md", include_str!("../../../templates/memory/user/people.md")),
+    ("user/work.md", include_str!("../../../templates/memory/user/work.md")),
+    ("user/goals.md", include_str!("../../../templates/memory/user/goals.md")),
     ("rules/general.md", include_str!("../../../templates/memory/rules/general.md")),
+    ("inbox/README.md", include_str!("../../../templates/memory/inbox/README.md")),
+    ("agent/journal.md", include_str!("../../../templates/memory/agent/journal.md")),
 ];
 
 pub fn create_if_new(folder: &Path) -> Result<()> {
@@ -33,6 +40,7 @@ fn create(folder: &Path) -> io::Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
         fs::write(path, text)?;
     }
+    FOLDERS.iter().try_for_each(|name| fs::create_dir(staging.path().join(name)))?;
     fs::rename(staging.path(), folder)
 }
 

@@ -2,23 +2,42 @@
 
 mod archive;
 mod context;
+mod copy;
 mod day;
+mod edit;
+mod escape;
+mod fence;
 mod file;
+mod folder;
 mod generated;
+mod inbox;
+mod index;
 mod layout;
+mod markdown;
+mod masks;
+mod outline;
+mod page;
+mod patch;
 mod plan;
 mod rewrite;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use matins_domain::text::Checkbox;
-use matins_domain::{Failure, Id, Result};
+use matins_domain::{Id, Result};
 
 use crate::day::Day;
+pub use crate::escape::inert;
+pub use crate::folder::Listed;
+use crate::folder::Turn;
 use crate::generated::Generated;
+pub use crate::masks::Masks;
+pub use crate::page::Page;
+pub use crate::patch::{Patch, diff};
 pub use crate::plan::{Line, Plan, Section};
 
 /// The memory folder. Only the holder of the home's lock may call the methods that write.
+/// Its threads take turns, and each write that replaces a file blocks for about 50 ms.
 #[derive(Debug, Clone)]
 pub struct Memory {
     folder: PathBuf,
@@ -29,8 +48,29 @@ impl Memory {
         Self { folder }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn path(&self, page: &Page) -> PathBuf {
+        self.folder.join(page.as_str())
+    }
+
+    /// Every visible Markdown file, in order. Links to folders are not followed.
+    pub fn pages(&self) -> Result<Vec<Listed>> {
+        let pages = folder::pages(&self.folder)?;
+        // Asked last, so that a drive which went away meanwhile does not pass for an emptied folder.
+        folder::require(&self.folder).map(|()| pages)
+    }
+
+    /// The file as it is, or `None` if there is no such page.
+    pub fn read(&self, page: &Page) -> Result<Option<String>> {
+        let text = file::read(&self.path(page))?;
+        folder::require(&self.folder).map(|()| text)
+    }
+
     pub fn today_path(&self) -> PathBuf {
-        self.folder.join("today.md")
+        self.folder.join(page::TODAY)
     }
 
     /// Lays out the starting files, unless the folder exists. Its parent must.
@@ -39,15 +79,10 @@ impl Memory {
     }
 
     /// Writes the fenced part of `today.md`, after archiving the file if it is of an earlier day.
-    /// Blocks for about 50 ms when it replaces the file.
     pub fn write_plan(&self, plan: &Plan) -> Result<()> {
-        if !self.folder.is_dir() {
-            let cause = format!("the memory folder {} is missing", self.folder.display());
-            return Err(Failure::wait(cause).with_fix("Put the folder back, or mount its drive."));
-        }
-        layout::mark(&self.folder)?;
+        let _turn = Turn::take(&self.folder)?;
         let lines = plan.lines();
-        let mut generated = Generated::load(&self.folder)?;
+        let mut generated = Generated::of_plan(&self.folder)?;
         generated.add(&lines)?;
         let mut began_new_day = false;
         file::edit(&self.today_path(), |text| {
@@ -79,13 +114,8 @@ impl Memory {
         })
     }
 
-    /// What the owner wrote for a model to start from: profile, rules and their part of `today.md`.
-    pub fn context(&self, limit_bytes: usize) -> Result<String> {
-        context::assemble(&self.folder, &self.with_today(|day| day.own_part())?, limit_bytes)
-    }
-
     fn with_today<T>(&self, look: impl FnOnce(&Day) -> T) -> Result<T> {
         let text = file::read(&self.today_path())?.unwrap_or_default();
-        Ok(look(&Day::parse(&text, &Generated::load(&self.folder)?)))
+        Ok(look(&Day::parse(&text, &Generated::of_plan(&self.folder)?)))
     }
 }
