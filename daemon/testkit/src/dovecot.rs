@@ -12,6 +12,7 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 use tempfile::TempDir;
 
 use crate::process::{Server, free_port};
+use crate::smtp::Smtp;
 
 pub const PASSWORD: &str = "secret";
 
@@ -20,6 +21,8 @@ pub struct Dovecot {
     folder: TempDir,
     pub port: u16,
     pub tls_port: u16,
+    /// Plain and encrypted, if it takes mail for sending.
+    submission_ports: Option<[u16; 2]>,
 }
 
 impl Dovecot {
@@ -33,12 +36,36 @@ impl Dovecot {
         // Short, for the sake of socket paths, and reachable by the users that root's Dovecot runs as.
         let folder = tempfile::Builder::new().prefix("dovecot").tempdir_in("/tmp").unwrap();
         fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
-        let mut dovecot = Self { server: None, folder, port: free_port(), tls_port: free_port() };
+        let mut dovecot =
+            Self { server: None, folder, port: free_port(), tls_port: free_port(), submission_ports: None };
         fs::create_dir(dovecot.path("mail")).unwrap();
         dovecot.own_mail();
         dovecot.write_certificates();
         fs::write(dovecot.path("dovecot.conf"), dovecot.config() + extra + "\n").unwrap();
         dovecot.restart();
+        dovecot
+    }
+
+    /// Also takes mail by SMTP, after a sign-in, and hands it to `relay`.
+    pub fn start_relaying_to(relay: &Smtp) -> Self {
+        let (relay, port, tls_port) = (relay.port, free_port(), free_port());
+        let mut dovecot = Self::start_with(&format!(
+            "protocols = imap submission
+hostname = localhost
+submission_relay_host = 127.0.0.1
+submission_relay_port = {relay}
+service submission-login {{
+  chroot =
+  inet_listener submission {{
+    port = {port}
+  }}
+  inet_listener submissions {{
+    port = {tls_port}
+    ssl = yes
+  }}
+}}"
+        ));
+        dovecot.submission_ports = Some([port, tls_port]);
         dovecot
     }
 
@@ -69,6 +96,19 @@ impl Dovecot {
     /// Trusted by a process whose `SSL_CERT_FILE` is [`Self::ca`].
     pub fn tls_url(&self, user: &str) -> String {
         format!("imaps://{user}@localhost:{}", self.tls_port)
+    }
+
+    pub fn smtp_url(&self) -> String {
+        format!("smtp://127.0.0.1:{}", self.submission_ports.unwrap()[0])
+    }
+
+    pub fn smtps_url(&self) -> String {
+        format!("smtps://localhost:{}", self.submission_ports.unwrap()[1])
+    }
+
+    /// For another server on loopback that is to be trusted by [`Self::ca`].
+    pub fn certificate_and_key(&self) -> [PathBuf; 2] {
+        [self.path("cert.pem"), self.path("key.pem")]
     }
 
     pub fn ca(&self) -> PathBuf {

@@ -9,7 +9,9 @@ pub mod loopback;
 pub mod model;
 pub mod process;
 pub mod radicale;
+pub mod search;
 pub mod sink;
+pub mod smtp;
 pub mod telegram;
 pub mod webhook;
 

@@ -9,7 +9,7 @@ use crate::{is_root, run};
 
 pub struct Tool {
     name: &'static str,
-    /// Any one of these will do.
+    /// Any one of these will do: a name on the PATH, or a full path.
     programs: &'static [&'static str],
     /// In Debian and Ubuntu.
     package: &'static str,
@@ -21,6 +21,12 @@ const KILL: Tool = Tool { name: "kill", programs: &["kill"], package: "procps" }
 pub const FOR_TESTS: &[Tool] = &[
     DOVECOT,
     KILL,
+    Tool {
+        name: "Dovecot's submission server",
+        programs: &["/usr/lib/dovecot/submission", "/usr/libexec/dovecot/submission"],
+        package: "dovecot-submissiond",
+    },
+    Tool { name: "aiosmtpd", programs: &["aiosmtpd"], package: "python3-aiosmtpd" },
     Tool { name: "Radicale", programs: &["radicale"], package: "radicale" },
     Tool { name: "Chromium", programs: &["chromium", "chromium-browser"], package: "chromium" },
     Tool { name: "git", programs: &["git"], package: "git" },
@@ -74,7 +80,7 @@ fn missing(tools: &[Tool]) -> impl Iterator<Item = &Tool> {
 
 fn advice(tools: &[Tool]) -> String {
     let line = |Tool { name, programs, package }: &Tool| {
-        format!("\n  {name}: `{}` on the PATH (in Debian, the package {package})", programs.join("` or `"))
+        format!("\n  {name}: `{}` (in Debian, the package {package})", programs.join("` or `"))
     };
     format!("Install these and try again:{}", missing(tools).map(line).collect::<String>())
 }
