@@ -7,30 +7,50 @@ use url::Url;
 #[derive(Clone, Debug)]
 pub struct Server {
     url: Url,
+    /// May be empty for SMTP.
     pub user: String,
 }
 
 impl Server {
     /// The server, and the password if the URL held one.
-    pub fn parse(text: &str) -> Result<(Self, Option<Secret>)> {
+    pub fn imap(text: &str) -> Result<(Self, Option<Secret>)> {
         let wrong = |cause| {
             Failure::fix(cause)
                 .with_fix("Write it as imaps://user@host:port, and give the password when asked.")
         };
-        let mut url =
-            bare_url(text, ["imaps", "imap"]).ok_or_else(|| wrong("that is not an IMAP server's URL"))?;
-        let (user, password) = (decode(url.username()), url.password().map(decode).map(Secret::new));
-        if user.is_empty() || url.set_password(None).is_err() {
+        let mut server = Self::at(text, "imap").ok_or_else(|| wrong("that is not an IMAP server's URL"))?;
+        let password = server.url.password().map(decode).map(Secret::new);
+        if server.user.is_empty() || server.url.set_password(None).is_err() {
             return Err(wrong("the IMAP server's URL names no user"));
         }
-        url.set_path("");
-        Ok((Self { url, user }, password))
+        Ok((server, password))
+    }
+
+    pub fn smtp(text: &str) -> Result<Self> {
+        let cause = match Self::at(text.trim(), "smtp") {
+            Some(server) if server.url.password().is_none() => return Ok(server),
+            Some(_) => "the SMTP server's URL holds a password",
+            None => "that is not an SMTP server's URL",
+        };
+        Err(Failure::fix(cause).with_fix("Write it as smtps://host:465 or smtp://host:587."))
     }
 
     pub fn new(scheme: &str, user: &str, host: &str, port: u16) -> Option<Self> {
-        let mut url = bare_url(&format!("{scheme}://{host}:{port}"), ["imaps", "imap"])?;
+        let mut url = Self::at(&format!("{scheme}://{host}:{port}"), scheme)?.url;
         url.set_username(&user.replace('%', "%25")).ok()?;
         Some(Self { url, user: user.to_owned() })
+    }
+
+    /// A URL of this protocol, with or without TLS, that names a host and nothing on it.
+    fn at(text: &str, protocol: &str) -> Option<Self> {
+        let mut url = Url::parse(text).ok().filter(|url| {
+            matches!(url.scheme().strip_prefix(protocol), Some("" | "s"))
+                && url.host_str().is_some_and(|host| !host.is_empty())
+                && matches!(url.path(), "" | "/")
+                && url.query().or(url.fragment()).is_none()
+        })?;
+        url.set_path("");
+        Some(Self { user: decode(url.username()), url })
     }
 
     /// The URL without a password, as it goes into the settings.
@@ -43,33 +63,29 @@ impl Server {
     }
 
     pub fn port(&self) -> u16 {
-        self.url.port().unwrap_or(if self.starts_encrypted() { 993 } else { 143 })
+        let (encrypted, plain) = self.usual_ports();
+        self.url.port().unwrap_or(if self.starts_encrypted() { encrypted } else { plain })
+    }
+
+    /// For someone who may have mixed the two schemes up.
+    pub fn advice_on_ports(&self) -> String {
+        let (protocol, (encrypted, plain)) = (self.protocol(), self.usual_ports());
+        format!("Port {encrypted} takes {protocol}s://, and {plain} {protocol}://.")
     }
 
     pub fn starts_encrypted(&self) -> bool {
-        self.url.scheme() == "imaps"
+        self.url.scheme().ends_with('s')
     }
 
     pub fn is_loopback(&self) -> bool {
         is_loopback(&self.url)
     }
-}
 
-pub fn check_smtp(text: &str) -> Result<()> {
-    let cause = match bare_url(text, ["smtps", "smtp"]) {
-        Some(url) if url.password().is_none() => return Ok(()),
-        Some(_) => "the SMTP server's URL holds a password",
-        None => "that is not an SMTP server's URL",
-    };
-    Err(Failure::fix(cause).with_fix("Write it as smtps://host:465 or smtp://host:587."))
-}
+    fn protocol(&self) -> &str {
+        self.url.scheme().trim_end_matches('s')
+    }
 
-/// A URL of one of these schemes that names a host and nothing on it.
-fn bare_url(text: &str, schemes: [&str; 2]) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| {
-        schemes.contains(&url.scheme())
-            && url.host_str().is_some_and(|host| !host.is_empty())
-            && matches!(url.path(), "" | "/")
-            && url.query().or(url.fragment()).is_none()
-    })
+    fn usual_ports(&self) -> (u16, u16) {
+        if self.protocol() == "smtp" { (465, 587) } else { (993, 143) }
+    }
 }

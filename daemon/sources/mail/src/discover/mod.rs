@@ -1,4 +1,4 @@
-//! Finds the IMAP server of an address, the way Thunderbird does.
+//! Finds the IMAP and SMTP servers of an address, the way Thunderbird does.
 
 mod mx;
 pub mod providers;
@@ -49,27 +49,36 @@ impl Directory {
     }
 }
 
-pub async fn server(address: &str, directory: &Directory) -> Result<Server> {
+#[derive(Debug)]
+pub struct Servers {
+    pub imap: Server,
+    pub smtp: Option<Server>,
+}
+
+pub async fn servers(address: &str, directory: &Directory) -> Result<Servers> {
     let (_, domain) = address.rsplit_once('@').unwrap_or_default();
     let domain = url::Host::parse(domain).or_fix(format_args!("{domain} is not a domain"))?.to_string();
     let database = [directory.database.as_str()];
-    if let Some(server) = look_up(address, &domain, &[directory.own_configs, &database].concat()).await {
-        return Ok(server);
+    if let Some(servers) = look_up(address, &domain, &[directory.own_configs, &database].concat()).await {
+        return Ok(servers);
     }
     // DNS answers can be forged, so one may only choose among the providers that are known anyway.
     if let Some(resolver) = directory.resolver
         && let Ok(Some(hosting)) = timeout(PATIENCE, mx::hosting_domain(&domain, resolver)).await
-        && let Some(server) = look_up(address, &hosting, &database).await
+        && let Some(servers) = look_up(address, &hosting, &database).await
     {
-        return Ok(server);
+        return Ok(servers);
     }
     Err(Failure::fix(format_args!("found no IMAP server for {domain}"))
         .with_fix(format_args!("Name the server: matins connect mail imaps://{address}@HOST")))
 }
 
-async fn look_up(address: &str, domain: &str, urls: &[&str]) -> Option<Server> {
+async fn look_up(address: &str, domain: &str, urls: &[&str]) -> Option<Servers> {
     if let Some(provider) = providers::by_domain(domain) {
-        return Server::new("imaps", address, provider.host, 993);
+        return Some(Servers {
+            imap: Server::new("imaps", address, provider.host, 993)?,
+            smtp: provider.smtp(),
+        });
     }
     let configs = join_all(urls.iter().map(|url| download(url.replace("{domain}", domain)))).await;
     configs.into_iter().find_map(|config| read_config(&config?, address))
@@ -84,19 +93,23 @@ async fn download(url: String) -> Option<String> {
 }
 
 /// Prefers TLS from the start (RFC 8314 §3).
-fn read_config(xml: &str, address: &str) -> Option<Server> {
+fn read_config(xml: &str, address: &str) -> Option<Servers> {
     let (local, domain) = address.rsplit_once('@')?;
-    let server = |node: Node| {
+    let server = |node: Node, protocol: &str| {
         let field = |name| {
             let text = node.children().find(|child| child.has_tag_name(name))?.text()?.trim();
             let text = text.replace("%EMAILADDRESS%", address).replace("%EMAILLOCALPART%", local);
             Some(text.replace("%EMAILDOMAIN%", domain))
         };
-        let scheme = if field("socketType")? == "SSL" { "imaps" } else { "imap" };
+        let scheme = format!("{protocol}{}", if field("socketType")? == "SSL" { "s" } else { "" });
         let user = field("username").unwrap_or_else(|| address.to_owned());
-        Server::new(scheme, &user, &field("hostname")?, field("port")?.parse().ok()?)
+        Server::new(&scheme, &user, &field("hostname")?, field("port")?.parse().ok()?)
     };
-    let is_imap = |node: &Node| node.has_tag_name("incomingServer") && node.attribute("type") == Some("imap");
     let document = Document::parse(xml).ok()?;
-    document.descendants().filter(is_imap).filter_map(server).min_by_key(|server| !server.starts_encrypted())
+    let best = |tag: &str, protocol: &str| {
+        let is_wanted = |node: &Node| node.has_tag_name(tag) && node.attribute("type") == Some(protocol);
+        let servers = document.descendants().filter(is_wanted).filter_map(|node| server(node, protocol));
+        servers.min_by_key(|server| !server.starts_encrypted())
+    };
+    Some(Servers { imap: best("incomingServer", "imap")?, smtp: best("outgoingServer", "smtp") })
 }

@@ -17,6 +17,10 @@ const CONFIG: &str = r#"<?xml version="1.0"?>
     <hostname>imap.%EMAILDOMAIN%</hostname><port>993</port><socketType>SSL</socketType>
     <username>%EMAILLOCALPART%</username>
   </incomingServer>
+  <outgoingServer type="smtp">
+    <hostname>out.host.example</hostname><port>587</port><socketType>STARTTLS</socketType>
+    <username>%EMAILLOCALPART%</username>
+  </outgoingServer>
 </emailProvider></clientConfig>"#;
 
 /// A database that knows `host.example`, and a resolver that gives every domain this MX host.
@@ -42,20 +46,22 @@ async fn directory(mx: &'static str) -> Directory {
 }
 
 #[tokio::test]
-async fn an_address_leads_to_its_server() {
-    for (address, mx, target) in [
-        ("ann@GMail.com", "none.invalid", "imaps://ann@GMail.com@imap.gmail.com:993"),
-        ("ann@host.example", "none.invalid", "imaps://ann@imap.host.example:993"),
-        ("ann@firm.example", "aspmx.l.google.com", "imaps://ann@firm.example@imap.gmail.com:993"),
-        ("ann@firm.example", "mx1.host.example", "imaps://ann@imap.firm.example:993"),
+async fn an_address_leads_to_its_servers() {
+    let (gmail, listed) = ("smtps://smtp.gmail.com:465", "smtp://ann@out.host.example:587");
+    for (address, mx, imap, smtp) in [
+        ("ann@GMail.com", "none.invalid", "imaps://ann@GMail.com@imap.gmail.com:993", gmail),
+        ("ann@host.example", "none.invalid", "imaps://ann@imap.host.example:993", listed),
+        ("ann@firm.example", "aspmx.l.google.com", "imaps://ann@firm.example@imap.gmail.com:993", gmail),
+        ("ann@firm.example", "mx1.host.example", "imaps://ann@imap.firm.example:993", listed),
     ] {
-        assert_eq!(server(address, &directory(mx).await).await.unwrap().target(), target);
+        let found = servers(address, &directory(mx).await).await.unwrap();
+        assert_eq!([found.imap.target(), found.smtp.unwrap().target()], [imap, smtp]);
     }
 }
 
 #[tokio::test]
 async fn an_unknown_domain_is_named_with_the_way_out() {
-    let failure = server("ann@firm.example", &directory("mx.firm.example").await).await.unwrap_err();
+    let failure = servers("ann@firm.example", &directory("mx.firm.example").await).await.unwrap_err();
     assert_eq!(failure.cause, "found no IMAP server for firm.example");
     assert!(failure.fix.unwrap().contains("imaps://ann@firm.example@HOST"));
 }

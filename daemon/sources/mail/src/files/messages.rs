@@ -13,7 +13,7 @@ use crate::batcher::Batcher;
 use crate::parse::{self, Arrival};
 
 pub struct MessageFile {
-    path: PathBuf,
+    pub path: PathBuf,
     stamp: String,
     size: u64,
     modified: Timestamp,
@@ -81,7 +81,7 @@ pub fn check(path: &Path) -> Result<()> {
     }
 }
 
-fn list(folder: &Folder) -> io::Result<Vec<MessageFile>> {
+pub fn list(folder: &Folder) -> io::Result<Vec<MessageFile>> {
     if folder.format == Format::Single {
         return Ok(Vec::from_iter(MessageFile::at(folder.path.clone())?));
     }

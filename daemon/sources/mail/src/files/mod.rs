@@ -1,5 +1,6 @@
 //! Mail that lies in files: Maildirs, mboxes and .eml files.
 
+mod filing;
 mod layout;
 mod mbox;
 mod messages;
@@ -15,6 +16,7 @@ use matins_domain::{Change, Entry, Failure, Result, Sink, Source, Synced};
 use matins_net::watch::Watch;
 
 use crate::batcher::Batcher;
+pub use filing::{discard, file};
 use layout::{Folder, Format, Layout};
 
 const POLL: Duration = Duration::from_secs(300);

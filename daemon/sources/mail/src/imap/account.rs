@@ -9,14 +9,15 @@ use matins_domain::text::one_line;
 use matins_domain::{Failure, Result, Secret};
 use tokio::time::timeout;
 
-use super::session::{Session, lost, silent};
-use super::wire::Wire;
+use super::session::{Session, lost};
 use crate::discover::providers;
 use crate::server::Server;
+use crate::wire::{self, Wire, silent};
 
 const GREETING_TIMEOUT: Duration = Duration::from_secs(15);
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(45);
 
+#[derive(Clone)]
 pub struct Account {
     pub server: Server,
     pub password: Secret,
@@ -27,8 +28,7 @@ impl Account {
     pub async fn check(&self) -> Result<()> {
         let mut session = self.sign_in().await?;
         session.examine("INBOX").await?.or_fail("to open the Inbox")?;
-        // The check has passed, however the server takes its leave.
-        session.run("LOGOUT", |_| Ok(())).await.ok();
+        session.leave().await;
         Ok(())
     }
 
@@ -50,9 +50,9 @@ impl Account {
     /// A connection over which the password may be sent.
     async fn reach(&self) -> Result<Client<Wire>> {
         let host = self.server.host();
-        let mut wire = Wire::open(&self.server).await?;
+        let mut wire = Wire::over(wire::socket(&self.server).await?);
         if self.server.starts_encrypted() {
-            wire = wire.encrypt(host).await?;
+            wire = wire.encrypt(&self.server).await?;
         }
         let mut client = Client::new(wire);
         let greeting = client.read_response().await.map_err(|error| lost(host, Some(&error)))?;
@@ -65,7 +65,7 @@ impl Account {
             return Ok(client);
         }
         match client.run_command_and_check_ok("STARTTLS", None).await {
-            Ok(()) => Ok(Client::new(client.into_inner().encrypt(host).await?)),
+            Ok(()) => Ok(Client::new(client.into_inner().encrypt(&self.server).await?)),
             Err(Error::No(_) | Error::Bad(_)) => {
                 let cause = format!("{host} offers no encryption (STARTTLS), so the password was not sent");
                 Err(Failure::fix(cause).with_fix("Use imaps://. Unencrypted IMAP works only on loopback."))
@@ -93,9 +93,8 @@ impl Account {
         if passing.iter().any(|sign| words.to_lowercase().contains(sign)) {
             return Failure::wait(format_args!("{host} takes no sign-in at the moment ({words})"));
         }
-        let advice = providers::by_host(host).map(|provider| provider.advice);
         Failure::sign_in(format_args!("{host} refused the password of {user} ({words})"))
-            .with_fix(advice.unwrap_or("Check both, then run `matins connect mail` again."))
+            .with_fix(providers::password_advice(host))
     }
 }
 

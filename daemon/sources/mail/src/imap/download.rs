@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use async_imap::imap_proto::{MailboxDatum, Response};
+use async_imap::imap_proto::Response;
 use jiff::Timestamp;
 use matins_domain::{Failure, Result};
 
@@ -116,15 +116,7 @@ impl Run<'_> {
     }
 
     pub async fn search(&mut self, query: &str) -> Result<Uids> {
-        let mut found = Uids::new();
-        let read = |response: &Response| {
-            if let Response::MailboxData(MailboxDatum::Search(uids)) = response {
-                found.extend(uids);
-            }
-            Ok(())
-        };
-        self.session.run(&format!("UID SEARCH {query}"), read).await?.or_fail("to search a folder")?;
-        Ok(found)
+        self.session.search(query).await?.or_fail("to search a folder")
     }
 
     pub async fn open(&mut self, mirror: &Mirror<'_>) -> Result<()> {

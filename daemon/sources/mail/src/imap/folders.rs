@@ -72,7 +72,28 @@ impl Status {
     }
 }
 
-async fn list(session: &mut Session) -> Result<Vec<Folder>> {
+/// The server's spelling of the folder that it declares for this use, or else of one that is so named.
+pub async fn with_role(session: &mut Session, role: FolderRole) -> Result<Option<String>> {
+    let listed = list_all(session).await?;
+    let declared = listed.iter().find(|(folder, _)| folder.role == role);
+    let named = listed.iter().find(|(folder, guess)| folder.role == FolderRole::Other && *guess == role);
+    Ok(declared.or(named).map(|(folder, _)| folder.wire_name.clone()))
+}
+
+/// What separates the levels of a name below the Inbox.
+pub async fn delimiter(session: &mut Session) -> Result<Option<String>> {
+    let mut delimiter = None;
+    let read = |response: &Response| {
+        if let Response::MailboxData(MailboxDatum::List(entry)) = response {
+            delimiter = entry.delimiter.as_deref().map(unescape);
+        }
+        Ok(())
+    };
+    session.run(r#"LIST "" INBOX"#, read).await?.or_fail("to list its folders")?;
+    Ok(delimiter)
+}
+
+async fn list_all(session: &mut Session) -> Result<Vec<(Folder, FolderRole)>> {
     let extended = session.can("SPECIAL-USE") && session.can("LIST-EXTENDED");
     let command = format!(r#"LIST "" "*"{}"#, if extended { " RETURN (SPECIAL-USE)" } else { "" });
     let is_gmail = session.can("X-GM-EXT-1");
@@ -84,7 +105,11 @@ async fn list(session: &mut Session) -> Result<Vec<Folder>> {
         Ok(())
     };
     session.run(&command, read).await?.or_fail("to list its folders")?;
+    Ok(listed)
+}
 
+async fn list(session: &mut Session) -> Result<Vec<Folder>> {
+    let listed = list_all(session).await?;
     let declared: Vec<_> = listed.iter().map(|(folder, _)| folder.role).collect();
     let mut folders = Vec::new();
     for (mut folder, guess) in listed {

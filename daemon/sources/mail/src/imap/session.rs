@@ -8,12 +8,14 @@ use matins_domain::text::one_line;
 use matins_domain::{Failure, Result};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::wire::Wire;
+use super::uids::Uids;
+use crate::wire::{self, Wire, silent};
 
 /// How long a server may send nothing while it owes an answer.
 const SILENCE: Duration = Duration::from_secs(90);
 /// A connection that has lived through sleep is usually dead, and is quicker replaced than awaited.
 const RESUME_TIMEOUT: Duration = Duration::from_secs(5);
+const LOGOUT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Session {
     inner: async_imap::Session<Wire>,
@@ -144,6 +146,47 @@ impl Session {
         self.finish(on).await.map(drop)
     }
 
+    /// In the selected folder.
+    pub async fn search(&mut self, query: &str) -> Result<Reply<Uids>> {
+        let mut found = Uids::new();
+        let read = |response: &Response| {
+            if let Response::MailboxData(MailboxDatum::Search(uids)) = response {
+                found.extend(uids);
+            }
+            Ok(())
+        };
+        let Reply(reply) = self.run(&format!("UID SEARCH {query}"), read).await?;
+        Ok(Reply(reply.map(|()| found)))
+    }
+
+    /// Starts a command that ends in this literal. Unless it is refused, [`Self::complete`] is next.
+    pub async fn announce(&mut self, command: &str, literal: &str) -> Result<Reply> {
+        self.stop_idling().await?;
+        self.send(&format!("{command} {{{}}}", literal.len())).await?;
+        loop {
+            let reply = |response: &Response| match response {
+                Response::Continue(_) => Ok(Some(Ok(()))),
+                Response::Done { outcome, .. } => Ok(Some(Err(reason(outcome.information.as_deref())))),
+                _ => Ok(None),
+            };
+            if let Some(reply) = self.receive(reply).await? {
+                return Ok(Reply(reply));
+            }
+        }
+    }
+
+    /// Sends what a command was waiting for, and reads its answer.
+    pub async fn complete(&mut self, rest: &str) -> Result<Reply> {
+        let sent = timeout(SILENCE, self.inner.run_command_untagged(rest)).await;
+        sent.map_err(|_| silent(&self.host))?.map_err(|_| lost(&self.host, None))?;
+        self.finish(|_| Ok(())).await
+    }
+
+    /// The work is done, however the server takes its leave.
+    pub async fn leave(mut self) {
+        timeout(LOGOUT_TIMEOUT, self.run("LOGOUT", |_| Ok(()))).await.ok();
+    }
+
     /// Waits for news in the selected folder, or until `deadline`. The next command ends the IDLE.
     pub async fn idle(&mut self, deadline: Instant) -> Result<()> {
         if self.can("IDLE") && !self.idling {
@@ -162,9 +205,7 @@ impl Session {
 
     async fn stop_idling(&mut self) -> Result<()> {
         if std::mem::take(&mut self.idling) {
-            let sent = timeout(SILENCE, self.inner.run_command_untagged("DONE")).await;
-            sent.map_err(|_| silent(&self.host))?.map_err(|_| lost(&self.host, None))?;
-            self.finish(|_| Ok(())).await.map(drop)?;
+            self.complete("DONE").await.map(drop)?;
         }
         match self.pending {
             0 => Ok(()),
@@ -184,7 +225,7 @@ impl Session {
             let handle = |response: &Response| match response {
                 Response::Done { status: Status::Ok, .. } => Ok(()),
                 Response::Done { outcome, .. } => {
-                    reply = Err(one_line(outcome.information.as_deref().unwrap_or("no reason given"), 200));
+                    reply = Err(reason(outcome.information.as_deref()));
                     Ok(())
                 }
                 _ => on(response),
@@ -225,12 +266,12 @@ impl Session {
     }
 }
 
-pub fn quote(name: &str) -> String {
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+fn reason(words: Option<&str>) -> String {
+    one_line(words.unwrap_or("no reason given"), 200)
 }
 
-pub fn silent(host: &str) -> Failure {
-    Failure::wait(format_args!("{host} did not answer in time"))
+pub fn quote(name: &str) -> String {
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// async-imap's parse errors hold all that was received, which may be mail, so only the kind is told.
@@ -239,6 +280,6 @@ pub fn lost(host: &str, error: Option<&io::Error>) -> Failure {
         Some(ErrorKind::Other) => {
             Failure::wait(format_args!("{host} answered with something that is not IMAP"))
         }
-        _ => Failure::wait(format_args!("the connection to {host} was lost")),
+        _ => wire::lost(host),
     }
 }

@@ -63,6 +63,10 @@ pub fn message(raw: &[u8], arrival: Arrival) -> Result<Item, String> {
     catch_unwind(read).unwrap_or_else(|_| Err("could not be parsed".to_owned()))
 }
 
+pub fn message_id(raw: &[u8]) -> Option<String> {
+    ancestors::own_id(&PARSER.parse_headers(raw)?)
+}
+
 fn is_mail(message: &Message) -> bool {
     ["From", "To", "Subject", "Message-ID", "Received"]
         .into_iter()

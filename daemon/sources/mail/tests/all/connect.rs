@@ -1,12 +1,13 @@
-use std::process::Command;
-
+use axum::response::IntoResponse;
 use matins_domain::{Integration, Remedy, Secret, Setup};
 use matins_mail::MailIntegration;
 use matins_testkit::dialog::ScriptedDialog;
 use matins_testkit::dovecot::{Dovecot, PASSWORD};
+use matins_testkit::loopback::Loopback;
 use matins_testkit::process::free_port;
+use matins_testkit::smtp::Smtp;
 
-use crate::{Mailbox, connect, connect_with, letter, write};
+use crate::{Mailbox, connect, connect_with, letter, rerun, write};
 
 #[tokio::test]
 async fn a_login_is_read_however_the_url_spells_it() {
@@ -64,15 +65,42 @@ async fn the_path_and_the_smtp_server_are_stored_clean() {
     let attempt = async |smtp: &str| {
         let setup = Setup {
             target: format!("{}/./ ", root.path().display()),
-            options: [("smtp".into(), smtp.into())].into(),
+            options: [("smtp".into(), smtp.into()), ("address".into(), " Ann@example.org".into())].into(),
         };
         MailIntegration.connect(&setup, &mut ScriptedDialog::default()).await
     };
-    let connection = attempt("smtps://localhost:465").await.unwrap();
+    let smtp = Smtp::start();
+    let connection = attempt(&format!(" {}/ ", smtp.url())).await.unwrap();
+    assert_eq!(connection.setting("address"), Some("ann@example.org"));
     assert_eq!(connection.setting("target"), root.path().to_str());
-    assert_eq!(connection.setting("smtp"), Some("smtps://localhost:465"));
+    assert_eq!(connection.setting("smtp"), Some(smtp.url().as_str()));
     assert!(attempt("smtps://ann:pw@localhost").await.unwrap_err().cause.contains("holds a password"));
     assert!(attempt("localhost").await.unwrap_err().cause.contains("not an SMTP"));
+}
+
+/// The database is named by the environment, so connecting runs in a second process.
+#[tokio::test]
+async fn a_guessed_smtp_server_that_is_down_does_not_stop_reading() {
+    if std::env::var("GUESSING").is_ok() {
+        let setup = Setup { target: "ann@host.example".into(), ..Setup::default() };
+        let mut dialog = ScriptedDialog::with_secret(PASSWORD);
+        let connection = MailIntegration.connect(&setup, &mut dialog).await.unwrap();
+        assert!(dialog.told.last().unwrap().starts_with("Mail can be read, but not sent"));
+        let failure = MailIntegration.check(&connection).await.unwrap_err();
+        assert!(failure.cause.contains("not sent: cannot reach 127.0.0.1"), "{failure:?}");
+        return Mailbox::open(&connection).sync().await;
+    }
+    let dovecot = Dovecot::start();
+    let server = |tag, kind, port| {
+        let place = format!("<hostname>127.0.0.1</hostname><port>{port}</port>");
+        format!("<{tag} type='{kind}'>{place}<socketType>STARTTLS</socketType></{tag}>")
+    };
+    let servers =
+        server("incomingServer", "imap", dovecot.port) + &server("outgoingServer", "smtp", free_port());
+    let database =
+        Loopback::start(move |_| Some(format!("<clientConfig>{servers}</clientConfig>").into_response()));
+    let url = database.url();
+    rerun("a_guessed_smtp_server", &[("GUESSING", "1".as_ref()), ("MATINS_AUTOCONFIG_URL", url.as_ref())]);
 }
 
 /// Authorities are loaded once in a process, so the trusting half runs in a second one.
@@ -92,10 +120,10 @@ async fn tls_and_starttls_need_a_trusted_certificate() {
         let failure = connect_with(url, PASSWORD).await.unwrap_err();
         assert!(failure.remedy == Remedy::Fix && failure.cause.contains("certificate"), "{failure:?}");
     }
-    let mut second = Command::new(std::env::current_exe().unwrap());
-    second.arg("tls_and_starttls").env("SSL_CERT_FILE", dovecot.ca()).env("TRUSTED_URLS", urls.join(" "));
-    let output = String::from_utf8(second.output().unwrap().stdout).unwrap();
-    assert!(output.contains("ok. 1 passed"), "{output}");
+    rerun(
+        "tls_and_starttls",
+        &[("SSL_CERT_FILE", dovecot.ca().as_ref()), ("TRUSTED_URLS", urls.join(" ").as_ref())],
+    );
 }
 
 #[tokio::test]

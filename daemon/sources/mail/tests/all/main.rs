@@ -2,19 +2,30 @@
 
 mod connect;
 mod files;
+mod filing;
 mod gmail;
 mod imap;
 mod imap_faults;
 mod parsing;
+mod sending;
+mod smtp_faults;
 
+use std::ffi::OsStr;
 use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, UNIX_EPOCH};
 
-use matins_domain::{Connection, Details, Integration, Item, Location, Mail, Port, Result, Setup, Source};
+use matins_domain::{
+    Connection, Details, Draft, Integration, Item, Location, Mail, Operation, Person, Port, Receipt, Result,
+    Setup, Source,
+};
 use matins_mail::MailIntegration;
 use matins_testkit::dialog::ScriptedDialog;
 use matins_testkit::dovecot::PASSWORD;
 use matins_testkit::sink::MemorySink;
+use tempfile::TempDir;
+
+const DONE: Receipt = Receipt::Done { remark: None, inverse: None };
 
 async fn connect_with(target: &str, password: &str) -> Result<Connection> {
     let setup = Setup { target: target.to_owned(), ..Setup::default() };
@@ -23,6 +34,11 @@ async fn connect_with(target: &str, password: &str) -> Result<Connection> {
 
 async fn connect(target: &str) -> Connection {
     connect_with(target, PASSWORD).await.unwrap()
+}
+
+async fn connect_sending(target: &str, smtp: &str, password: Option<&str>) -> Result<Connection> {
+    let setup = Setup { target: target.to_owned(), options: [("smtp".into(), smtp.into())].into() };
+    MailIntegration.connect(&setup, &mut password.map(ScriptedDialog::with_secret).unwrap_or_default()).await
 }
 
 /// A source with the sink that it fills.
@@ -45,6 +61,14 @@ impl Mailbox {
 
     async fn at(path: &Path) -> Self {
         Self::synced(path.to_str().unwrap()).await
+    }
+
+    async fn sending(path: &Path, smtp: &str) -> Self {
+        Self::open(&connect_sending(path.to_str().unwrap(), smtp, None).await.unwrap())
+    }
+
+    async fn send(&mut self, draft: Draft) -> Result<Receipt> {
+        self.source.apply(&Operation::SendMail(draft)).await
     }
 
     async fn sync(&mut self) {
@@ -76,9 +100,41 @@ fn letter(subject: &str) -> String {
     )
 }
 
+/// The answer to `letter("plan")`.
+fn reply() -> Draft {
+    Draft {
+        from: Person::new("Owner", "owner@example.com"),
+        to: vec!["ann@example.org".into()],
+        cc: Vec::new(),
+        subject: "Re: plan".into(),
+        body: "Agreed.\n.\n..and more".into(),
+        message_id: "reply@example.com".into(),
+        ancestors: vec!["root@example.org".into(), "plan@example.org".into()],
+    }
+}
+
+fn remark(outcome: Result<Receipt>) -> String {
+    let Ok(Receipt::Done { remark: Some(remark), .. }) = outcome else { panic!("no remark: {outcome:?}") };
+    remark
+}
+
+fn maildir() -> TempDir {
+    let root = tempfile::tempdir().unwrap();
+    std::fs::create_dir(root.path().join("cur")).unwrap();
+    root
+}
+
 fn mail(item: &Item) -> &Mail {
     let Details::Mail(mail) = &item.details else { panic!("not a mail") };
     mail
+}
+
+/// Runs one test again, in a process with this environment.
+fn rerun(test: &str, environment: &[(&str, &OsStr)]) {
+    let mut second = Command::new(std::env::current_exe().unwrap());
+    second.arg(test).envs(environment.iter().copied());
+    let output = String::from_utf8(second.output().unwrap().stdout).unwrap();
+    assert!(output.contains("ok. 1 passed"), "{output}");
 }
 
 fn write(path: &Path, content: impl AsRef<[u8]>) {

@@ -1,0 +1,135 @@
+//! A mail connection as a source: a mailbox to read and to file in, and a server to send through.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use matins_domain::{Draft, Failure, Operation, Receipt, Result, Sink, Source, Synced};
+
+use crate::discover::providers;
+use crate::files::{self, FileSource};
+use crate::imap::{self, Account, ImapSource};
+use crate::outgoing::{Letter, Shelf, Smtp, draft};
+
+pub enum Mailbox {
+    Imap(Account),
+    Files(PathBuf),
+}
+
+impl Mailbox {
+    pub async fn check(&self) -> Result<()> {
+        match self {
+            Self::Imap(account) => account.check().await,
+            Self::Files(root) => files::check(root),
+        }
+    }
+
+    async fn file(&self, shelf: Shelf, message_id: &str, text: &str) -> Result<Receipt> {
+        match self {
+            Self::Imap(account) => imap::file(account, shelf, message_id, text).await,
+            Self::Files(root) => files::file(root, shelf, text),
+        }
+    }
+
+    /// Files that go with Gmail's server are taken to mirror that account.
+    fn is_filled_by(&self, smtp: &Smtp) -> bool {
+        providers::is_gmail(smtp.server.host())
+            && match self {
+                Self::Imap(account) => providers::is_gmail(account.server.host()),
+                Self::Files(_) => true,
+            }
+    }
+}
+
+pub struct MailSource {
+    reader: Box<dyn Source>,
+    mailbox: Mailbox,
+    smtp: Option<Smtp>,
+}
+
+impl MailSource {
+    pub fn new(mailbox: Mailbox, smtp: Option<Smtp>) -> Self {
+        let reader: Box<dyn Source> = match &mailbox {
+            Mailbox::Imap(account) => Box::new(ImapSource::new(account.clone())),
+            Mailbox::Files(root) => Box::new(FileSource::new(root.clone())),
+        };
+        Self { reader, mailbox, smtp }
+    }
+
+    async fn send(&self, draft: &Draft) -> Result<Receipt> {
+        let smtp = self.smtp.as_ref().ok_or_else(|| {
+            Failure::fix("this mail connection has no server for outgoing mail")
+                .with_fix("Run `matins connect mail` again with `--smtp smtps://HOST:465`.")
+        })?;
+        let letter = Letter::of(draft)?;
+        let receipt = smtp.send(&letter).await?;
+        // A copy in Sent counts as proof of an answer, so a doubtful mail gets none.
+        if matches!(receipt, Receipt::Unknown(_)) || self.mailbox.is_filled_by(smtp) {
+            return Ok(receipt);
+        }
+        let remark = match self.mailbox.file(Shelf::Sent, &draft.message_id, &letter.text).await {
+            Ok(Receipt::Done { .. }) => None,
+            Ok(Receipt::Unknown(failure)) => Some(format!("The copy in Sent may be missing: {failure}.")),
+            Err(failure) => Some(format!("No copy was kept in Sent: {failure}.")),
+        };
+        Ok(Receipt::Done { remark, inverse: None })
+    }
+
+    async fn save(&self, draft: &Draft) -> Result<Receipt> {
+        let id = &draft.message_id;
+        let text = draft::seal(id, &Letter::of(draft)?.text);
+        let mut receipt = self.mailbox.file(Shelf::Drafts, id, &text).await?;
+        if let Receipt::Done { inverse, .. } = &mut receipt {
+            *inverse = Some(Operation::DiscardDraft(id.clone()));
+        }
+        Ok(receipt)
+    }
+
+    async fn discard(&self, message_id: &str) -> Result<Receipt> {
+        Letter::check_id(message_id)?;
+        match &self.mailbox {
+            Mailbox::Imap(account) => imap::discard(account, message_id).await,
+            Mailbox::Files(root) => files::discard(root, message_id),
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Source for MailSource {
+    async fn sync(&mut self, sink: &mut dyn Sink) -> Result<Synced> {
+        self.reader.sync(sink).await
+    }
+
+    async fn changed(&mut self) {
+        self.reader.changed().await;
+    }
+
+    async fn apply(&mut self, operation: &Operation) -> Result<Receipt> {
+        match operation {
+            Operation::SendMail(draft) => self.send(draft).await,
+            Operation::SaveDraft(draft) => self.save(draft).await,
+            Operation::DiscardDraft(message_id) => self.discard(message_id).await,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use matins_domain::Secret;
+
+    use super::*;
+    use crate::server::Server;
+
+    #[test]
+    fn gmail_files_what_it_sends_but_only_in_its_own_account() {
+        let smtp = |url| Smtp { server: Server::smtp(url).unwrap(), user: None, password: None };
+        let imap = |url| {
+            let server = Server::imap(url).unwrap().0;
+            Mailbox::Imap(Account { server, password: Secret::new(""), daily_mb: None })
+        };
+        let (gmail, other) = (smtp("smtps://SMTP.gmail.com"), smtp("smtps://smtp.example.org"));
+        assert!(imap("imaps://ann@imap.gmail.com").is_filled_by(&gmail));
+        assert!(Mailbox::Files("Maildir".into()).is_filled_by(&gmail));
+        assert!(!imap("imaps://ann@imap.gmail.com").is_filled_by(&other));
+        assert!(!imap("imaps://ann@imap.example.org").is_filled_by(&gmail));
+    }
+}
