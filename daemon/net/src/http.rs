@@ -98,6 +98,14 @@ pub fn transport_failure(error: &reqwest::Error) -> Failure {
     Failure::wait(format_args!("cannot reach {host}: {reason}"))
 }
 
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+pub fn has_credentials(url: &Url) -> bool {
+    !url.username().is_empty() || url.password().is_some()
+}
+
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         // Schemes that `url` does not know, such as imap, keep an address as a name.
@@ -125,7 +133,7 @@ pub fn is_private(url: &Url) -> bool {
 
 /// Parses an address that will be sent keys or the owner's text; `what` names it in a failure.
 pub fn confidential_url(text: &str, what: &str) -> Result<Url> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text.trim()).ok().filter(is_web);
     let url = url.ok_or_else(|| Failure::fix(format_args!("{what} is not an http:// or https:// URL")))?;
     if url.scheme() == "http" && !is_private(&url) {
         let failure =
@@ -138,7 +146,7 @@ pub fn confidential_url(text: &str, what: &str) -> Result<Url> {
 /// A [`confidential_url`] that is kept in the settings, with a final slash for appending to.
 pub fn base_url(text: &str, what: &str) -> Result<Url> {
     let mut url = confidential_url(text, what)?;
-    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+    if has_credentials(&url) || url.query().is_some() {
         let failure = Failure::fix(format_args!("{what} has a user, password or query in it"));
         return Err(failure.with_fix("Leave that out, and pass a key with `--secret-stdin`."));
     }
