@@ -5,9 +5,12 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
@@ -39,6 +42,30 @@ pub fn json_response(status: u16, body: Value) -> Response {
     (StatusCode::from_u16(status).unwrap(), axum::Json(body)).into_response()
 }
 
+/// What follows the last chunk of a streamed body.
+#[derive(Debug, Clone, Copy)]
+pub enum End {
+    Clean,
+    Cut,
+    Never,
+}
+
+/// A response whose chunks are written one by one.
+pub fn streamed_response(content_type: &'static str, chunks: Vec<impl Into<Vec<u8>>>, end: End) -> Response {
+    let mut chunks: Vec<_> = chunks.into_iter().map(|chunk| Ok(chunk.into())).collect();
+    chunks.extend(matches!(end, End::Cut).then(|| Err(std::io::Error::other("cut"))));
+    // The server flushes only while the body has nothing ready.
+    let chunks = stream::iter(chunks).then(async |chunk: std::io::Result<Vec<u8>>| {
+        tokio::task::yield_now().await;
+        chunk
+    });
+    let body = match end {
+        End::Never => Body::from_stream(chunks.chain(stream::pending())),
+        End::Clean | End::Cut => Body::from_stream(chunks),
+    };
+    ([("content-type", content_type)], body).into_response()
+}
+
 /// Stops, closing its connections, when it is dropped.
 pub struct Loopback {
     address: SocketAddr,
@@ -65,6 +92,7 @@ impl Loopback {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
             runtime.block_on(async {
                 let listener = tokio::net::TcpListener::from_std(listener).unwrap();
+                let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
                 tokio::spawn(axum::serve(listener, router).into_future());
                 let _ = stopped.await;
             });

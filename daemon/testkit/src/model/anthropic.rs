@@ -8,6 +8,7 @@ use super::server::{
     Dialect, Output, SIGNATURE, check_schema, items, refuse_steering, require, said_by, text,
     with_retry_after,
 };
+use super::stream::{Events, fragments, named};
 use crate::loopback::{Received, json_response};
 
 const THOUGHT: &str = "Let me see.";
@@ -54,13 +55,8 @@ impl Dialect for Anthropic {
             model,
             system: text(&body["system"]),
             tools: items(&body["tools"]).iter().map(|tool| text(&tool["name"])).collect(),
-            user: said_by("user", messages, "content"),
-            results: blocks()
-                .filter(|block| block["type"] == "tool_result")
-                .map(|block| text(&block["content"]))
-                .collect(),
             max_output_tokens: body["max_tokens"].as_u64(),
-            ..Asked::default()
+            ..Asked::of_turns(messages.iter().map(heard))
         })
     }
 
@@ -85,6 +81,40 @@ impl Dialect for Anthropic {
         })
     }
 
+    fn events(&self, said: &Output) -> Events {
+        let mut message = self.write(said);
+        let (blocks, stop_reason) = (message["content"].take(), message["stop_reason"].take());
+        (message["content"], message["usage"]["output_tokens"]) = (json!([]), json!(1));
+        let opening = [json!({ "type": "message_start", "message": message }), json!({ "type": "ping" })];
+        let mut events = Events { opening: opening.iter().map(named).collect(), ..Events::default() };
+        for (index, block) in items(&blocks).iter().enumerate() {
+            let (start, deltas) = take_apart(block, said);
+            let start = json!({ "type": "content_block_start", "index": index, "content_block": start });
+            let deltas = deltas
+                .iter()
+                .map(|delta| json!({ "type": "content_block_delta", "index": index, "delta": delta }));
+            let mut all: Vec<_> = [start].into_iter().chain(deltas).map(|event| named(&event)).collect();
+            all.push(named(&json!({ "type": "content_block_stop", "index": index })));
+            match block["type"].as_str() {
+                Some("thinking") => events.opening.extend(all),
+                Some("text") => {
+                    events.closing.extend(all.pop());
+                    events.text = all;
+                }
+                _ => events.closing.extend(all),
+            }
+        }
+        let usage = json!({ "input_tokens": null, "output_tokens": said.usage.output });
+        let stop =
+            json!({ "type": "message_delta", "delta": { "stop_reason": stop_reason }, "usage": usage });
+        events.closing.extend([named(&stop), named(&json!({ "type": "message_stop" }))]);
+        events
+    }
+
+    fn error_event(&self, message: &str) -> String {
+        named(&json!({ "type": "error", "error": { "type": "overloaded_error", "message": message } }))
+    }
+
     fn error(&self, status: u16, message: &str, retry_after: Option<u64>) -> Response {
         let kind = match status {
             401 => "authentication_error",
@@ -100,6 +130,37 @@ impl Dialect for Anthropic {
     fn caching(&self, body: &Value) -> (bool, bool) {
         (items(&body["system"]).last().is_some_and(|block| block.get("cache_control").is_some()), true)
     }
+}
+
+fn heard(message: &Value) -> (String, Vec<String>) {
+    let results = items(&message["content"]).iter().filter(|block| block["type"] == "tool_result");
+    (said_by("user", message, "content"), results.map(|block| text(&block["content"])).collect())
+}
+
+/// A block as it starts, and the deltas that fill it.
+fn take_apart(block: &Value, said: &Output) -> (Value, Vec<Value>) {
+    let delta =
+        |kind: &str, field: &str, piece: &str| json!({ "type": format!("{kind}_delta"), field: piece });
+    let mut start = block.clone();
+    let deltas = match block["type"].as_str() {
+        Some("thinking") => {
+            (start["thinking"], start["signature"]) = (json!(""), json!(""));
+            let thoughts = fragments(THOUGHT).into_iter().map(|piece| delta("thinking", "thinking", &piece));
+            thoughts.chain([delta("signature", "signature", SIGNATURE)]).collect()
+        }
+        Some("text") => {
+            start["text"] = json!("");
+            said.words().map(|word| delta("text", "text", word)).collect()
+        }
+        _ => {
+            start["input"] = json!({});
+            // A call without arguments gets only the empty first fragment.
+            let input = if block["input"] == json!({}) { String::new() } else { block["input"].to_string() };
+            let pieces = [String::new()].into_iter().chain(fragments(&input));
+            pieces.map(|piece| delta("input_json", "partial_json", &piece)).collect()
+        }
+    };
+    (start, deltas)
 }
 
 fn check_turns(messages: &[Value]) -> Result<(), String> {

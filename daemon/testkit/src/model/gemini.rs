@@ -8,6 +8,7 @@ use super::server::{
     Dialect, Output, REASONING_TOKENS, SIGNATURE, check_schema, items, refuse_steering, require, said_by,
     text,
 };
+use super::stream::Events;
 use crate::loopback::{Received, json_response};
 
 const FIELDS: [&str; 6] =
@@ -28,8 +29,13 @@ impl Dialect for Gemini {
 
     fn read(&self, request: &Received) -> Result<Asked, String> {
         let body = request.json();
-        let model =
-            request.uri.path().trim_start_matches("/v1beta/models/").trim_end_matches(":generateContent");
+        let (model, method) =
+            request.uri.path().trim_start_matches("/v1beta/models/").rsplit_once(':').unwrap();
+        let streams = method == "streamGenerateContent";
+        require(
+            !streams || request.uri.query() == Some("alt=sse"),
+            "The stand-in streams only with alt=sse.",
+        )?;
         let (contents, config) = (items(&body["contents"]), &body["generationConfig"]);
         for name in body.as_object().into_iter().flat_map(|fields| fields.keys()) {
             require(
@@ -53,15 +59,13 @@ impl Dialect for Gemini {
             check_schema(schema)?;
             require(schema.get("$schema").is_none(), "Unknown name \"$schema\": Cannot find field.")?;
         }
-        let responses = contents.iter().flat_map(|turn| parts(turn, "functionResponse"));
         Ok(Asked {
             model: model.to_owned(),
             system: text(&body["systemInstruction"]["parts"]),
             tools: tools.iter().map(|tool| text(&tool["name"])).collect(),
-            user: said_by("user", contents, "parts"),
-            results: responses.map(|part| text(&part["functionResponse"]["response"]["content"])).collect(),
+            streams,
             max_output_tokens: config["maxOutputTokens"].as_u64(),
-            ..Asked::default()
+            ..Asked::of_turns(contents.iter().map(heard))
         })
     }
 
@@ -87,6 +91,25 @@ impl Dialect for Gemini {
         })
     }
 
+    fn events(&self, said: &Output) -> Events {
+        let word = |word| {
+            let content = json!({ "role": "model", "parts": [{ "text": word }] });
+            let usage =
+                json!({ "promptTokenCount": said.prompt_tokens(), "totalTokenCount": said.prompt_tokens() });
+            event(&json!({ "candidates": [{ "content": content }], "usageMetadata": usage }))
+        };
+        // Calls come whole, and the signature of a text comes last, on an empty part.
+        let mut last = self.write(said);
+        if said.text.is_some() {
+            last["candidates"][0]["content"]["parts"][0]["text"] = json!("");
+        }
+        Events { opening: Vec::new(), text: said.words().map(word).collect(), closing: vec![event(&last)] }
+    }
+
+    fn error_event(&self, message: &str) -> String {
+        event(&json!({ "error": { "code": 503, "message": message, "status": "UNAVAILABLE" } }))
+    }
+
     fn error(&self, status: u16, message: &str, retry_after: Option<u64>) -> Response {
         let rpc = |name| format!("type.googleapis.com/google.rpc.{name}");
         let (status, details) = match (status, retry_after) {
@@ -98,6 +121,15 @@ impl Dialect for Gemini {
         };
         json_response(status, json!({ "error": { "code": status, "message": message, "details": details } }))
     }
+}
+
+fn event(data: &Value) -> String {
+    format!("data: {data}\r\n\r\n")
+}
+
+fn heard(turn: &Value) -> (String, Vec<String>) {
+    let result = |part: &Value| text(&part["functionResponse"]["response"]["content"]);
+    (said_by("user", turn, "parts"), parts(turn, "functionResponse").into_iter().map(result).collect())
 }
 
 fn parts<'a>(turn: &'a Value, kind: &str) -> Vec<&'a Value> {
@@ -113,7 +145,10 @@ fn check_turns(contents: &[Value]) -> Result<(), String> {
             "Each function call needs one response.",
         )?;
         let calls = parts(turn, "functionCall");
-        let is_signed = calls.first().is_none_or(|first| first["thoughtSignature"] == SIGNATURE);
+        let is_signed = calls.first().is_none_or(|first| {
+            first["thoughtSignature"] == SIGNATURE
+                || first["thoughtSignature"] == "skip_thought_signature_validator"
+        });
         require(is_signed, "Function call is missing a thought_signature.")?;
         unanswered = calls.len();
     }

@@ -1,10 +1,13 @@
 //! A scripted stand-in for the model APIs of OpenAI, Anthropic and Gemini, after their published
-//! types. It refuses what they refuse, thinks in signed blocks, and bills a token per four bytes.
+//! types. It refuses what they refuse, thinks in signed blocks, streams word by word when asked to,
+//! and bills a token per four bytes.
 
 mod anthropic;
 mod gemini;
 mod openai;
+mod responses;
 mod server;
+mod stream;
 
 use std::sync::Arc;
 
@@ -13,6 +16,7 @@ use serde_json::Value;
 
 use crate::loopback::Loopback;
 use server::Provider;
+pub use stream::Mishap;
 
 /// A request as any provider would understand it.
 #[derive(Debug, Clone, Default)]
@@ -24,9 +28,30 @@ pub struct Asked {
     pub user: String,
     /// The text of every tool result so far, oldest first.
     pub results: Vec<String>,
+    /// The last user turn alone.
+    pub last_user: String,
+    /// The tool results since that turn.
+    pub new_results: Vec<String>,
+    pub streams: bool,
     pub max_output_tokens: Option<u64>,
     /// The request's body as it was sent.
     pub body: String,
+}
+
+impl Asked {
+    /// From each message's user text and tool results, in order.
+    fn of_turns(turns: impl Iterator<Item = (String, Vec<String>)>) -> Self {
+        let (mut asked, mut texts) = (Self::default(), Vec::new());
+        for (text, results) in turns {
+            asked.results.extend(results.clone());
+            asked.new_results.extend(results);
+            if !text.is_empty() {
+                asked.new_results.clear();
+                texts.push(text);
+            }
+        }
+        Self { user: texts.join("\n"), last_user: texts.pop().unwrap_or_default(), ..asked }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -42,6 +67,8 @@ pub enum Answer {
     /// This body with status 200, for answers that no healthy server gives.
     Raw(Value),
     Hang,
+    /// Streams this text and then goes wrong. A request for a whole answer hangs or fails.
+    Unfinished(String, Mishap),
 }
 
 impl Answer {
@@ -51,6 +78,11 @@ impl Answer {
 
     pub fn call(name: &str, arguments: Value) -> Self {
         Self::Calls(vec![(name.to_owned(), arguments)])
+    }
+
+    /// Streams the text and then hangs.
+    pub fn stall(text: impl Into<String>) -> Self {
+        Self::Unfinished(text.into(), Mishap::Hang)
     }
 
     pub fn error(status: u16) -> Self {

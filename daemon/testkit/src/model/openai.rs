@@ -1,17 +1,17 @@
-//! OpenAI's two APIs: Chat Completions, which compatible servers copy, and Responses.
+//! OpenAI's Chat Completions, which compatible servers copy, and what it shares with Responses.
 
 use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::Asked;
 use super::server::{
-    Dialect, Output, REASONING_TOKENS, SIGNATURE, check_schema, items, refuse_steering, require, said_by,
-    text, with_retry_after,
+    Dialect, Output, REASONING_TOKENS, check_schema, items, refuse_steering, require, said_by, text,
+    with_retry_after,
 };
+use super::stream::{Events, data, fragments};
 use crate::loopback::{Received, json_response};
 
 pub struct ChatCompletions;
-pub struct Responses;
 
 impl Dialect for ChatCompletions {
     fn key<'a>(&self, request: &'a Received) -> Option<&'a str> {
@@ -31,8 +31,11 @@ impl Dialect for ChatCompletions {
         let calls = messages.iter().flat_map(|message| items(&message["tool_calls"]));
         check_pairs(calls.map(|call| &call["id"]), results().map(|result| &result["tool_call_id"]))?;
         require(body["tools"] != json!([]), "tools: an empty array is not allowed")?;
+        require(
+            body["stream"] == true || body.get("stream_options").is_none(),
+            "stream_options: only with stream",
+        )?;
         Ok(Asked {
-            results: results().map(|result| text(&result["content"])).collect(),
             max_output_tokens: body["max_tokens"].as_u64().or(body["max_completion_tokens"].as_u64()),
             ..read(&body, messages, items(&body["tools"]).iter().map(|tool| &tool["function"]))?
         })
@@ -52,6 +55,43 @@ impl Dialect for ChatCompletions {
         })
     }
 
+    fn events(&self, said: &Output) -> Events {
+        let whole = self.write(said);
+        let chunk = |choices: Value, usage: &Value| {
+            data(&json!({
+                "id": whole["id"], "object": "chat.completion.chunk", "created": whole["created"],
+                "model": said.model, "choices": choices, "usage": usage,
+            }))
+        };
+        let choice = |delta: Value, finish: &Value| {
+            chunk(json!([{ "index": 0, "delta": delta, "finish_reason": finish }]), &Value::Null)
+        };
+        let delta = |delta| choice(delta, &Value::Null);
+        let mut closing = Vec::new();
+        for (index, (id, name, arguments)) in said.calls.iter().enumerate() {
+            let function = json!({ "name": name, "arguments": "" });
+            let first = json!({ "index": index, "id": id, "type": "function", "function": function });
+            let rest = fragments(&arguments.to_string()).into_iter();
+            let rest = rest.map(|piece| json!({ "index": index, "function": { "arguments": piece } }));
+            closing
+                .extend([first].into_iter().chain(rest).map(|call| delta(json!({ "tool_calls": [call] }))));
+        }
+        closing.push(choice(json!({}), &whole["choices"][0]["finish_reason"]));
+        if said.request["stream_options"]["include_usage"] == true {
+            closing.push(chunk(json!([]), &whole["usage"]));
+        }
+        closing.push("data: [DONE]\n\n".to_owned());
+        Events {
+            opening: vec![delta(json!({ "role": "assistant", "content": "" }))],
+            text: said.words().map(|word| delta(json!({ "content": word }))).collect(),
+            closing,
+        }
+    }
+
+    fn error_event(&self, message: &str) -> String {
+        data(&json!({ "error": { "message": message, "type": "server_error", "param": null, "code": null } }))
+    }
+
     fn error(&self, status: u16, message: &str, retry_after: Option<u64>) -> Response {
         let kind = if status >= 500 { "server_error" } else { "invalid_request_error" };
         let body = json!({ "error": { "message": message, "type": kind, "param": null, "code": null } });
@@ -59,66 +99,7 @@ impl Dialect for ChatCompletions {
     }
 }
 
-impl Dialect for Responses {
-    fn key<'a>(&self, request: &'a Received) -> Option<&'a str> {
-        request.bearer()
-    }
-
-    fn list(&self, models: &[&str]) -> Value {
-        ChatCompletions.list(models)
-    }
-
-    fn read(&self, request: &Received) -> Result<Asked, String> {
-        let body = request.json();
-        let input = items(&body["input"]);
-        let of = |kind| input.iter().filter(move |item| item["type"] == kind);
-        let ids = |kind| of(kind).map(|item| &item["call_id"]);
-        check_pairs(ids("function_call"), ids("function_call_output"))?;
-        require(
-            of("reasoning").all(|item| item["encrypted_content"] == SIGNATURE),
-            "invalid encrypted content",
-        )?;
-        let reasons = !text(&body["model"]).starts_with("gpt-4");
-        require(
-            reasons || body.get("reasoning").is_none(),
-            "`reasoning.effort` is not supported with this model",
-        )?;
-        require(
-            body["max_output_tokens"].as_u64().is_none_or(|limit| limit >= 16),
-            "max_output_tokens: below 16",
-        )?;
-        Ok(Asked {
-            results: of("function_call_output").map(|item| text(&item["output"])).collect(),
-            max_output_tokens: body["max_output_tokens"].as_u64(),
-            ..read(&body, input, items(&body["tools"]).iter())?
-        })
-    }
-
-    fn write(&self, said: &Output) -> Value {
-        let mut output =
-            vec![json!({ "type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": SIGNATURE })];
-        output.extend(said.text.iter().map(|text| {
-            json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
-        }));
-        output.extend(said.calls.iter().map(|(id, name, arguments)| {
-            json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string() })
-        }));
-        json!({
-            "id": "resp_1", "object": "response", "status": "completed", "error": null, "model": said.model,
-            "output": output, "usage": usage(said, "input", "output"),
-        })
-    }
-
-    fn error(&self, status: u16, message: &str, retry_after: Option<u64>) -> Response {
-        ChatCompletions.error(status, message, retry_after)
-    }
-
-    fn caching(&self, _body: &Value) -> (bool, bool) {
-        (true, true)
-    }
-}
-
-fn read<'a>(
+pub fn read<'a>(
     body: &Value,
     messages: &[Value],
     functions: impl Iterator<Item = &'a Value>,
@@ -131,11 +112,16 @@ fn read<'a>(
         require(function["parameters"]["properties"].is_object(), "object schema missing properties")?;
         tools.push(text(&function["name"]));
     }
-    let (system, user) = (said_by("system", messages, "content"), said_by("user", messages, "content"));
-    Ok(Asked { model: text(&body["model"]), system, user, tools, ..Asked::default() })
+    let system = messages.iter().map(|message| said_by("system", message, "content")).collect();
+    Ok(Asked { model: text(&body["model"]), system, tools, ..Asked::of_turns(messages.iter().map(heard)) })
 }
 
-fn check_pairs<'a>(
+fn heard(message: &Value) -> (String, Vec<String>) {
+    let result = if message["role"] == "tool" { message.get("content") } else { message.get("output") };
+    (said_by("user", message, "content"), result.map(text).into_iter().collect())
+}
+
+pub fn check_pairs<'a>(
     calls: impl Iterator<Item = &'a Value>,
     results: impl Iterator<Item = &'a Value>,
 ) -> Result<(), String> {
@@ -146,7 +132,7 @@ fn check_pairs<'a>(
 }
 
 /// The two APIs differ only in what they call each side.
-fn usage(said: &Output, prompt: &str, completion: &str) -> Value {
+pub fn usage(said: &Output, prompt: &str, completion: &str) -> Value {
     json!({
         format!("{prompt}_tokens"): said.prompt_tokens(),
         format!("{prompt}_tokens_details"): {

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 
 use super::anthropic::Anthropic;
 use super::gemini::Gemini;
-use super::openai::{ChatCompletions, Responses};
+use super::openai::ChatCompletions;
+use super::responses::Responses;
+use super::stream::{self, Events, Mishap};
 use super::{Answer, Asked, Options};
 use crate::loopback::{Received, json_response};
 
@@ -23,6 +25,8 @@ pub trait Dialect {
     /// The error is the vendor's reason for a 400.
     fn read(&self, request: &Received) -> Result<Asked, String>;
     fn write(&self, said: &Output) -> Value;
+    fn events(&self, said: &Output) -> Events;
+    fn error_event(&self, message: &str) -> String;
     fn error(&self, status: u16, message: &str, retry_after: Option<u64>) -> Response;
 
     /// Whether the prefix is cached, and whether writing it is billed apart.
@@ -37,9 +41,15 @@ pub struct Output {
     /// Id, name and arguments.
     pub calls: Vec<(String, String, Value)>,
     pub usage: Usage,
+    /// The request's body.
+    pub request: Value,
 }
 
 impl Output {
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.text.iter().flat_map(|text| text.split_inclusive(' '))
+    }
+
     pub fn prompt_tokens(&self) -> u64 {
         self.usage.input + self.usage.cache_read + self.usage.cache_write
     }
@@ -81,7 +91,8 @@ impl Provider {
             return Some(dialect.error(401, &message, None));
         }
         let generates = matches!(path, "/v1/messages" | "/v1/responses" | "/v1/chat/completions")
-            || path.ends_with(":generateContent");
+            || path.ends_with(":generateContent")
+            || path.ends_with(":streamGenerateContent");
         match (path, &self.options.models) {
             _ if is_post && generates => self.generate(dialect, request),
             ("/v1/models" | "/v1beta/models", Some(models)) => Some(json_response(200, dialect.list(models))),
@@ -91,28 +102,40 @@ impl Provider {
     }
 
     fn generate(&self, dialect: &dyn Dialect, request: &Received) -> Option<Response> {
+        let body = request.json();
         let asked = match dialect.read(request).and_then(check_tool_names) {
-            Ok(asked) => Asked { body: request.body.clone(), ..asked },
+            Ok(asked) => Asked {
+                body: request.body.clone(),
+                streams: asked.streams || body["stream"] == true,
+                ..asked
+            },
             Err(reason) => return Some(dialect.error(400, &reason, None)),
         };
         if self.options.models.as_ref().is_some_and(|models| !models.contains(&asked.model.as_str())) {
             return Some(dialect.error(404, &format!("The model `{}` does not exist.", asked.model), None));
         }
         self.log.lock().unwrap().asked.push(asked.clone());
-        let (text, calls) = match (self.script)(&asked) {
-            Answer::Text(text) => (Some(text), Vec::new()),
-            Answer::Calls(calls) => (None, calls),
+        let (text, calls, mishap) = match (self.script)(&asked) {
+            Answer::Text(text) => (Some(text), Vec::new(), None),
+            Answer::Calls(calls) => (None, calls, None),
+            Answer::Unfinished(text, mishap) if asked.streams => (Some(text), Vec::new(), Some(mishap)),
             Answer::Error { status, message, retry_after } => {
                 return Some(dialect.error(status, &message, retry_after));
             }
             Answer::Raw(body) => return Some(json_response(200, body)),
-            Answer::Hang => return None,
+            Answer::Hang | Answer::Unfinished(_, Mishap::Hang) => return None,
+            Answer::Unfinished(..) => return Some(dialect.error(500, "Overloaded", None)),
         };
-        let usage = self.bill(&asked, dialect.caching(&request.json()), &json!([text, calls]).to_string());
+        let usage = self.bill(&asked, dialect.caching(&body), &json!([text, calls]).to_string());
         let numbered = calls.into_iter().zip(asked.results.len()..);
         let calls =
             numbered.map(|((name, arguments), number)| (format!("call_{number}"), name, arguments)).collect();
-        Some(json_response(200, dialect.write(&Output { model: asked.model, text, calls, usage })))
+        let said = Output { model: asked.model, text, calls, usage, request: body };
+        Some(if asked.streams {
+            stream::respond(dialect, &said, mishap)
+        } else {
+            json_response(200, dialect.write(&said))
+        })
     }
 
     fn bill(&self, asked: &Asked, (is_cached, bills_writes): (bool, bool), answer: &str) -> Usage {
@@ -177,9 +200,7 @@ pub fn text(content: &Value) -> String {
     content.as_str().map_or_else(blocks, Into::into)
 }
 
-/// The text at `field` of each message with that role.
-pub fn said_by(role: &str, messages: &[Value], field: &str) -> String {
-    let texts =
-        messages.iter().filter(|message| message["role"] == role).map(|message| text(&message[field]));
-    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+/// The text at `field`, if the message has that role.
+pub fn said_by(role: &str, message: &Value, field: &str) -> String {
+    if message["role"] == role { text(&message[field]) } else { String::new() }
 }
