@@ -1,22 +1,22 @@
-//! One request to a model, through genai.
+//! One request to a model, whether or not its answer is streamed.
 
 use std::time::Duration;
 
 use async_trait::async_trait;
-use genai::adapter::AdapterKind;
-use genai::chat::{ChatOptions, ChatResponse};
-use genai::resolver::{AuthData, Endpoint};
-use genai::{Headers, ModelIden, ServiceTarget, webc};
-use matins_domain::{Backend, Completion, Connection, Explain, Failure, Price, Reply, Result, Tier};
+use matins_domain::{
+    Backend, Completion, Connection, Explain, Failure, OnText, Price, Reply, Result, Tier, Turn,
+};
 use matins_net::http;
-use reqwest::StatusCode;
-use reqwest::header::HeaderMap;
+use reqwest::Response;
 use reqwest::redirect::Policy;
 use serde_json::Value;
 
+use super::dialect::{self, Ask};
+use super::draft::{Draft, Progress};
+use super::events::{ANSWER_LIMIT, Event, Events};
 use super::provider::{Provider, is_ollama_cloud};
 use super::server::Server;
-use super::{Settings, prices, transcript, tuning};
+use super::{Settings, prices, tuning};
 
 /// A model on a laptop's CPU can take minutes. Callers have their own deadlines.
 const TIMEOUT: Duration = Duration::from_mins(30);
@@ -43,107 +43,86 @@ impl ModelApi {
         Ok(Self { server: Server { provider, root, key }, settings })
     }
 
-    fn client(&self, model: &str) -> Result<genai::Client> {
+    async fn exchange(&self, completion: &Completion, on_text: Option<&OnText<'_>>) -> Result<Reply> {
+        if matches!(completion.turns.last(), None | Some(Turn::Assistant(_))) {
+            return Err(Failure::rephrase(
+                "a request to a model must end with a question or a tool's result",
+            ));
+        }
+        let ask = Ask { provider: self.server.provider, completion, streams: on_text.is_some() };
+        let draft = self.read(self.post(&ask).await?, on_text.unwrap_or(&|_| {})).await?;
+        let usage = dialect::of(ask.provider).tokens(&draft.usage).usage();
+        let said = draft.into_said(ask.signer(), completion.turns.len());
+        Ok(Reply { said: said.ok_or_else(|| self.unusable("one of its tool calls is malformed"))?, usage })
+    }
+
+    async fn post(&self, ask: &Ask<'_>) -> Result<Response> {
+        let (path, mut body) = dialect::of(ask.provider).request(ask);
+        tuning::tune(&mut body, ask.provider, &ask.completion.model);
         let builder = http::builder()?.redirect(Policy::none()).timeout(TIMEOUT);
         // What may go only to a local model must not pass a proxy on its way across the LAN.
-        let builder = if self.is_local(model) { builder.no_proxy() } else { builder };
+        let builder = if self.is_local(&ask.completion.model) { builder.no_proxy() } else { builder };
         let client = builder.build().or_fix("cannot set up HTTP")?;
-        genai::Client::builder().with_reqwest(client).build().or_fix("cannot set up the model's client")
-    }
-
-    fn target(&self, model: &str) -> ServiceTarget {
-        let Server { provider, root, key } = &self.server;
-        let adapter = match provider {
-            Provider::Anthropic => AdapterKind::Anthropic,
-            Provider::Gemini => AdapterKind::Gemini,
-            // From GPT-5.4 on, Chat Completions refuses tools together with reasoning.
-            Provider::OpenAi => AdapterKind::OpenAIResp,
-            // Plain Chat Completions: genai's OpenAI adapter adds fields that only OpenAI knows.
-            _ => AdapterKind::OpenRouter,
-        };
-        let auth = match key {
-            Some(key) => AuthData::from_single(key.expose()),
-            // The one way to have genai send no key.
-            None => AuthData::RequestOverride {
-                url: format!("{root}chat/completions"),
-                headers: Headers::default(),
-            },
-        };
-        ServiceTarget {
-            endpoint: Endpoint::from_owned(root.to_string()),
-            auth,
-            model: ModelIden::new(adapter, model),
+        let response =
+            self.server.send(client.post(format!("{}{path}", self.server.root)).json(&body)).await?;
+        if response.status().is_success() {
+            return Ok(response);
         }
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = http::body(response, ANSWER_LIMIT).await.unwrap_or_default();
+        Err(self.server.refusal(status, &headers, &serde_json::from_slice(&body).unwrap_or_default()))
     }
 
-    /// genai's own messages are never shown whole: they hold the request, and so the owner's mail.
-    fn failure(&self, error: genai::Error) -> Failure {
-        let reason = match error {
-            genai::Error::WebModelCall { webc_error, .. } => match webc_error {
-                webc::Error::ResponseFailedStatus { status, body, headers } => {
-                    return self.server.refusal(
-                        status,
-                        &headers,
-                        &serde_json::from_str(&body).unwrap_or_default(),
-                    );
-                }
-                webc::Error::Reqwest(error) => {
-                    return self.server.unreachable(http::transport_failure(&error));
-                }
-                _ => "it is not JSON",
-            },
-            genai::Error::ChatResponseGeneration { response_body, .. } => {
-                if let Some(failure) = self.failure_within(&response_body) {
-                    return failure;
-                }
-                "it or one of its tool calls is malformed"
+    async fn read(&self, response: Response, on_text: &OnText<'_>) -> Result<Draft> {
+        let (mut events, mut draft) = (Events::new(response), Draft::default());
+        while draft.progress != Progress::Closed
+            && let Some(event) = events.next().await?
+        {
+            self.absorb(&mut draft, &event)?;
+            if let Some(piece) = draft.take_piece() {
+                on_text(piece);
             }
-            _ => return Failure::rephrase(format_args!("cannot put the request to {}", self.server.name())),
-        };
-        self.unusable(reason)
+        }
+        if draft.progress == Progress::Open {
+            return Err(self.unusable("it broke off before its end"));
+        }
+        Ok(draft)
     }
 
-    /// OpenRouter and OpenAI report a failure in mid-generation with status 200, as Gemini does a block.
-    fn failure_within(&self, body: &Value) -> Option<Failure> {
-        if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
-            return Some(Failure::rephrase(format_args!(
-                "gemini blocked the request: {}",
-                self.server.quote(reason)
-            )));
+    fn absorb(&self, draft: &mut Draft, event: &Event) -> Result<()> {
+        let is_end_mark = event.data == b"[DONE]";
+        let json = serde_json::from_slice::<Value>(&event.data);
+        if let Some(failure) =
+            self.server.failure_within(json.as_ref().unwrap_or(&Value::Null), event.is_error)
+        {
+            return Err(failure);
         }
-        let code = body.get("error").filter(|error| !error.is_null())?["code"].as_u64();
-        let status = code.and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
-        Some(self.server.refusal(status.unwrap_or(StatusCode::BAD_GATEWAY), &HeaderMap::new(), body))
+        if !is_end_mark {
+            let json = json.map_err(|_| self.unusable("it is not JSON"))?;
+            dialect::of(self.server.provider).absorb(draft, &json);
+        }
+        if is_end_mark || event.is_whole_body {
+            if draft.progress == Progress::Open && draft.is_empty() {
+                return Err(self.unusable("it holds no message"));
+            }
+            draft.progress = Progress::Closed;
+        }
+        Ok(())
     }
 
     fn unusable(&self, reason: &str) -> Failure {
         Failure::wait(format_args!("the answer from {} is unusable: {reason}", self.server.name()))
-    }
-
-    fn accept(&self, response: ChatResponse) -> Result<ChatResponse> {
-        if let Some(failure) = response.captured_raw_body.as_ref().and_then(|body| self.failure_within(body))
-        {
-            return Err(failure);
-        }
-        if response.stop_reason.is_none() && response.content.parts().is_empty() {
-            return Err(self.unusable("it holds no message"));
-        }
-        Ok(response)
     }
 }
 
 #[async_trait]
 impl Backend for ModelApi {
     async fn complete(&self, request: &Completion) -> Result<Reply> {
-        let (provider, model) = (self.server.provider, request.model.as_str());
-        let options = ChatOptions::default()
-            .with_max_tokens(request.max_output_tokens)
-            .with_normalize_reasoning_content(true)
-            .with_capture_raw_body(true)
-            .with_extra_body(tuning::extra_fields(provider, request));
-        let chat = transcript::request(provider, request)?;
-        let response = self.client(model)?.exec_chat(self.target(model), chat, Some(&options)).await;
-        Ok(transcript::reply(model, self.accept(response.map_err(|error| self.failure(error))?)?))
+        self.exchange(request, None).await
+    }
+
+    async fn stream(&self, request: &Completion, on_text: &OnText<'_>) -> Result<Reply> {
+        self.exchange(request, Some(on_text)).await
     }
 
     fn model_for(&self, tier: Tier) -> String {

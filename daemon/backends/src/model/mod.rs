@@ -3,11 +3,13 @@
 mod backend;
 mod catalog;
 mod connect;
+mod dialect;
+mod draft;
+mod events;
 mod family;
 mod prices;
 mod provider;
 mod server;
-mod transcript;
 mod tuning;
 
 use std::collections::BTreeMap;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use matins_domain::text::one_line;
 use matins_domain::{Explain, Failure, Result, Secret};
 use matins_net::http;
-use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
+use reqwest::{RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use url::Url;
 
@@ -30,15 +30,7 @@ impl Server {
     /// The JSON at a path relative to the root (null if it is not JSON), or `None` if there is no such path.
     pub async fn get(&self, path: &str) -> Result<Option<Value>> {
         let request = http::pinned_client()?.get(self.root.join(path).or_fix("invalid API path")?);
-        let request = match (self.provider, self.key.as_ref().map(Secret::expose)) {
-            (_, None) => request,
-            (Provider::Anthropic, Some(key)) => {
-                request.header("x-api-key", key).header("anthropic-version", "2023-06-01")
-            }
-            (Provider::Gemini, Some(key)) => request.header("x-goog-api-key", key),
-            (_, Some(key)) => request.bearer_auth(key),
-        };
-        let response = http::send(request).await.map_err(|failure| self.unreachable(failure))?;
+        let response = self.send(request).await?;
         let (status, headers) = (response.status(), response.headers().clone());
         let body = serde_json::from_slice(&http::body(response, LIST_LIMIT).await?).unwrap_or_default();
         match status.as_u16() {
@@ -48,11 +40,39 @@ impl Server {
         }
     }
 
-    pub fn unreachable(&self, failure: Failure) -> Failure {
-        if self.provider.is_remote() {
-            return failure;
+    /// Sends the request with the key; any status is a success here.
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let request = match (self.provider, self.key.as_ref().map(Secret::expose)) {
+            (_, None) => request,
+            (Provider::Anthropic, Some(key)) => {
+                request.header("x-api-key", key).header("anthropic-version", "2023-06-01")
+            }
+            (Provider::Gemini, Some(key)) => request.header("x-goog-api-key", key),
+            (_, Some(key)) => request.bearer_auth(key),
+        };
+        http::send(request).await.map_err(|failure| {
+            if self.provider.is_remote() {
+                return failure;
+            }
+            failure.with_fix(format_args!("Check that a model server is running at {}.", self.root))
+        })
+    }
+
+    /// A failure in mid-generation comes with status 200, as does a block by Gemini.
+    pub fn failure_within(&self, body: &Value, is_error_event: bool) -> Option<Failure> {
+        if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
+            return Some(Failure::rephrase(format_args!(
+                "gemini blocked the request: {}",
+                self.quote(reason)
+            )));
         }
-        failure.with_fix(format_args!("Check that a model server is running at {}.", self.root))
+        let choice = &body["choices"][0];
+        let has_failed = is_error_event
+            || choice["finish_reason"] == "error"
+            || matches!(body["type"].as_str(), Some("error" | "response.failed"));
+        let holder = [body, &body["response"], choice].into_iter().find(|holder| !holder["error"].is_null());
+        let holder = holder.or(has_failed.then_some(body))?;
+        Some(self.refusal(status_of(holder.get("error").unwrap_or(holder)), &HeaderMap::new(), holder))
     }
 
     pub fn refusal(&self, status: StatusCode, headers: &HeaderMap, body: &Value) -> Failure {
@@ -92,4 +112,22 @@ impl Server {
             None => one_line(words, 300),
         }
     }
+}
+
+/// The status that the same error has before an answer starts.
+fn status_of(error: &Value) -> StatusCode {
+    let number = error["code"].as_u64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
+    let named = |name: &Value| match name.as_str()? {
+        "invalid_request_error" | "invalid_prompt" | "context_length_exceeded" => {
+            Some(StatusCode::BAD_REQUEST)
+        }
+        "authentication_error" => Some(StatusCode::UNAUTHORIZED),
+        "billing_error" => Some(StatusCode::PAYMENT_REQUIRED),
+        "rate_limit_error" | "rate_limit_exceeded" => Some(StatusCode::TOO_MANY_REQUESTS),
+        _ => None,
+    };
+    number
+        .or_else(|| named(&error["code"]))
+        .or_else(|| named(&error["type"]))
+        .unwrap_or(StatusCode::BAD_GATEWAY)
 }

@@ -1,56 +1,57 @@
 //! What each provider needs in order to cache, and to keep reasoning from eating a small allowance
-//! of output. genai's portable effort setting will not do: it turns thinking on where it was off.
+//! of output, without turning it on where it was off.
 
-use matins_domain::Completion;
 use serde_json::{Value, json};
 
 use super::family::Lineage;
 use super::provider::Provider;
 
-/// Top-level fields that replace or add to those of genai's request.
-pub fn extra_fields(provider: Provider, request: &Completion) -> Value {
-    let Lineage { family, version, .. } = Lineage::of(&request.model);
+pub fn tune(body: &mut Value, provider: Provider, model: &str) {
+    let Lineage { family, version, .. } = Lineage::of(model);
     let is_claude = family.starts_with("claude");
     let claude_thinks_unasked = is_claude && version >= (5, 0);
-    // genai would take the end of `mistral-medium` for a reasoning effort, and cut it off.
-    let mut fields = json!({ "model": request.model });
     match provider {
-        Provider::Anthropic if claude_thinks_unasked => fields["output_config"] = json!({ "effort": "low" }),
+        Provider::Anthropic if claude_thinks_unasked => body["output_config"] = json!({ "effort": "low" }),
         Provider::OpenAi => {
-            let is_gpt = family.starts_with("gpt");
-            let is_o_series = family.strip_prefix('o').is_some_and(|rest| rest.starts_with(char::is_numeric));
             // The chat models do not reason, and the pro models refuse a low effort.
             let has_effort = !family.split('-').any(|word| word == "chat" || word == "pro");
-            if has_effort && (is_o_series || (is_gpt && version >= (5, 0))) {
-                fields["reasoning"] = json!({ "effort": "low" });
-                fields["include"] = json!(["reasoning.encrypted_content"]);
-            }
-            // genai turns the automatic breakpoint at the last turn off.
-            if is_gpt && version >= (5, 6) {
-                fields["prompt_cache_options"] = json!({ "mode": "implicit" });
+            if has_effort && is_openai_reasoner(model) {
+                body["reasoning"] = json!({ "effort": "low" });
+                body["include"] = json!(["reasoning.encrypted_content"]);
             }
         }
         Provider::Gemini => {
-            let mut config = json!({ "maxOutputTokens": request.max_output_tokens });
             if let Some(thinking) = gemini_thinking(&family, version) {
-                config["thinkingConfig"] = thinking;
+                body["generationConfig"]["thinkingConfig"] = thinking;
             }
-            fields = json!({ "generationConfig": config });
         }
         Provider::OpenRouter => {
             if is_claude {
-                fields["cache_control"] = json!({ "type": "ephemeral" });
+                body["cache_control"] = json!({ "type": "ephemeral" });
             }
             if claude_thinks_unasked || !is_claude {
-                fields["reasoning"] = json!({ "effort": "low" });
+                body["reasoning"] = json!({ "effort": "low" });
             }
         }
         // Any other effort is refused for a model that cannot think.
-        Provider::Ollama => fields["reasoning_effort"] = json!("none"),
-        Provider::LlamaCpp => fields["chat_template_kwargs"] = json!({ "enable_thinking": false }),
+        Provider::Ollama => body["reasoning_effort"] = json!("none"),
+        Provider::LlamaCpp => body["chat_template_kwargs"] = json!({ "enable_thinking": false }),
         Provider::Anthropic | Provider::Compatible => {}
     }
-    fields
+}
+
+pub fn is_openai_reasoner(model: &str) -> bool {
+    let is_o_series = model.strip_prefix('o').is_some_and(|rest| rest.starts_with(char::is_numeric));
+    is_o_series || is_gpt_from(model, (5, 0))
+}
+
+pub fn takes_cache_breakpoints(model: &str) -> bool {
+    is_gpt_from(model, (5, 6))
+}
+
+fn is_gpt_from(model: &str, version: (u32, u32)) -> bool {
+    // The numbers in the names of OpenAI's open models are sizes.
+    model.starts_with("gpt") && !model.starts_with("gpt-oss") && Lineage::of(model).version >= version
 }
 
 fn gemini_thinking(family: &str, version: (u32, u32)) -> Option<Value> {

@@ -2,13 +2,13 @@ use std::time::Duration;
 
 use matins_domain::{Backend, Completion, Remedy, Reply, Result, Said, ToolResult, ToolSpec, Turn};
 use matins_testkit::loopback::{Loopback, json_response};
-use matins_testkit::model::{Answer, Asked, Options, StandInModel};
+use matins_testkit::model::{Answer, Asked, Options, SIGNATURE, StandInModel};
 use matins_testkit::process::wait_for;
 use serde_json::{Value, json};
 
 use crate::{KEY, configured, open};
 
-const PROVIDERS: [(&str, &str); 6] = [
+pub const PROVIDERS: [(&str, &str); 6] = [
     ("anthropic", "claude-sonnet-5-5"),
     ("openai", "gpt-6.1-terra"),
     ("gemini", "gemini-3.8-flash"),
@@ -17,7 +17,7 @@ const PROVIDERS: [(&str, &str); 6] = [
     ("llama.cpp", "mistral-medium"),
 ];
 
-fn start(
+pub fn start(
     provider: &str,
     script: impl Fn(&Asked) -> Answer + Send + Sync + 'static,
 ) -> (StandInModel, Box<dyn Backend>) {
@@ -26,7 +26,7 @@ fn start(
     (model, backend)
 }
 
-fn question(model: &str) -> Completion {
+pub fn question(model: &str) -> Completion {
     let tool =
         |name: &str, parameters| ToolSpec { name: name.into(), description: "Does it.".into(), parameters };
     let draft = "https://json-schema.org/draft/2020-12/schema";
@@ -86,11 +86,9 @@ async fn a_tool_round_trip_keeps_signatures_and_matches_the_bill() {
             (asked.tools.join(" ").as_str(), asked.max_output_tokens),
             ("search escalate", Some(1000))
         );
-        let signature = first.said.opaque.map(|opaque| opaque["parts"][0]["ThoughtSignature"].clone());
-        assert_eq!(signature.is_some(), ["anthropic", "openai", "gemini"].contains(&provider));
-        assert!(
-            signature.is_none_or(|signature| asked.body.matches(signature.as_str().unwrap()).count() == 1)
-        );
+        let is_signed = ["anthropic", "openai", "gemini"].contains(&provider);
+        assert_eq!(first.said.opaque.is_some(), is_signed, "{provider}");
+        assert_eq!(asked.body.matches(SIGNATURE).count(), usize::from(is_signed), "{provider}");
     }
 }
 
@@ -113,6 +111,8 @@ async fn reasoning_is_lowered_and_never_turned_on() {
         ("openai", "gpt-6-luna", "/reasoning", json!({ "effort": "low" })),
         ("openai", "gpt-4.1", "/reasoning", Value::Null),
         ("openai", "gpt-6-luna", "/store", json!(false)),
+        ("llama.cpp", "gpt-6-luna", "/max_completion_tokens", json!(1000)),
+        ("ollama", "gpt-oss-20b", "/max_tokens", json!(1000)),
         ("gemini", "gemini-4-hydrogen", thinking, json!({ "thinkingLevel": "LOW" })),
         ("gemini", "gemini-2.5-flash-lite", thinking, json!({ "thinkingBudget": 0 })),
         ("openrouter", "anthropic/claude-haiku-4.5", "/reasoning", Value::Null),

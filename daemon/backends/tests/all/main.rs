@@ -2,6 +2,7 @@
 
 mod complete;
 mod connect;
+mod stream;
 
 use matins_backends::ModelIntegration;
 use matins_domain::{Backend, Connection, Integration, Port, Secret};

@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use crate::loopback::Loopback;
 use server::Provider;
+pub use server::SIGNATURE;
 pub use stream::Mishap;
 
 /// A request as any provider would understand it.
