@@ -1,42 +1,25 @@
-//! The three methods of the Bot API that are used. The token is in every URL, so no failure shows one.
+//! The methods of the Bot API that are used. The token is in every URL, so no failure shows one.
 
 use std::time::Duration;
 
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Result, Secret};
+use matins_domain::{Button, Failure, Result, Secret};
 use matins_net::http;
 use reqwest::StatusCode;
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use url::Url;
 
 const TELEGRAM: &str = "https://api.telegram.org";
 const ANSWER_LIMIT: usize = 8 << 20;
+/// Beyond a poll's own wait. A socket that died while the machine slept stays silent.
+const PATIENCE: Duration = Duration::from_secs(15);
+const CALLBACK_DATA_LIMIT: usize = 64;
+const BUTTONS_PER_ROW: usize = 3;
 
+#[derive(Clone)]
 pub struct Bot {
     server: Url,
     pub token: Secret,
-}
-
-#[derive(Deserialize)]
-pub struct Update {
-    pub update_id: i64,
-    pub message: Option<Incoming>,
-}
-
-#[derive(Deserialize)]
-pub struct Incoming {
-    pub chat: Chat,
-    pub text: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub struct Chat {
-    pub id: i64,
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub first_name: Option<String>,
 }
 
 impl Bot {
@@ -49,44 +32,92 @@ impl Bot {
         Ok(Self { server, token })
     }
 
+    /// Survives a new token, whose first part is the bot's id.
+    pub fn identity(&self) -> String {
+        let id = self.token.expose().split_once(':').map_or("", |(id, _)| id);
+        format!("{id}@{}", self.server.authority())
+    }
+
     pub async fn username(&self) -> Result<String> {
-        #[derive(Deserialize)]
-        struct Me {
-            username: String,
-        }
-        self.call::<Me>("getMe", json!({})).await.map(|me| me.username)
+        let me = self.call("getMe", json!({})).await?;
+        me["username"].as_str().map(Into::into).ok_or_else(|| self.not_telegram(StatusCode::OK))
     }
 
     /// Acknowledges the updates before `offset`, and waits up to `seconds` for later ones.
-    pub async fn updates(&self, offset: i64, seconds: u32) -> Result<Vec<Update>> {
-        // The empty list clears any filter that an earlier program left on the bot.
-        self.call("getUpdates", json!({ "offset": offset, "timeout": seconds, "allowed_updates": [] })).await
+    pub async fn updates(&self, offset: Option<i64>, seconds: u64) -> Result<Vec<Value>> {
+        let kinds = ["message", "callback_query"];
+        let poll = json!({ "offset": offset.unwrap_or(0), "timeout": seconds, "allowed_updates": kinds });
+        match self.call("getUpdates", poll).await? {
+            Value::Array(updates) => Ok(updates),
+            _ => Err(self.not_telegram(StatusCode::OK)),
+        }
     }
 
-    pub async fn send(&self, chat: u64, text: &str) -> Result<()> {
+    pub async fn send(&self, chat: u64, text: &str, buttons: &[Button]) -> Result<()> {
         // For a preview, Telegram would fetch a stranger's link.
-        let message =
+        let mut message =
             json!({ "chat_id": chat, "text": text, "link_preview_options": { "is_disabled": true } });
-        self.call::<IgnoredAny>("sendMessage", message).await.map(drop)
+        // For one unfit button, Telegram would refuse the whole message.
+        let fit = buttons.iter().filter(|button| (1..=CALLBACK_DATA_LIMIT).contains(&button.command.len()));
+        let keys: Vec<_> =
+            fit.map(|button| json!({ "text": button.label, "callback_data": button.command })).collect();
+        if !keys.is_empty() {
+            message["reply_markup"] =
+                json!({ "inline_keyboard": keys.chunks(BUTTONS_PER_ROW).collect::<Vec<_>>() });
+        }
+        self.call("sendMessage", message).await.map(drop)
     }
 
-    async fn call<T: DeserializeOwned>(&self, method: &str, arguments: Value) -> Result<T> {
+    pub async fn answer_press(&self, id: &Value) -> Result<()> {
+        self.call("answerCallbackQuery", json!({ "callback_query_id": id })).await.map(drop)
+    }
+
+    pub async fn remove_buttons(&self, chat: u64, message: &Value) -> Result<()> {
+        self.call("editMessageReplyMarkup", json!({ "chat_id": chat, "message_id": message })).await.map(drop)
+    }
+
+    /// False if the server has no drafts.
+    pub async fn show_draft(&self, chat: u64, id: u64, text: &str) -> Result<bool> {
+        self.call_if_known("sendMessageDraft", json!({ "chat_id": chat, "draft_id": id, "text": text })).await
+    }
+
+    pub async fn show_typing(&self, chat: u64) -> Result<()> {
+        self.call_if_known("sendChatAction", json!({ "chat_id": chat, "action": "typing" })).await.map(drop)
+    }
+
+    async fn call(&self, method: &str, arguments: Value) -> Result<Value> {
+        let (status, answer) = self.post(method, arguments).await?;
+        self.result(status, answer)
+    }
+
+    async fn call_if_known(&self, method: &str, arguments: Value) -> Result<bool> {
+        match self.post(method, arguments).await? {
+            (StatusCode::NOT_FOUND, _) => Ok(false),
+            (status, answer) => self.result(status, answer).map(|_| true),
+        }
+    }
+
+    async fn post(&self, method: &str, arguments: Value) -> Result<(StatusCode, Value)> {
         let url = format!("{}bot{}/{method}", self.server, self.token.expose());
-        let response = http::send(http::pinned_client()?.post(url).json(&arguments)).await?;
+        let mut request = http::pinned_client()?.post(url).json(&arguments);
+        if let Some(seconds) = arguments["timeout"].as_u64() {
+            request = request.timeout(Duration::from_secs(seconds) + PATIENCE);
+        }
+        let response = http::send(request).await?;
         let status = response.status();
-        let answer: Value =
-            serde_json::from_slice(&http::body(response, ANSWER_LIMIT).await?).unwrap_or_default();
+        Ok((status, serde_json::from_slice(&http::body(response, ANSWER_LIMIT).await?).unwrap_or_default()))
+    }
+
+    fn result(&self, status: StatusCode, mut answer: Value) -> Result<Value> {
         if answer["ok"] == false {
             return Err(self.refusal(status, &answer));
         }
-        let result = answer.get("result").and_then(|result| T::deserialize(result).ok());
-        result.ok_or_else(|| {
-            let host = http::host(&self.server);
-            http::status_failure(
-                status,
-                &format!("{host} answered {status}, but not as Telegram's Bot API does"),
-            )
-        })
+        answer.get_mut("result").map(Value::take).ok_or_else(|| self.not_telegram(status))
+    }
+
+    fn not_telegram(&self, status: StatusCode) -> Failure {
+        let host = http::host(&self.server);
+        http::status_failure(status, &format!("{host} answered {status}, but not as Telegram's Bot API does"))
     }
 
     fn refusal(&self, status: StatusCode, answer: &Value) -> Failure {
@@ -101,8 +132,12 @@ impl Bot {
                     .with_fix("Open the bot's chat in Telegram, unblock it and press Start."),
                 400 if reason.contains("chat not found") => Failure::fix(cause)
                     .with_fix("Press Start in the bot's chat, and check `owner` in config.toml."),
-                409 => Failure::fix(cause)
-                    .with_fix("Another program uses this bot; make a new one with @BotFather."),
+                409 if reason.to_lowercase().contains("webhook") => Failure::fix(cause).with_fix(
+                    "Another service gets this bot's messages. Remove its webhook (`deleteWebhook`), or make a new bot with @BotFather.",
+                ),
+                409 => Failure::fix(cause).with_fix(
+                    "Another program, or another Matins, reads this bot's messages. Stop it, or make a new bot with @BotFather.",
+                ),
                 _ => http::status_failure(status, &cause),
             };
         Failure {
@@ -110,6 +145,11 @@ impl Bot {
             ..failure
         }
     }
+}
+
+/// From the last id and not the highest, since ids can restart lower.
+pub fn offset_after(updates: &[Value]) -> Option<i64> {
+    updates.iter().rev().find_map(|update| update["update_id"].as_i64()?.checked_add(1))
 }
 
 pub fn bad_token(cause: &str) -> Failure {

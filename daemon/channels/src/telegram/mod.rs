@@ -1,25 +1,27 @@
-//! Delivers to the owner's private chat with their own Telegram bot.
+//! Talks with the owner through their own Telegram bot.
 
 mod api;
+mod chat;
+mod cursor;
 mod pairing;
 mod text;
+mod update;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Channel, Connection, Description, Dialog, Failure, Field, Integration, Message, Port, Purpose, Result,
-    Setup,
+    Connection, Description, Dialog, Failure, Field, Integration, Port, Purpose, Result, Setup,
 };
 use serde::{Deserialize, Serialize};
-use tokio::sync::Mutex;
 
 use api::Bot;
+use chat::Chat;
 
 const HOW_TO_NAME_OWNER: &str = "Pass `--owner ID` with your numeric Telegram user id, or run this on a terminal without it to pair by link.";
 
 static DESCRIPTION: Description = Description {
     kind: "telegram",
     purpose: Purpose::Channel,
-    about: "Get messages from your own Telegram bot",
+    about: "Get messages and chat through your own Telegram bot",
     target: None,
     options: &[
         Field { name: "api-url", help: "The Bot API server, if not Telegram's own" },
@@ -59,17 +61,18 @@ impl Integration for TelegramIntegration {
             None if dialog.is_attended() => pairing::pair(&bot, &username, dialog).await?,
             None => return Err(Failure::rephrase("the bot's owner is not known").with_fix(HOW_TO_NAME_OWNER)),
         };
+        dialog.tell(&format!("While Matins runs, you can write to @{username}; /help lists the commands."));
         let settings =
             Settings { target: Some(format!("@{username}")), owner, api_url: api_url.map(Into::into) };
         Connection::new("telegram", DESCRIPTION.kind, &settings, Some(bot.token))
     }
 
     async fn check(&self, connection: &Connection) -> Result<()> {
-        Chat::of(connection)?.bot.username().await.map(drop)
+        chat_of(connection)?.bot.username().await.map(drop)
     }
 
     fn open(&self, connection: &Connection) -> Result<Port> {
-        Ok(Port::Channel(Box::new(Chat::of(connection)?)))
+        Ok(Port::Channel(Box::new(chat_of(connection)?)))
     }
 }
 
@@ -80,40 +83,8 @@ fn user_id(text: &str) -> Result<u64> {
     })
 }
 
-struct Chat {
-    bot: Bot,
-    owner: u64,
-    /// A long message that failed midway and how many of its parts arrived, so that a retry resumes.
-    interrupted: Mutex<Option<(Message, usize)>>,
-}
-
-impl Chat {
-    fn of(connection: &Connection) -> Result<Self> {
-        let settings: Settings = connection.parse_settings()?;
-        let token = connection.secret.as_ref().ok_or_else(|| api::bad_token("the bot token is missing"))?;
-        let bot = Bot::new(settings.api_url.as_deref(), token)?;
-        Ok(Self { bot, owner: settings.owner, interrupted: Mutex::default() })
-    }
-}
-
-#[async_trait]
-impl Channel for Chat {
-    async fn send(&self, message: &Message) -> Result<()> {
-        let text = text::defuse(&message.text);
-        let parts = text::split(&text);
-        if parts.is_empty() {
-            return Err(Failure::rephrase("Telegram takes no empty message"));
-        }
-        let mut interrupted = self.interrupted.lock().await;
-        let arrived = interrupted.take_if(|(earlier, _)| earlier == message).map_or(0, |(_, count)| count);
-        for (index, part) in parts.into_iter().enumerate().skip(arrived) {
-            if let Err(failure) = self.bot.send(self.owner, part).await {
-                if index > 0 {
-                    *interrupted = Some((message.clone(), index));
-                }
-                return Err(failure);
-            }
-        }
-        Ok(())
-    }
+fn chat_of(connection: &Connection) -> Result<Chat> {
+    let settings: Settings = connection.parse_settings()?;
+    let token = connection.secret.as_ref().ok_or_else(|| api::bad_token("the bot token is missing"))?;
+    Ok(Chat::new(Bot::new(settings.api_url.as_deref(), token)?, settings.owner))
 }

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use matins_domain::text::one_line;
 use matins_domain::{Dialog, Explain, Failure, Remedy, Result};
+use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
-use super::api::{Bot, Chat};
+use super::api::{Bot, offset_after};
 
 const MINUTES: u64 = 5;
-const POLL_SECONDS: u32 = 25;
+const POLL_SECONDS: u64 = 25;
 const PAUSE: Duration = Duration::from_secs(1);
 
 pub async fn pair(bot: &Bot, username: &str, dialog: &mut dyn Dialog) -> Result<u64> {
@@ -21,13 +22,13 @@ pub async fn pair(bot: &Bot, username: &str, dialog: &mut dyn Dialog) -> Result<
         Failure::wait(format_args!("nobody opened the pairing link within {MINUTES} minutes"))
             .with_fix("Run `matins connect telegram` again for a new link.")
     })??;
-    dialog.tell(&format!("Paired with {}.", one_line(chat.first_name.as_deref().unwrap_or("you"), 64)));
+    dialog.tell(&format!("Paired with {}.", one_line(chat["first_name"].as_str().unwrap_or("you"), 64)));
     // A private chat has the id of its user.
-    u64::try_from(chat.id).or_fix("Telegram gave an invalid user id")
+    chat["id"].as_u64().ok_or_else(|| Failure::fix("Telegram gave an invalid user id"))
 }
 
-async fn sender_of(bot: &Bot, code: &str) -> Result<Chat> {
-    let mut offset = 0;
+async fn sender_of(bot: &Bot, code: &str) -> Result<Value> {
+    let mut offset = None;
     loop {
         let updates = match bot.updates(offset, POLL_SECONDS).await {
             Err(failure) if failure.remedy == Remedy::Wait => {
@@ -36,19 +37,18 @@ async fn sender_of(bot: &Bot, code: &str) -> Result<Chat> {
             }
             updates => updates?,
         };
-        if updates.is_empty() {
-            sleep(PAUSE).await;
+        let has_code = |message: &Value| {
+            let last_word = message["text"].as_str().and_then(|text| text.split_whitespace().last());
+            message["chat"]["type"] == "private" && last_word == Some(code)
+        };
+        if let Some(place) = updates.iter().position(|update| has_code(&update["message"])) {
+            // Left unacknowledged, the code is merely delivered once more.
+            let _ = bot.updates(offset_after(&updates[..=place]), 0).await;
+            return Ok(updates[place]["message"]["chat"].clone());
         }
-        for update in updates {
-            offset = update.update_id.saturating_add(1);
-            let Some(message) = update.message.filter(|message| message.chat.kind == "private") else {
-                continue;
-            };
-            if message.text.is_some_and(|text| text.split_whitespace().last() == Some(code)) {
-                // Left unacknowledged, the code is merely delivered once more.
-                let _ = bot.updates(offset, 0).await;
-                return Ok(message.chat);
-            }
+        match offset_after(&updates) {
+            None => sleep(PAUSE).await,
+            next => offset = next,
         }
     }
 }

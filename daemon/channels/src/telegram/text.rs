@@ -1,5 +1,7 @@
 //! Makes plain text fit for Telegram.
 
+use std::ops::Range;
+
 const LIMIT_UTF16: usize = 4096;
 const WORD_JOINER: char = '\u{2060}';
 
@@ -8,18 +10,38 @@ const WORD_JOINER: char = '\u{2060}';
 /// and links keep their bytes.
 pub fn defuse(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
-    for word in text.split_inclusive(|c: char| c.is_whitespace() || "<>\"«»".contains(c)) {
-        let (outside, link_path) = word.split_at(link_path_start(word).unwrap_or(word.len()));
-        for (index, c) in outside.char_indices() {
-            safe.push(c);
-            let (before, after) = (word.split_at(index).0, word.split_at(index + c.len_utf8()).1);
-            if is_live(before, c, after) {
-                safe.push(WORD_JOINER);
+    for run in text.split_inclusive([' ', '\n']) {
+        // The second half of a link that `split` has cut is no link.
+        let stays_whole = run.len() <= LIMIT_UTF16 / 2;
+        for word in run.split_inclusive(|c: char| c.is_whitespace() || "<>\"«»".contains(c)) {
+            let path = link_path(word).filter(|_| stays_whole).unwrap_or_default();
+            for (index, c) in word.char_indices() {
+                safe.push(c);
+                let (before, after) = (word.split_at(index).0, word.split_at(index + c.len_utf8()).1);
+                if !path.contains(&index) && is_live(before, c, after) {
+                    safe.push(WORD_JOINER);
+                }
             }
         }
-        safe.push_str(link_path);
     }
     safe
+}
+
+/// For a draft, which has no way to turn link previews off: nothing in it is a link.
+pub fn defuse_with_links(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if safe.ends_with(['@', '/', '.', ':']) && !c.is_whitespace() {
+            safe.push(WORD_JOINER);
+        }
+        safe.push(c);
+    }
+    safe
+}
+
+/// Undoes [`defuse`], so that a command which the owner copies from a message works.
+pub fn rearm(text: &str) -> String {
+    text.replace(WORD_JOINER, "")
 }
 
 /// Follows `match_mentions` and `match_bot_commands` in TDLib, erring towards yes.
@@ -31,14 +53,22 @@ fn is_live(before: &str, sign: char, after: &str) -> bool {
         && (sign == '@' || !(before.ends_with('/') || after.trim_start_matches(in_name).starts_with('/')))
 }
 
-fn link_path_start(word: &str) -> Option<usize> {
-    let (scheme, rest) = word.split_once("://")?;
+/// What Telegram is sure to take as the path of a link, and so not as a command. It knows no link
+/// with a one-letter top-level domain, and ends one at punctuation such as `…`.
+fn link_path(word: &str) -> Option<Range<usize>> {
+    let link = word.trim_start_matches(['(', '[']);
+    let rest = link.strip_prefix("https://").or_else(|| link.strip_prefix("http://"))?;
     let (host, path) = rest.split_once(['/', '?', '#'])?;
-    let is_link = (scheme.ends_with("http") || scheme.ends_with("https"))
-        && host.contains('.')
-        && host.split(['.', '-', ':']).all(|label| label.chars().all(char::is_alphanumeric))
-        && host.ends_with(char::is_alphanumeric);
-    is_link.then(|| word.len() - path.len())
+    let (labels, top) = host.rsplit_once('.')?;
+    let is_label = |label: &str| {
+        (1..64).contains(&label.len())
+            && !label.ends_with('-')
+            && label.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+    };
+    let is_top = (2..64).contains(&top.len()) && top.chars().all(|c| c.is_ascii_lowercase());
+    let start = word.len() - path.len();
+    let length = path.find(|c: char| !c.is_ascii_graphic()).unwrap_or(path.len());
+    (is_top && labels.split('.').all(is_label)).then_some(start..start + length)
 }
 
 /// Parts within Telegram's limit, cut at a line end, else at a space, else between characters.
@@ -80,6 +110,10 @@ mod tests {
             "http://a.example,/·approve",
             "<https://a.example/x>@·name",
             "/·approve,https://a.example/",
+            "https://a.example/x…/·undo",
+            "http://a.b/,/·undo",
+            "shttp://a.example/,/·undo",
+            "http://a.example:99999/,/·undo",
         ] {
             assert_eq!(defuse(&expected.replace('·', "")).replace(WORD_JOINER, "·"), expected);
         }
@@ -89,6 +123,12 @@ mod tests {
     fn addresses_keep_their_bytes() {
         let text = "josé@example.org and/or 3/4 @ 5, /etc/hosts https://a.example/@ann/-/edit?next=/home";
         assert_eq!(defuse(text), text);
+    }
+
+    #[test]
+    fn a_link_that_gets_cut_exposes_no_command() {
+        let text = defuse(&format!("https://a.example/{},/undo", "x".repeat(LIMIT_UTF16)));
+        assert!(split(&text)[1].ends_with(",/\u{2060}undo"));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Delivers each message as `POST {id, kind, text}`.
+//! Delivers each message as `POST {id, kind, text}`, with `buttons` if it has any.
 
 use std::time::Duration;
 

@@ -1,15 +1,20 @@
 #![allow(clippy::unwrap_used, reason = "a test should stop where it broke")]
 
+mod conversation;
 mod telegram;
 mod webhook;
 
-use matins_domain::{Channel, Connection, Integration, Message, Port};
+use matins_domain::{Button, Channel, Connection, Integration, Message, Port};
 
 fn open(integration: &dyn Integration, connection: &Connection) -> Box<dyn Channel> {
     let Port::Channel(channel) = integration.open(connection).unwrap() else { panic!("not a channel") };
     channel
 }
 
+fn button(label: &str, command: &str) -> Button {
+    Button { label: label.into(), command: command.into() }
+}
+
 fn message(text: &str) -> Message {
-    Message { id: "m1".into(), kind: "brief".into(), text: text.into() }
+    Message { id: "m1".into(), kind: "brief".into(), text: text.into(), buttons: Vec::new() }
 }

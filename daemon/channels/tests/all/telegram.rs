@@ -22,7 +22,7 @@ async fn connect(
     TelegramIntegration.connect(&setup, dialog).await
 }
 
-async fn connected(telegram: &StandInTelegram) -> Connection {
+pub async fn connected(telegram: &StandInTelegram) -> Connection {
     connect(telegram, Some(OWNER), &mut ScriptedDialog::with_secret(&format!("{TOKEN}\r\n"))).await.unwrap()
 }
 
@@ -107,10 +107,18 @@ async fn connect_names_what_is_wrong() {
 }
 
 #[tokio::test]
+async fn connect_says_that_the_bot_listens() {
+    let mut dialog = ScriptedDialog::with_secret(TOKEN);
+    connect(&StandInTelegram::start(), Some(OWNER), &mut dialog).await.unwrap();
+    assert!(dialog.told.last().unwrap().contains("write to @stand_in_bot; /help"));
+}
+
+#[tokio::test]
 async fn pairs_with_the_private_chat_that_has_the_code() {
     let telegram = StandInTelegram::start();
     let mut dialog = Attending(|code: &str| {
         (1..150).for_each(|stranger| telegram.receive(stranger, "/start guess"));
+        telegram.queue("message", json!({ "chat": 5 }));
         telegram.receive(-5, &format!("/start {code}"));
         telegram.receive(OWNER, &format!("/start {code}"));
     });

@@ -1,12 +1,12 @@
 use std::time::Duration;
 
 use matins_channels::WebhookIntegration;
-use matins_domain::{Connection, Integration, Remedy, Result, Setup};
+use matins_domain::{Connection, Integration, Message, Remedy, Result, Setup};
 use matins_testkit::dialog::ScriptedDialog;
 use matins_testkit::webhook::WebhookReceiver;
 use serde_json::json;
 
-use crate::{message, open};
+use crate::{button, message, open};
 
 async fn connect(target: String, mut dialog: ScriptedDialog) -> Result<Connection> {
     WebhookIntegration.connect(&Setup { target, ..Setup::default() }, &mut dialog).await
@@ -26,6 +26,16 @@ async fn posts_to_a_url_that_stays_out_of_the_settings() {
     assert_eq!(request.json(), json!({ "id": "m1", "kind": "brief", "text": "\"Hi\"\n<b>" }));
     assert_eq!(request.uri, "/hook/s3cret?key=s3cret");
     assert_eq!(request.header("authorization"), Some("Bearer token"));
+}
+
+#[tokio::test]
+async fn buttons_are_posted_as_commands() {
+    let receiver = WebhookReceiver::start();
+    let channel =
+        open(&WebhookIntegration, &connect(receiver.url(), ScriptedDialog::default()).await.unwrap());
+    channel.send(&Message { buttons: vec![button("Deny", "/deny a1")], ..message("Send?") }).await.unwrap();
+    assert_eq!(receiver.requests()[0].json()["buttons"], json!([{ "label": "Deny", "command": "/deny a1" }]));
+    assert!(channel.two_way().is_none());
 }
 
 #[tokio::test]
