@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Result};
+use matins_domain::{Failure, Id, Result};
 
+use crate::day::drop_trailing_blanks;
 use crate::folder::{self, Turn};
 use crate::generated::Generated;
-use crate::markdown::{Lines, bare, has_bullet, is_blank, split_bullet, without_comments};
+use crate::markdown::{self, Lines, bare, has_bullet, is_blank, split_bullet, without_comments};
 use crate::masks::is_mask;
 use crate::outline::{Marker, Outline};
 use crate::page::folded;
@@ -18,8 +19,8 @@ impl Memory {
     /// else at the end. Makes the heading, the page and its folders as needed.
     pub fn append(&self, page: &Page, heading: Option<&str>, lines: &[String]) -> Result<Patch> {
         lines.iter().map(String::as_str).chain(heading).try_for_each(check_line)?;
-        let title = heading
-            .map(|heading| crate::markdown::heading(heading).map_or(heading.trim(), |(_, title)| title));
+        let title =
+            heading.map(|heading| markdown::heading(heading).map_or(heading.trim(), |(_, title)| title));
         let title = title.filter(|title| !title.is_empty());
         self.change(&Turn::take(&self.folder)?, page, |text| Ok(appended(text, title, lines)))
     }
@@ -116,7 +117,13 @@ impl Memory {
             }
             folder::make_way(&self.folder, page.as_str())?;
         }
-        let effect = file::edit(&path, change)?;
+        // A merge comes back to our own result, where a second go could take a twin of the owner's.
+        let mut results = HashSet::new();
+        let effect = file::edit(&path, |text| {
+            let result = if results.contains(&Id::of(&[text])) { text.to_owned() } else { change(text)? };
+            results.insert(Id::of(&[&result]));
+            Ok(result)
+        })?;
         let mut patch = Patch::between(page, &effect.before, &effect.after);
         patch.from = patch.from.filter(|_| !effect.created);
         Ok(patch)
@@ -151,24 +158,20 @@ fn appended(text: &str, title: Option<&str>, lines: &[String]) -> String {
     let key = |title: &str| folded(without_comments(title).trim_end_matches([' ', '#', ':']));
     let mut headings =
         outline.headings().skip_while(|(_, found)| title.is_none_or(|title| key(found) != key(title)));
-    let (start, end) = match (headings.next(), title) {
-        (Some((at, _)), _) => (at + 1, headings.next().map_or(page.len(), |(next, _)| next)),
-        (None, Some(_)) => (page.len(), page.len()),
-        (None, None) => (0, page.len()),
-    };
-    let is_new_section =
-        title.is_some_and(|title| outline.headings().all(|(_, found)| key(found) != key(title)));
+    let section = headings.next().map(|(at, _)| at + 1);
+    let new_heading = title.filter(|_| section.is_none()).map(|title| format!("## {title}"));
+    let start = section.unwrap_or(if title.is_some() { page.len() } else { 0 });
+    let end = headings.next().map_or(page.len(), |(next, _)| next);
 
     let mut present: HashSet<&str> =
         (start..end).filter(|at| outline.is_open[*at]).map(|at| bare(page[at])).collect();
     let lines = lines.iter().map(String::as_str).filter(|line| is_blank(line) || present.insert(bare(line)));
     let mut new: Vec<&str> = lines.skip_while(|line| is_blank(line)).collect();
-    crate::day::drop_trailing_blanks(&mut new);
+    drop_trailing_blanks(&mut new);
     if new.is_empty() {
         return text.to_owned();
     }
-    let heading = title.filter(|_| is_new_section).map(|title| format!("## {title}"));
-    new.splice(..0, heading.iter().flat_map(|heading| [heading.as_str(), ""]));
+    new.splice(..0, new_heading.iter().flat_map(|heading| [heading.as_str(), ""]));
     let place = outline.place_before(end);
     let continues_list =
         |above: &str| has_bullet(new[0]) && (has_bullet(above) || above.starts_with([' ', '\t']));

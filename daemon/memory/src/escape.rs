@@ -68,7 +68,7 @@ fn escape_words(words: &str) -> String {
         let is_markup = match c {
             '[' | ']' | '`' => true,
             '\\' => after.starts_with('<'),
-            '#' => escaped.is_empty() || escaped.ends_with([' ', '>']),
+            '#' => escaped.ends_with([' ', '>']) || !escaped.contains(char::is_alphanumeric),
             '>' => escaped.is_empty(),
             // Obsidian's comments, and code fences.
             '%' | '~' => escaped.ends_with(c),

@@ -18,6 +18,7 @@ pub const SIZE_LIMIT: u64 = 4 << 20;
 const ROUNDS: usize = 10;
 /// An editor that saves in place may have opened the displaced file and not yet written to it.
 const GRACE: Duration = Duration::from_millis(50);
+const REFILL: Duration = Duration::from_secs(1);
 
 /// `None` if there is no such file. One that exists elsewhere but not here is a failure.
 pub fn read(path: &Path) -> Result<Option<String>> {
@@ -220,8 +221,20 @@ fn swap(path: &Path, old: &str, new: &str) -> io::Result<bool> {
         }
     }
     sync_folder(path)?;
-    std::thread::sleep(GRACE);
+    let_editors_finish(&displaced);
     Ok(true)
+}
+
+fn let_editors_finish(displaced: &Path) {
+    // An editor that has emptied the file holds the only copy of the page, and is worth a longer wait.
+    let is_being_refilled = || {
+        let emptied = fs::metadata(displaced).ok().filter(|metadata| metadata.len() == 0);
+        emptied.and_then(|metadata| metadata.modified().ok()?.elapsed().ok()).is_some_and(|age| age < REFILL)
+    };
+    std::thread::sleep(GRACE);
+    while is_being_refilled() {
+        std::thread::sleep(GRACE);
+    }
 }
 
 enum Rename {

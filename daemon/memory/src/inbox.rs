@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use matins_domain::text::{head, one_line};
@@ -87,7 +87,7 @@ impl Memory {
                 one_line(path, PATH_LIMIT)
             )));
         }
-        let to: PathBuf = folder::make_way(&self.folder, &in_inbox(name)?)?;
+        let to = folder::make_way(&self.folder, &in_inbox(name)?)?;
         if moved(&folder::inside(&self.folder, path)?, &to)? {
             return Ok(());
         }

@@ -100,13 +100,15 @@ fn compile(pattern: &str) -> Result<Regex, String> {
     if pattern.len() > LENGTH_LIMIT {
         return Err(format!("it is longer than {LENGTH_LIMIT} bytes"));
     }
-    let written = pattern.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
-    let (source, any_case) =
-        match written.filter(|(_, flags)| flags.chars().all(|flag| "gimu".contains(flag))) {
-            Some((source, flags)) => (source.to_owned(), flags.contains('i')),
-            // Mail wraps its lines wherever there is a space.
-            None => (pattern.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"\s+"), true),
-        };
+    let (source, any_case) = match pattern.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')) {
+        Some((source, flag @ ("" | "i"))) => (source.to_owned(), flag == "i"),
+        // Taken literally, like a path, a mistyped expression would hide nothing.
+        _ if pattern.starts_with('/') && pattern.contains(['\\', '[', '(', '{', '*', '+', '?', '|']) => {
+            return Err("a regular expression ends in / or /i".to_owned());
+        }
+        // Mail wraps its lines wherever there is a space.
+        _ => (pattern.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"\s+"), true),
+    };
     let mut builder = RegexBuilder::new(&source);
     builder.case_insensitive(any_case).multi_line(true).crlf(true).size_limit(COMPILED_LIMIT);
     builder.build().map_err(|error| match error {

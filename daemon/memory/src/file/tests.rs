@@ -21,7 +21,7 @@ fn result_of(prepare: impl FnOnce(&Path), saves: &[&str]) -> String {
 }
 
 fn displaced(path: &Path) -> PathBuf {
-    path.with_file_name(format!(".page.md.displaced-{}-{}", hash("old\n"), hash("ours\nold\n")))
+    displaced_path(path, "old\n", "ours\nold\n")
 }
 
 #[test]
@@ -51,4 +51,18 @@ fn every_state_that_a_crash_can_leave_is_finished() {
         fs::write(displaced(path), "reworded\n").unwrap();
     };
     assert_eq!(result_of(exchanged_with_an_edit, &[]), "ours\nreworded\n");
+}
+
+#[test]
+fn the_effect_is_that_on_the_version_which_stands() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("page.md");
+    fs::write(&path, "old\n").unwrap();
+    let mut save = Some("ours, typed by the owner\n");
+    let change = |text: &str| {
+        save.take().inspect(|save| fs::write(&path, save).unwrap());
+        add_ours(text)
+    };
+    let effect = edit(&path, change).unwrap();
+    assert_eq!(effect.before, effect.after);
 }

@@ -3,7 +3,7 @@
 //! A line is removed only if it still reads the same, and added only if it is lacking. Blank lines go
 //! with the lines next to them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use matins_domain::Id;
 
@@ -19,6 +19,13 @@ struct Placing<'a> {
     counts: HashMap<Id, usize>,
 }
 
+/// Where a hunk's new lines go.
+struct Target {
+    at: usize,
+    /// The owner has changed all that they were to replace.
+    is_overtaken: bool,
+}
+
 pub fn splices<'a>(hunks: &'a [Hunk], page: &[&str]) -> Vec<Splice<'a>> {
     let mut places: HashMap<Id, Vec<usize>> = HashMap::new();
     page.iter().enumerate().for_each(|(at, line)| places.entry(hash(line)).or_default().push(at));
@@ -26,11 +33,17 @@ pub fn splices<'a>(hunks: &'a [Hunk], page: &[&str]) -> Vec<Splice<'a>> {
     let mut placing = Placing { page, places, removed: BTreeSet::new(), counts };
 
     // All removals come first, so that a line which only moves is lacking when its turn comes.
-    let targets: Vec<Option<usize>> = hunks.iter().map(|hunk| placing.remove(hunk)).collect();
+    let targets: Vec<Target> = hunks.iter().map(|hunk| placing.remove(hunk)).collect();
+    let outgoing: HashSet<Id> = hunks.iter().flat_map(|hunk| hunk.old.texts()).map(hash).collect();
+    let taken: HashSet<Id> = placing.removed.iter().map(|at| hash(page[*at])).collect();
     let mut wanted: HashMap<Id, usize> = HashMap::new();
     let mut splices = Vec::new();
-    for (hunk, target) in hunks.iter().zip(targets) {
-        let Some(at) = target else { continue };
+    for (hunk, Target { at, is_overtaken }) in hunks.iter().zip(targets) {
+        // A line that moves goes back in if it was taken out, and only then, whatever became of its hunk.
+        let lines = hunk.new.lines.iter().filter(|line| match hash(&line.text) {
+            key if outgoing.contains(&key) && !is_blank(&line.text) => taken.contains(&key),
+            _ => !is_overtaken,
+        });
         let is_lacking = |line: &&Changed| {
             let key = hash(&line.text);
             let (wanted, count) =
@@ -40,8 +53,7 @@ pub fn splices<'a>(hunks: &'a [Hunk], page: &[&str]) -> Vec<Splice<'a>> {
             *count += usize::from(is_lacking);
             is_lacking || is_blank(&line.text)
         };
-        let lines: Vec<&str> =
-            hunk.new.lines.iter().filter(is_lacking).map(|line| line.text.as_str()).collect();
+        let lines: Vec<&str> = lines.filter(is_lacking).map(|line| line.text.as_str()).collect();
         if !lines.iter().all(|line| is_blank(line)) {
             splices.push((at..at, lines));
         }
@@ -51,14 +63,12 @@ pub fn splices<'a>(hunks: &'a [Hunk], page: &[&str]) -> Vec<Splice<'a>> {
 }
 
 impl Placing<'_> {
-    /// Removes the hunk's old lines, and gives the place for its new ones. There is none if the owner
-    /// has changed all that they were to replace.
-    fn remove(&mut self, hunk: &Hunk) -> Option<usize> {
+    fn remove(&mut self, hunk: &Hunk) -> Target {
         let expected = self.expected(&hunk.old);
         let mut old =
             hunk.old.lines.iter().enumerate().filter(|(_, line)| !is_blank(&line.text)).rev().peekable();
         if old.peek().is_none() {
-            return Some(expected);
+            return Target { at: expected, is_overtaken: false };
         }
         let mut first = None;
         for (offset, line) in old {
@@ -75,7 +85,7 @@ impl Placing<'_> {
             }
             first = Some(at);
         }
-        first
+        Target { at: first.unwrap_or(expected), is_overtaken: first.is_none() }
     }
 
     fn remove_blanks<'a>(

@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::Folder;
+use crate::{Folder, NOTE, SAVES, lines, page};
 
 #[test]
 fn the_starting_files_say_nothing_and_are_laid_out_once() {
@@ -34,4 +34,45 @@ fn a_long_profile_does_not_crowd_out_the_rules() {
     assert!((0..400).all(|limit| folder.memory.context(limit, &|_| true).unwrap().len() <= limit));
     let context = folder.memory.context(400, &|_| true).unwrap();
     assert!(context.len() > 350 && context.ends_with("Be brief."));
+}
+
+#[test]
+fn lines_headings_and_file_names_are_put_to_keep() {
+    let folder = Folder::new();
+    folder.write(
+        "rules/tone.md",
+        "# Planted heading\nBe brief. <!-- why -->\n- Planted rule\n- mask: Bluebird\n",
+    );
+    folder.write("rules/work/Planted name.md", "Customers first.\n");
+    folder.plan(5, &["Standup"], &[]);
+    folder.memory.append(&page("today"), Some("Errands"), &lines(&["- Planted task", "- Mine"])).unwrap();
+    let keep = |line: &str| !line.contains("Planted") && line != "Be brief.";
+    let expected = "From rules/tone.md:\nBe brief.\n\nFrom rules/:\nCustomers first.\n\nFrom today.md:\n## Errands\n- Mine";
+    assert_eq!(folder.memory.context(1000, &keep).unwrap(), expected);
+}
+
+#[test]
+fn an_untouched_folder_has_nothing_to_search() {
+    let folder = Folder::new();
+    folder.plan(5, &["Standup"], &["Reply"]);
+    folder.memory.write_index().unwrap();
+    let pages = folder.memory.pages().unwrap();
+    assert_eq!(pages.len(), 10);
+    assert!(pages.iter().all(|listed| folder.memory.searchable(&listed.page).unwrap().is_empty()));
+    folder.append("Leaving early.\n");
+    assert_eq!(folder.memory.searchable(&page("today")).unwrap(), "## My tasks and notes\n\nLeaving early.");
+}
+
+#[test]
+fn search_is_given_the_words_alone() {
+    let cases = [
+        (
+            "---\ntags: garden\n---\n# Beds\n<!-- a\nb -->\n\n* mask: x\nPeas\n",
+            "tags: garden\n# Beds\n\nPeas",
+        ),
+        ("---\ntags: [open\n## Beds\nPeas\n\n---\nBeans\n", "tags: [open\n## Beds\nPeas\n\n---\nBeans"),
+    ];
+    for ((text, expected), save) in cases.iter().flat_map(|case| SAVES.map(|save| (case, save))) {
+        assert_eq!(Folder::with_note(&save(text)).memory.searchable(&page(NOTE)).unwrap(), *expected);
+    }
 }

@@ -71,7 +71,7 @@ fn a_date_that_goes_backwards_archives_nothing() {
     folder.append("A thought\n");
     let text = folder.plan(5, &[], &[]);
     assert!(text.contains("Tuesday") && !text.contains("Wednesday") && text.ends_with("A thought\n"));
-    assert!(!folder.path.join("daily").exists());
+    assert_eq!(fs::read_dir(folder.path.join("daily")).unwrap().count(), 0);
 }
 
 #[test]

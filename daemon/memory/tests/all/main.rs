@@ -1,8 +1,15 @@
 #![allow(clippy::unwrap_used, reason = "a broken fixture should stop the test where it broke")]
 
+mod appending;
 mod context;
 mod days;
+mod fences;
+mod folder;
 mod hand_edits;
+mod inbox;
+mod interleaving;
+mod masks;
+mod patches;
 mod strangers;
 
 use std::fs;
@@ -10,7 +17,9 @@ use std::path::PathBuf;
 
 use jiff::civil::date;
 use matins_domain::Id;
-use matins_memory::{Line, Memory, Plan, Section};
+use matins_memory::{Line, Memory, Page, Plan, Section};
+
+const NOTE: &str = "projects/note.md";
 
 struct Folder {
     memory: Memory,
@@ -25,6 +34,13 @@ impl Folder {
         let memory = Memory::new(path.clone());
         memory.create_if_new().unwrap();
         Self { memory, path, scratch }
+    }
+
+    /// A folder whose page `NOTE` holds this text.
+    fn with_note(text: &str) -> Self {
+        let folder = Self::new();
+        folder.write(NOTE, text);
+        folder
     }
 
     /// Writes the plan for a day in January 2027, and returns `today.md`.
@@ -53,6 +69,22 @@ impl Folder {
         self.write("today.md", &(self.read("today.md") + text));
     }
 }
+
+fn page(path: &str) -> Page {
+    Page::parse(path).unwrap()
+}
+
+fn lines(lines: &[&str]) -> Vec<String> {
+    lines.iter().map(|line| (*line).to_owned()).collect()
+}
+
+/// The ways in which editors save the same text.
+const SAVES: [fn(&str) -> String; 4] = [
+    str::to_owned,
+    |text| text.replace('\n', "\r\n"),
+    |text| format!("\u{feff}{text}"),
+    |text| format!("\u{feff}{}", text.trim_end_matches('\n').replace('\n', "\r\n")),
+];
 
 fn id(text: &str) -> Id {
     Id::of(&["loop", text])
