@@ -35,7 +35,8 @@ impl<'a> Lines<'a> {
         let (mut lines, mut done) = (Vec::new(), 0);
         for (range, new) in splices {
             lines.extend(kept(done..range.start));
-            lines.extend(new.into_iter().map(|line| (line, "")));
+            let end = self.ends.get(range.clone()).and_then(<[_]>::first).copied().unwrap_or_default();
+            lines.extend(new.into_iter().map(|line| (line, end)));
             done = done.max(range.end);
         }
         lines.extend(kept(done..self.texts.len()));

@@ -6,7 +6,7 @@ use std::ops::Range;
 use matins_domain::{Failure, Result};
 use regex::{Regex, RegexBuilder};
 
-use crate::markdown::{Lines, without_comments};
+use crate::markdown::without_comments;
 use crate::page::RULES;
 use crate::{Memory, file, folder};
 
@@ -52,7 +52,7 @@ impl Memory {
                 continue;
             }
             let text = file::read(&self.folder.join(&name))?.unwrap_or_default();
-            for (index, line) in Lines::of(&text).texts.into_iter().enumerate() {
+            for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
                 let Some(pattern) = pattern(line).filter(|pattern| !pattern.is_empty()) else { continue };
                 let mask = if masks.len() < COUNT_LIMIT {
                     compile(&pattern)

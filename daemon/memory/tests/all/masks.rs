@@ -28,6 +28,14 @@ fn a_mask_works_however_it_is_typed() {
 }
 
 #[test]
+fn a_mask_is_not_missed_between_bare_carriage_returns() {
+    assert_eq!(
+        with_rules("# Rules\r- mask: Bluebird\r").memory.masks().unwrap().apply("Bluebird"),
+        "[masked]"
+    );
+}
+
+#[test]
 fn other_lines_hide_nothing() {
     let folder = with_rules("<!-- - mask: Bluebird -->\n- Face mask: Bluebird\n- mask:\n- mask: a.c\n");
     folder.write("projects/note.md", "- mask: Bluebird\n");

@@ -61,6 +61,7 @@ fn a_change_finds_its_place_among_later_edits() {
         ("a\nb\nc\n", "b\nc\na\n", "a\nb\nx\nc\n", Some("b\nx\nc\na\n")),
         ("a\nb\nc\nd\n", "b\nc\na\n", "a\nb\nc\nd, mine\n", Some("b\nc\na\nd, mine\n")),
         ("a\nb\nc\n", "b\nc\na\n", "a, mine\nb\nc\n", None),
+        ("a\nb\n", "a\nc\n", "a\nb\r\n", Some("a\nc\r\n")),
         ("b\n", "a\nb\n", "---\nk: v\n---\nb\n", Some("---\nk: v\n---\na\nb\n")),
     ];
     for (seen, wanted, now, expected) in cases {
