@@ -8,7 +8,8 @@ use matins_memory::Memory;
 use matins_store::{Access, Index, IndexWriter, Records};
 use tokio::sync::Notify;
 
-use crate::{Caller, Context, Wiring};
+use crate::gate::{self, Caller};
+use crate::{Context, Wiring};
 
 /// One home, open.
 pub struct App {
@@ -16,7 +17,6 @@ pub struct App {
     pub config: LiveConfig,
     pub index: Index,
     pub records: Records,
-    pub memory: Memory,
     pub clock: Arc<dyn Clock>,
     pub wiring: Arc<Wiring>,
     pub perspective: Perspective,
@@ -24,6 +24,7 @@ pub struct App {
     pub stirred: Notify,
     writer: Option<IndexWriter>,
     at_rest: fn(),
+    pub(crate) writing_memory: Mutex<()>,
     /// Held while `config.toml` is edited. Counts how often each connection was made anew.
     reconnections: Mutex<HashMap<String, u32>>,
 }
@@ -57,15 +58,17 @@ impl App {
         let writer = Some(IndexWriter::start(home.root(), at_rest)?);
         let app = Self { writer, at_rest, ..Self::new(home, index, records, wiring, clock) };
         if is_new {
-            app.memory.create_if_new()?;
+            app.memory().create_if_new()?;
+            app.memory().write_index()?;
         }
+        gate::give_up_on_interrupted(&app)?;
         Ok(app)
     }
 
     fn new(home: &Home, index: Index, records: Records, wiring: Arc<Wiring>, clock: Arc<dyn Clock>) -> Self {
         Self {
             config: LiveConfig::new(home.config()),
-            memory: Memory::new(home.memory()),
+            writing_memory: Mutex::default(),
             home: home.clone(),
             perspective: Perspective::Present,
             stirred: Notify::new(),
@@ -80,7 +83,7 @@ impl App {
     }
 
     pub fn as_owner(&self) -> Context<'_> {
-        Context { app: self, caller: Caller::Owner }
+        Context { app: self, caller: Caller::Owner, occasion: None }
     }
 
     pub fn scene(&self) -> Result<Scene<'_>> {
@@ -97,12 +100,12 @@ impl App {
     }
 
     pub fn brief(&self, scene: &Scene) -> Result<matins_attention::Brief> {
-        scene.brief(self.loops(scene)?, self.read_today(Memory::own_tasks))
+        scene.brief(self.loops(scene)?, self.remembered()?)
     }
 
     /// A missing `today.md` must not stop the brief; the plan's routine reports it.
-    fn read_today<T>(&self, read: fn(&Memory) -> Result<Vec<T>>) -> Vec<T> {
-        if self.is_replay() { Vec::new() } else { read(&self.memory).unwrap_or_default() }
+    pub(crate) fn read_today<T>(&self, read: fn(&Memory) -> Result<Vec<T>>) -> Vec<T> {
+        if self.is_replay() { Vec::new() } else { read(&self.memory()).unwrap_or_default() }
     }
 
     /// Gives back the memory that a burst of work has left behind.

@@ -1,16 +1,19 @@
 //! Everything that can be asked for, written once, and the gate that it passes.
 //!
-//! The CLI, the API, the dashboard and a model's tools are thin doors to [`Context::perform`].
+//! The CLI, the API, the dashboard and chat commands are thin doors to [`Context::perform`], and a
+//! model's tools to [`Mandate::call`].
 
 mod app;
 pub mod change;
 mod gate;
+mod notebook;
+pub mod outward;
 pub mod read;
 mod registry;
 pub mod report;
 mod wiring;
 
 pub use app::App;
-pub use gate::{Action, Caller, Context, Effect, Mandate};
+pub use gate::{Action, Change, Context, Effect, Mandate, Occasion, Tally, Terms, Trace};
 pub use registry::{ACTIONS, Registered};
 pub use wiring::{Vault, Wiring};

@@ -1,18 +1,22 @@
-//! Actions by name, for the doors that speak JSON: the API and a model's tool calls.
+//! Actions by name, for the doors that speak JSON: the API, approvals and a model's tool calls.
 
 use matins_domain::{Explain, Failure, Result, ToolSpec};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use crate::{Action, Context, Effect, change, gate, read, report};
+use crate::gate::{self, Cleared};
+use crate::{Action, Context, Effect, Trace, change, outward, read, report};
+
+/// `None` for a session's call that has to wait for the owner.
+type Passed = Result<Option<(Value, Trace)>>;
 
 pub struct Registered {
     pub name: &'static str,
     pub effect: Effect,
     /// Present if a model can be offered it.
     pub tool: Option<fn() -> ToolSpec>,
-    perform: fn(Context, &Value) -> Result<Result<Value>>,
+    pass: fn(Context, &Value) -> Result<Passed>,
 }
 
 pub const ACTIONS: &[Registered] = &[
@@ -20,57 +24,100 @@ pub const ACTIONS: &[Registered] = &[
     tool::<read::Read>(),
     tool::<read::Agenda>(),
     tool::<read::Loops>(),
+    tool::<read::Reminders>(),
+    tool::<read::Routines>(),
+    tool::<read::Why>(),
+    tool::<read::Skill>(),
     tool::<report::Escalate>(),
     tool::<report::Notify>(),
+    tool::<report::Tell>(),
+    tool::<change::Remember>(),
+    tool::<change::Rewrite>(),
+    tool::<change::Forget>(),
+    tool::<change::Remind>(),
+    tool::<change::Done>(),
+    tool::<change::Snooze>(),
+    tool::<change::Configure>(),
+    tool::<change::Sender>(),
+    tool::<change::SetRoutine>(),
+    tool::<change::RemoveRoutine>(),
+    tool::<change::FollowUp>(),
+    tool::<change::Skip>(),
+    tool::<change::Pause>(),
+    tool::<change::Resume>(),
+    tool::<change::Undo>(),
+    tool::<outward::MailSend>(),
+    tool::<outward::MailDraft>(),
+    tool::<outward::WebFetch>(),
+    tool::<outward::WebSearch>(),
     action::<read::Brief>(),
     action::<read::Cost>(),
     action::<read::Connections>(),
     action::<read::Problems>(),
-    action::<read::Reminders>(),
     action::<read::PreviewReminder>(),
-    action::<change::Remind>(),
-    action::<change::Snooze>(),
-    action::<change::Done>(),
-    action::<change::Configure>(),
+    action::<read::Approvals>(),
+    action::<read::Grants>(),
+    action::<read::Senders>(),
+    action::<read::Audit>(),
+    action::<read::History>(),
+    action::<read::Diff>(),
+    action::<change::Approve>(),
+    action::<change::Deny>(),
+    action::<change::Grant>(),
+    action::<change::Revoke>(),
+    action::<change::Restore>(),
+    action::<change::Erase>(),
     action::<change::Connect>(),
     action::<change::Disconnect>(),
 ];
 
 const fn action<A: Action>() -> Registered {
-    Registered { name: A::NAME, effect: A::EFFECT, tool: None, perform: perform::<A> }
+    Registered { name: A::NAME, effect: A::EFFECT, tool: None, pass: pass::<A> }
 }
 
 const fn tool<A: Action + JsonSchema>() -> Registered {
+    assert!(!matches!(A::EFFECT, Effect::OwnerOnly), "no model gets such a tool");
     Registered { tool: Some(describe::<A>), ..action::<A>() }
 }
 
 /// The outer error means that the action never reached the gate.
-fn perform<A: Action>(context: Context, arguments: &Value) -> Result<Result<Value>> {
+fn pass<A: Action>(context: Context, arguments: &Value) -> Result<Passed> {
     context.permit(A::NAME, A::EFFECT)?;
     let action = A::deserialize(arguments)
         .map_err(|error| Failure::rephrase(format_args!("wrong arguments: {error}")))?;
-    Ok(context.perform(action).and_then(|output| serde_json::to_value(output).or_fix(A::NAME)))
+    let as_json = |(output, trace)| Ok((serde_json::to_value(output).or_fix(A::NAME)?, trace));
+    Ok(context.screen(action).and_then(|ran| ran.map(as_json).transpose()))
 }
 
 /// A type's doc comments are its description for the model.
 fn describe<A: Action + JsonSchema>() -> ToolSpec {
-    let schema = SchemaSettings::openapi3().into_generator().into_root_schema_for::<A>();
-    let field = |name| schema.get(name).cloned();
-    let mut parameters = json!({ "type": "object", "properties": field("properties").unwrap_or(json!({})) });
-    if let Some(required) = field("required") {
-        parameters["required"] = required;
+    spec(A::NAME, SchemaSettings::openapi3().into_generator().into_root_schema_for::<A>().to_value())
+}
+
+/// Only what a model needs, since it is sent with every request.
+fn spec(name: &str, mut schema: Value) -> ToolSpec {
+    let mut properties = schema["properties"].as_object().cloned().unwrap_or_default();
+    for property in properties.values_mut().filter_map(Value::as_object_mut) {
+        property.retain(|key, _| ["type", "description", "items"].contains(&key.as_str()));
     }
-    let description =
-        schema.get("description").and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
-    ToolSpec { name: A::NAME.to_owned(), description, parameters }
+    let mut parameters = json!({ "type": "object", "properties": properties });
+    if schema["required"].is_array() {
+        parameters["required"] = schema["required"].take();
+    }
+    let description = schema["description"].as_str().unwrap_or_default().replace('\n', " ");
+    ToolSpec { name: name.to_owned(), description, parameters }
 }
 
 impl Context<'_> {
     pub fn perform_named(self, name: &str, arguments: &Value) -> Result<Value> {
+        Ok(self.pass_named(name, arguments)?.map(|(output, _)| output).unwrap_or_default())
+    }
+
+    pub(crate) fn pass_named(self, name: &str, arguments: &Value) -> Passed {
         let registered = ACTIONS.iter().find(|action| action.name == name).ok_or_else(|| gate::unknown(name));
-        registered.and_then(|action| (action.perform)(self, arguments)).unwrap_or_else(|refusal| {
+        registered.and_then(|action| (action.pass)(self, arguments)).unwrap_or_else(|refusal| {
             // Without the arguments: nobody has checked them for secrets.
-            self.audit(name, &Value::Null, Some(&refusal))?;
+            Cleared::new(self).finish(name, Some(Value::Null), Err(&refusal))?;
             Err(refusal)
         })
     }

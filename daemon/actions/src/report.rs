@@ -51,15 +51,34 @@ impl Action for Notify {
     }
 }
 
+/// Send the owner your result. Nothing else that you write reaches them.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Tell {
+    pub text: String,
+}
+
+impl Action for Tell {
+    const NAME: &str = "tell";
+    const EFFECT: Effect = Effect::Report;
+    type Output = &'static str;
+
+    fn run(self, cleared: &Cleared) -> Result<Self::Output> {
+        let mandate = cleared.mandate().filter(|_| !self.text.trim().is_empty());
+        mandate.ok_or_else(|| Failure::rephrase("there is no text"))?.tally().told = Some(self.text);
+        Ok("noted")
+    }
+}
+
 fn file(cleared: &Cleared, ids: &[String], text: &str) -> Result<&'static str> {
     let unknown = || Failure::rephrase("use the id of an item that you were asked about");
     let mandate = cleared.mandate().ok_or_else(unknown)?;
-    let is_cited = |subject: &&Id| ids.iter().any(|id| id.trim_matches(['[', ']']).parse() == Ok(**subject));
-    let cited: Vec<Id> = mandate.subjects.iter().filter(is_cited).copied().collect();
+    let is_cited = |subject: &&Id| ids.iter().any(|id| id.parse() == Ok(**subject));
+    let mut tally = mandate.tally();
+    let cited: Vec<Id> = tally.subjects.iter().filter(is_cited).copied().collect();
     if cited.is_empty() && !ids.is_empty() {
         return Err(unknown());
     }
-    let mut reports = mandate.reports();
+    let reports = &mut tally.reports;
     for item in cited {
         if reports.iter().all(|report| report.item != item) {
             reports.push(Report { item, text: text.to_owned() });

@@ -1,7 +1,7 @@
 //! The integrations and the secret store, which only the binary knows by name.
 
 use matins_config::Config;
-use matins_domain::{Connection, Failure, Integration, Port, Purpose, Result, Secret};
+use matins_domain::{Connection, Failure, Fetcher, Integration, Port, Purpose, Result, Secret};
 
 pub trait Vault: Send + Sync {
     fn get(&self, name: &str) -> Result<Option<Secret>>;
@@ -11,6 +11,7 @@ pub trait Vault: Send + Sync {
 
 pub struct Wiring {
     pub integrations: &'static [&'static dyn Integration],
+    pub fetcher: &'static dyn Fetcher,
     pub vault: Box<dyn Vault>,
 }
 
@@ -51,6 +52,7 @@ impl Wiring {
             Purpose::Source => "source",
             Purpose::Backend => "model",
             Purpose::Channel => "channel",
+            Purpose::Search => "search provider",
         };
         let named = self.serving(config, purpose).find(|connection| connection.name == name);
         named.map(Some).ok_or_else(|| Failure::fix(format_args!("the connection \"{name}\" is not a {noun}")))

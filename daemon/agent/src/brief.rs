@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::Agent;
 use crate::process::BRIEF;
 use crate::prompt::Dossier;
+use crate::session::Outcome;
 
 const LOOPS_SHOWN: usize = 12;
 const EVENTS_SHOWN: usize = 12;
@@ -29,7 +30,7 @@ impl Agent {
     /// Empty without a model, or if it fails or says nothing usable. It is asked only when the
     /// facts hold something that it has not seen.
     pub async fn remarks(&self, scene: &Scene<'_>, brief: &Brief, patience: Duration) -> Result<Vec<Remark>> {
-        let Some(session) = self.session(scene, &BRIEF) else { return Ok(Vec::new()) };
+        let Ok(model) = self.model(scene, &BRIEF) else { return Ok(Vec::new()) };
         let mut last: LastBrief = scene.records.routine_state(BRIEF.name)?;
         let voice = format!("{}\n{}", scene.config.settings.language, scene.config.settings.character);
         if last.voice != voice {
@@ -40,18 +41,18 @@ impl Agent {
             _ => !last.seen.contains(&id),
         };
 
-        let mut dossier = session.dossier();
+        let mut dossier = model.dossier();
         let mut has_news = false;
         dossier.heading("Today's events");
         for meeting in brief.events.iter().take(EVENTS_SHOWN) {
-            dossier.add(meeting.id, &meeting.connections, &scene.agenda_line(meeting), "");
+            dossier.add(meeting.mention(&scene.agenda_line(meeting)), "");
             let is_routine = meeting.occurrence.recurring && last.date.is_some();
             has_news |=
                 dossier.entry(meeting.id).is_some() && !is_routine && is_new(meeting.id, meeting.known_at);
         }
         dossier.heading("Open items");
         for open in brief.candidates(scene).take(LOOPS_SHOWN) {
-            dossier.add(open.id, &open.connections, &open.line, open.quote.as_deref().unwrap_or_default());
+            dossier.add(open.mention(), open.quote.as_deref().unwrap_or_default());
             has_news |= dossier.entry(open.id).is_some() && is_new(open.id, open.since);
         }
         let today = scene.moment.today();
@@ -59,8 +60,8 @@ impl Agent {
             // Yesterday's "by tomorrow" would be wrong today.
             return Ok(if last.date == Some(today) { last.remarks } else { Vec::new() });
         }
-        let Some(outcome) = session.run(&dossier, patience).await else { return Ok(Vec::new()) };
-        let remarks = read_remarks(&outcome.text, &dossier, brief);
+        let Some(outcome) = model.run(&dossier, patience).await else { return Ok(Vec::new()) };
+        let remarks = read_remarks(&outcome, &dossier, brief);
         let seen =
             brief.candidates(scene).map(|open| open.id).chain(brief.events.iter().map(|meeting| meeting.id));
         let last = LastBrief { date: Some(today), voice, seen: seen.collect(), remarks };
@@ -70,12 +71,12 @@ impl Agent {
 }
 
 /// Keeps the lines that cite an id from the dossier and pass the vetting.
-fn read_remarks(answer: &str, dossier: &Dossier, brief: &Brief) -> Vec<Remark> {
+fn read_remarks(outcome: &Outcome, dossier: &Dossier, brief: &Brief) -> Vec<Remark> {
     let mut remarks: Vec<Remark> = Vec::new();
     let is_loop = |id: Id| brief.loops.iter().any(|open| open.id == id);
     let events = dossier.entries.iter().filter(|(id, _)| !is_loop(*id));
     let agenda: String = events.map(|(_, line)| format!("{line}\n")).collect();
-    for line in answer.lines() {
+    for line in outcome.text.lines() {
         let cited = dossier
             .entries
             .iter()
@@ -86,7 +87,12 @@ fn read_remarks(answer: &str, dossier: &Dossier, brief: &Brief) -> Vec<Remark> {
         let alike = remarks.iter().filter(|remark| is_loop(remark.id) == is_loop(id)).count();
 
         if alike < room && remarks.iter().all(|remark| remark.id != id && remark.text != sentence) {
-            remarks.extend(vet(sentence, &format!("{entry}\n{agenda}")).map(|text| Remark { id, text }));
+            remarks.extend(vet(sentence, &format!("{entry}\n{agenda}")).map(|text| Remark {
+                id,
+                text,
+                label: outcome.tally.seen.label.clone(),
+                session: Some(outcome.session),
+            }));
         }
     }
     remarks

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use matins_attention::{News, Scene, vet};
-use matins_domain::Id;
 use matins_domain::text::one_line;
+use matins_domain::{Id, Label};
 
 use crate::Agent;
 use crate::process::{CHECK, Process, TRIAGE};
@@ -18,6 +18,8 @@ const MOST_ITEMS: usize = 30;
 pub struct Judgement {
     pub ruling: Ruling,
     pub session: i64,
+    /// That of the session, whose sentence may draw on any item that it saw.
+    pub label: Label,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -55,22 +57,22 @@ impl Agent {
         patience: Duration,
         on_report: impl Fn(&str, &str) -> Ruling,
     ) -> HashMap<Id, Judgement> {
-        let session = (!news.is_empty()).then(|| self.session(scene, process)).flatten();
-        let Some(session) = session else { return HashMap::new() };
-        let mut dossier = session.dossier();
+        let model = (!news.is_empty()).then(|| self.model(scene, process));
+        let Some(Ok(model)) = model else { return HashMap::new() };
+        let mut dossier = model.dossier();
         dossier.heading("New mail");
         for news in news.iter().take(MOST_ITEMS) {
-            dossier.add(news.id, &news.connections, &news.line, &news.excerpt);
+            dossier.add(news.mention(), &news.excerpt);
         }
-        let Some(outcome) = session.run(&dossier, patience).await.filter(is_an_answer) else {
+        let Some(outcome) = model.run(&dossier, patience).await.filter(is_an_answer) else {
             return HashMap::new();
         };
         let judge = |(id, entry): &(Id, String)| {
-            let report = outcome.reports.iter().find(|report| report.item == *id);
+            let report = outcome.tally.reports.iter().find(|report| report.item == *id);
             let ruling = report.map_or(Ruling::CanWait, |report| {
                 on_report(&report.text, &format!("{entry}\n{}", outcome.evidence))
             });
-            (*id, Judgement { ruling, session: outcome.session })
+            (*id, Judgement { ruling, session: outcome.session, label: outcome.tally.seen.label.clone() })
         };
         dossier.entries.iter().map(judge).collect()
     }
@@ -78,11 +80,15 @@ impl Agent {
 
 /// A model that neither reports nor says NONE has not understood, which must not pass for "all quiet".
 fn is_an_answer(outcome: &Outcome) -> bool {
+    !outcome.tally.reports.is_empty() || says_none(&outcome.text)
+}
+
+pub(crate) fn says_none(text: &str) -> bool {
     let is_none = |line: &str| {
         let first =
             line.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
-        let is_short = outcome.text.split_whitespace().count() <= 4;
+        let is_short = text.split_whitespace().count() <= 4;
         first == "NONE" || (is_short && ["none", "nothing"].iter().any(|no| first.eq_ignore_ascii_case(no)))
     };
-    !outcome.reports.is_empty() || outcome.text.lines().any(is_none)
+    text.lines().any(is_none)
 }

@@ -1,40 +1,102 @@
 //! The kinds of session, and their bounds.
 
+use matins_config::Tiers;
 use matins_domain::Tier;
 
 pub(crate) struct Process {
     pub name: &'static str,
-    pub tier: Tier,
+    pub tier: fn(&Tiers) -> Tier,
     pub prompt: &'static str,
     pub tools: &'static [&'static str],
     pub most_calls: usize,
-    /// The part of the daily cap that it may use. The rest is held back for the brief.
+    pub output_tokens: u32,
+    /// The part of the daily cap that it may use. The rest is held back for chat and the brief.
     pub budget_share: f64,
 }
 
-pub(crate) const BRIEF: Process = Process {
-    name: "brief",
-    tier: Tier::Medium,
-    prompt: include_str!("../../../agent-assets/prompts/brief.md"),
-    tools: &[],
-    most_calls: 1,
-    budget_share: 1.0,
-};
+/// One call with no tools, in the background.
+macro_rules! process {
+    ($name:literal) => {
+        Process {
+            name: $name,
+            tier: |_| Tier::Lite,
+            prompt: include_str!(concat!("../../../agent-assets/prompts/", $name, ".md")),
+            tools: &[],
+            most_calls: 1,
+            output_tokens: 1000,
+            budget_share: 0.75,
+        }
+    };
+}
 
-pub(crate) const TRIAGE: Process = Process {
-    name: "triage",
-    tier: Tier::Lite,
-    prompt: include_str!("../../../agent-assets/prompts/triage.md"),
-    tools: &["escalate"],
-    most_calls: 1,
-    budget_share: 0.75,
-};
+pub(crate) const BRIEF: Process =
+    Process { tier: |tiers| tiers.brief, budget_share: 1.0, ..process!("brief") };
+
+pub(crate) const TRIAGE: Process =
+    Process { tier: |tiers| tiers.triage, tools: &["escalate"], ..process!("triage") };
 
 pub(crate) const CHECK: Process = Process {
-    name: "check",
-    tier: Tier::Medium,
-    prompt: include_str!("../../../agent-assets/prompts/check.md"),
+    tier: |tiers| tiers.check,
     tools: &["search", "read", "agenda", "loops", "notify"],
     most_calls: 4,
-    budget_share: 0.75,
+    ..process!("check")
+};
+
+/// Its further tools come with skills.
+pub(crate) const CHAT: Process = Process {
+    tier: |tiers| tiers.chat,
+    tools: &[
+        "search",
+        "read",
+        "agenda",
+        "loops",
+        "remember",
+        "remind",
+        "done",
+        "snooze",
+        "configure",
+        "undo",
+        "mail_send",
+        "web_fetch",
+        "skill",
+    ],
+    most_calls: 8,
+    output_tokens: 2000,
+    budget_share: 1.0,
+    ..process!("chat")
+};
+
+/// Makes the standing changes for a chat that has seen outside text.
+pub(crate) const INSTRUCTION: Process = Process {
+    tools: &[
+        "search",
+        "remember",
+        "rewrite",
+        "forget",
+        "remind",
+        "done",
+        "snooze",
+        "configure",
+        "sender",
+        "routine_set",
+        "routine_remove",
+        "skip",
+        "pause",
+        "resume",
+        "undo",
+    ],
+    most_calls: 3,
+    budget_share: 1.0,
+    ..process!("instruction")
+};
+
+pub(crate) const SUMMARY: Process = Process { budget_share: 1.0, ..process!("summary") };
+
+/// Its further tools are the routine's allowance.
+pub(crate) const ROUTINE: Process = Process {
+    tier: |tiers| tiers.routine,
+    tools: &["search", "read", "agenda", "loops", "tell"],
+    most_calls: 8,
+    output_tokens: 2000,
+    ..process!("routine")
 };

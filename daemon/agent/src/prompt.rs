@@ -1,90 +1,138 @@
-//! Assembles all text that a model is sent. Local-only items are left out and secrets masked here.
+//! Assembles all text that a model is sent. What it may not see is left out, and secrets are masked.
 
-use std::sync::Arc;
-
-use matins_actions::App;
-use matins_attention::Scene;
-use matins_domain::Id;
-use matins_prose::mask;
+use matins_actions::{ACTIONS, App};
+use matins_config::{KEYS, Reach};
+use matins_domain::{About, Completion, Id, Label, Mention};
 use serde_json::Value;
 
-use crate::process::Process;
+use crate::model::Model;
 
 const PERSONA: &str = include_str!("../../../agent-assets/persona.md");
 const MEMORY_BYTES: usize = 2500;
 
-/// Nothing in it changes from one session to the next, so providers can cache it.
-pub(crate) fn system(app: &App, scene: &Scene, process: &Process) -> String {
-    let asset = |path: &str, built_in: &str| {
-        std::fs::read_to_string(app.home.root().join("agent-assets").join(path))
-            .unwrap_or_else(|_| built_in.to_owned())
-    };
-    let settings = &scene.config.settings;
-    let memory = app.memory.context(MEMORY_BYTES).unwrap_or_default();
-    let parts = [
-        asset("persona.md", PERSONA),
-        settings.character.clone(),
-        if memory.is_empty() { memory } else { format!("The owner's own notes:\n{memory}") },
-        asset(&format!("prompts/{}.md", process.name), process.prompt),
-        format!("The owner's language: {}.", settings.language),
-    ];
-    let parts: Vec<&str> = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
-    mask(&parts.join("\n\n")).into_owned()
+/// The owner's copy of a file of `agent-assets/`, if they have one.
+pub(crate) fn asset(app: &App, path: &str, built_in: &str) -> String {
+    std::fs::read_to_string(app.home.root().join("agent-assets").join(path))
+        .unwrap_or_else(|_| built_in.to_owned())
 }
 
-/// The first turn of a session: the time, and lists of items by id.
+impl<'a> Model<'a> {
+    pub fn may_see(&self, label: &Label) -> bool {
+        self.terms.may_see(self.scene, label)
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.terms.masks.apply(&matins_prose::mask(text)).into_owned()
+    }
+
+    /// A request with no turn yet, and the label of its text. Rules and settings are read anew each
+    /// time; while they stay the same so does this, and providers can cache it.
+    pub fn prefix(&self, tools: &[&str], addendum: &str) -> (Completion, Label) {
+        let (app, settings) = (&self.agent.app, &self.scene.config.settings);
+        let (notes, label) = app.starting_notes(self.scene, &self.terms, MEMORY_BYTES).unwrap_or_default();
+        let parts = [
+            asset(app, "persona.md", PERSONA),
+            asset(app, &format!("prompts/{}.md", self.process.name), self.process.prompt),
+            addendum.to_owned(),
+            if tools.contains(&"configure") { self.settings() } else { String::new() },
+            if notes.is_empty() { notes } else { format!("The owner's own notes:\n{notes}") },
+            settings.character.clone(),
+            format!("The owner's language: {}.", settings.language),
+        ];
+        let parts: Vec<&str> = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
+        let offered = ACTIONS.iter().filter(|action| tools.contains(&action.name));
+        let request = Completion {
+            model: self.id.clone(),
+            system: self.mask(&parts.join("\n\n")),
+            tools: offered.filter_map(|action| action.tool).map(|describe| describe()).collect(),
+            turns: Vec::new(),
+            max_output_tokens: self.process.output_tokens,
+        };
+        (request, label)
+    }
+
+    fn settings(&self) -> String {
+        let spoken = KEYS.iter().filter(|key| key.reach == Reach::Spoken);
+        let values =
+            spoken.map(|key| format!("{}={}", key.name, self.scene.config.get(key.name).unwrap_or_default()));
+        format!(
+            "Settings (no unasked message goes out in the quiet hours; tiers are lite, the cheapest, medium and high):\n{}",
+            values.collect::<Vec<_>>().join("; ")
+        )
+    }
+
+    pub fn now(&self) -> String {
+        let moment = &self.scene.moment;
+        format!("Now: {}\n", moment.local(moment.now).strftime("%A %Y-%m-%d %H:%M"))
+    }
+
+    pub fn dossier(&'a self) -> Dossier<'a> {
+        Dossier { model: self, heading: None, text: self.now(), entries: Vec::new(), about: About::default() }
+    }
+
+    pub fn tool_result(&self, mut result: Value) -> String {
+        self.mask_strings(&mut result);
+        result.to_string()
+    }
+
+    /// Each string on its own, as JSON's escapes would hide its lines from the mask.
+    fn mask_strings(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.mask(text),
+            Value::Array(entries) => entries.iter_mut().for_each(|entry| self.mask_strings(entry)),
+            Value::Object(fields) => {
+                // A call's link is a key to the meeting.
+                fields.retain(|name, field| !field.is_null() && name != "link");
+                fields.values_mut().for_each(|field| self.mask_strings(field));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The first turn of a background session: the time, lists of items by id, and other passages.
 pub(crate) struct Dossier<'a> {
-    scene: &'a Scene<'a>,
-    is_remote: bool,
+    model: &'a Model<'a>,
     heading: Option<&'static str>,
     pub text: String,
     /// Each item that it holds, with what it says about it.
     pub entries: Vec<(Id, String)>,
+    pub about: About,
 }
 
-impl<'a> Dossier<'a> {
-    pub fn new(scene: &'a Scene, is_remote: bool) -> Self {
-        let now = scene.moment.local(scene.moment.now).strftime("%A %Y-%m-%d %H:%M");
-        Self { scene, is_remote, heading: None, text: format!("Now: {now}\n"), entries: Vec::new() }
-    }
-
-    /// Written only if an item follows.
+impl Dossier<'_> {
+    /// Written only if something follows.
     pub fn heading(&mut self, heading: &'static str) {
         self.heading = Some(heading);
     }
 
-    /// `line` and `excerpt` are one line each, so an item cannot pose as the next one.
-    pub fn add(&mut self, id: Id, connections: &[Arc<str>], line: &str, excerpt: &str) {
-        if self.is_remote && !self.scene.may_leave(connections) {
-            return;
+    /// The mention's line and `excerpt` are one line each, so an item cannot pose as the next one.
+    pub fn add(&mut self, mention: Mention, excerpt: &str) {
+        let Mention { id, line, label, .. } = &mention;
+        let entry = if excerpt.is_empty() { line.clone() } else { format!("{line}\n  > {excerpt}") };
+        let entry = self.model.mask(&entry);
+        if self.write(&format!("[{id}] {entry}"), label) {
+            self.entries.push((*id, entry));
+            self.about.mention(mention);
         }
-        let entry = if excerpt.is_empty() { line.to_owned() } else { format!("{line}\n  > {excerpt}") };
-        let entry = mask(&entry).into_owned();
-        self.text.extend(self.heading.take().map(|heading| format!("\n{heading}:\n")));
-        self.text += &format!("[{id}] {entry}\n");
-        self.entries.push((id, entry));
+    }
+
+    /// Says whether the model may see it.
+    pub fn passage(&mut self, text: &str, label: &Label) -> bool {
+        self.write(&self.model.mask(text), label)
+    }
+
+    fn write(&mut self, masked: &str, label: &Label) -> bool {
+        let may_see = self.model.may_see(label);
+        if may_see {
+            self.text.extend(self.heading.take().map(|heading| format!("\n{heading}:\n")));
+            self.text.extend([masked, "\n"]);
+            self.about.label.absorb(label);
+        }
+        may_see
     }
 
     pub fn entry(&self, id: Id) -> Option<&str> {
         self.entries.iter().find(|(known, _)| *known == id).map(|(_, entry)| entry.as_str())
-    }
-}
-
-/// Each string is masked on its own, as JSON's escapes would hide its lines from the mask.
-pub(crate) fn tool_result(mut result: Value) -> String {
-    mask_strings(&mut result);
-    result.to_string()
-}
-
-fn mask_strings(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = mask(text).into_owned(),
-        Value::Array(entries) => entries.iter_mut().for_each(mask_strings),
-        Value::Object(fields) => {
-            // A call's link is a key to the meeting.
-            fields.retain(|name, field| !field.is_null() && name != "link");
-            fields.values_mut().for_each(mask_strings);
-        }
-        _ => {}
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use matins_domain::series::{Answer, Extent, Occurrence};
-use matins_domain::{Details, Id, Person, Result, days};
+use matins_domain::{Details, Id, Label, Mention, Person, Result, days};
 use matins_prose::shorten;
 
 use crate::Scene;
@@ -30,6 +30,10 @@ pub struct Meeting {
 }
 
 impl Meeting {
+    pub fn mention(&self, line: &str) -> Mention {
+        Mention::new(self.id, "event", line, Label::of(&self.connections))
+    }
+
     pub fn is_all_day(&self) -> bool {
         matches!(self.occurrence.extent, Extent::AllDay { .. })
     }

@@ -1,7 +1,7 @@
 //! The message before a meeting.
 
 use matins_domain::text::one_line;
-use matins_domain::{FolderRole, Origin, Result, days, shifted};
+use matins_domain::{About, FolderRole, Origin, Result, days, shifted};
 
 use crate::loops::Letter;
 use crate::phrases::clock;
@@ -13,10 +13,11 @@ const MAILS_SHOWN: usize = 2;
 const GUESTS_LOOKED_UP: usize = 20;
 
 impl Scene<'_> {
-    pub fn alert(&self, meeting: &Meeting) -> Result<String> {
+    pub fn alert(&self, meeting: &Meeting) -> Result<(String, About)> {
         let occurrence = &meeting.occurrence;
         let (time, title) = (clock(&self.moment, meeting.start), self.phrases.title(&occurrence.title));
         let mut lines = vec![self.phrases.say("starts", &[("time", &time), ("title", &title)])];
+        let mut about = About::from_iter([meeting.mention(&lines[0])]);
         let place = occurrence.location.as_ref().filter(|place| Some(*place) != occurrence.link.as_ref());
         lines.extend(place.map(|place| one_line(place, 120)));
         lines.extend(occurrence.link.clone());
@@ -35,11 +36,12 @@ impl Scene<'_> {
         latest.sort_by_key(|item| std::cmp::Reverse((item.known_at, item.id)));
         latest.dedup_by_key(|item| item.id);
         for item in latest.iter().take(MAILS_SHOWN) {
+            about.mention(item.mention());
             let who = item.from.as_ref().map(crate::loops::name).unwrap_or_default();
             let when = self.phrases.day(&self.moment, self.moment.local(item.known_at).date());
             let title = self.phrases.subject(&item.title);
             lines.push(self.phrases.say("latest_mail", &[("who", &who), ("when", &when), ("title", &title)]));
         }
-        Ok(lines.join("\n"))
+        Ok((lines.join("\n"), about))
     }
 }

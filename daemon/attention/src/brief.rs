@@ -1,7 +1,7 @@
 //! The brief's facts, and their layout on one phone screen.
 
 use matins_domain::text::one_line;
-use matins_domain::{Id, Result, days};
+use matins_domain::{About, Id, Label, Mention, Result, days};
 use serde::{Deserialize, Serialize};
 
 use crate::phrases::clock;
@@ -18,13 +18,20 @@ const PATIENCE: i64 = 2;
 pub struct Brief {
     pub events: Vec<Meeting>,
     pub loops: Vec<Loop>,
-    /// From the owner's part of `today.md`.
-    pub own_tasks: Vec<String>,
+    pub remembered: Remembered,
     /// Those still to come today, each as "17:00 Call the bank".
-    pub reminders: Vec<String>,
+    pub reminders: Vec<Mention>,
     pub problems: Vec<Problem>,
     /// Without one, "nothing on the calendar" would be a guess.
     has_calendar: bool,
+}
+
+/// What memory adds to the brief.
+#[derive(Default)]
+pub struct Remembered {
+    /// From the owner's part of `today.md`.
+    pub own_tasks: Vec<String>,
+    pub label: Label,
 }
 
 /// A model's word on a loop or an event, already vetted.
@@ -32,25 +39,32 @@ pub struct Brief {
 pub struct Remark {
     pub id: Id,
     pub text: String,
+    /// That of the session, which may have drawn on any item that it saw.
+    #[serde(default)]
+    pub label: Label,
+    pub session: Option<i64>,
 }
 
 impl Scene<'_> {
-    pub fn brief(&self, loops: Vec<Loop>, own_tasks: Vec<String>) -> Result<Brief> {
+    pub fn brief(&self, loops: Vec<Loop>, remembered: Remembered) -> Result<Brief> {
         let events = self.agenda(self.moment.day(0), self.moment.day(1))?;
         let timed = self
             .records
             .reminders(&self.moment)?
             .into_iter()
-            .map(|reminder| (reminder.due(&self.moment), reminder.text));
+            .map(|reminder| (reminder.timing.due(&self.moment), reminder));
         let today = timed.filter(|(due, _)| (self.moment.now..self.moment.day(1)).contains(due));
         let reminders = today
-            .map(|(due, text)| format!("{} {}", clock(&self.moment, due), one_line(&text, 50)))
+            .map(|(due, reminder)| Mention {
+                line: format!("{} {}", clock(&self.moment, due), one_line(&reminder.text, 50)),
+                ..reminder.mention()
+            })
             .collect();
         Ok(Brief {
             reminders,
             events,
             loops,
-            own_tasks,
+            remembered,
             problems: self.problems()?,
             has_calendar: self.index.has_events()?,
         })
@@ -61,6 +75,7 @@ impl Scene<'_> {
 pub struct Worded<'a> {
     pub text: String,
     pub named: Vec<&'a Loop>,
+    pub about: About,
 }
 
 impl Brief {
@@ -101,12 +116,14 @@ impl Brief {
             rest.insert(0, phrases.get("also_open").to_owned());
         }
         if !self.reminders.is_empty() {
-            rest.push(
-                phrases.say("reminders", &[("reminders", &one_line(&self.reminders.join(" · "), 200))]),
-            );
+            let lines: Vec<&str> = self.reminders.iter().map(|reminder| reminder.line.as_str()).collect();
+            rest.push(phrases.say("reminders", &[("reminders", &one_line(&lines.join(" · "), 200))]));
         }
-        if !self.own_tasks.is_empty() {
-            rest.push(phrases.say("own_tasks", &[("tasks", &one_line(&self.own_tasks.join(" · "), 140))]));
+        if !self.remembered.own_tasks.is_empty() {
+            rest.push(
+                phrases
+                    .say("own_tasks", &[("tasks", &one_line(&self.remembered.own_tasks.join(" · "), 140))]),
+            );
         }
         // With a source out of date, Matins cannot know that.
         rest.extend((total == 0 && self.problems.is_empty()).then(|| phrases.get("no_loops").to_owned()));
@@ -114,7 +131,22 @@ impl Brief {
 
         let paragraphs: Vec<String> =
             sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
-        Worded { text: paragraphs.join("\n\n"), named }
+        Worded { text: paragraphs.join("\n\n"), about: self.about(scene, &named, remarks), named }
+    }
+
+    fn about(&self, scene: &Scene, named: &[&Loop], remarks: &[Remark]) -> About {
+        let numbered =
+            named.iter().zip(1..).map(|(open, place)| Mention { place: Some(place), ..open.mention() });
+        let events = self.events.iter().map(|meeting| meeting.mention(&scene.agenda_line(meeting)));
+        let mut about: About = numbered.chain(events).chain(self.reminders.iter().cloned()).collect();
+        // A problem may quote a server.
+        about.label.outside |= !self.problems.is_empty();
+        about.label.absorb(&self.remembered.label);
+        for remark in remarks {
+            about.label.absorb(&remark.label);
+            about.session = remark.session;
+        }
+        about
     }
 
     fn agenda(&self, scene: &Scene, remarks: &[Remark]) -> Vec<String> {

@@ -3,6 +3,7 @@
 mod agenda;
 mod alert;
 mod brief;
+mod evidence;
 mod loops;
 mod news;
 mod owner;
@@ -13,7 +14,8 @@ mod scene;
 mod vet;
 
 pub use agenda::Meeting;
-pub use brief::{Brief, Remark, Worded};
+pub use brief::{Brief, Remark, Remembered, Worded};
+pub use evidence::{CONFIRMED, Evidence};
 pub use loops::{Loop, LoopKind};
 pub use news::{News, Weight};
 pub use phrases::Phrases;

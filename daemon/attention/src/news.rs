@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use matins_domain::text::{head, one_line};
-use matins_domain::{Details, Id, Origin, Result, days, shifted};
+use matins_domain::{Details, Id, Label, Mention, Origin, Result, days, shifted};
 use matins_store::Stored;
 
 use crate::loops::{Letter, name};
@@ -42,6 +42,13 @@ pub struct News {
     /// For a model: the start of what its author wrote, and the quote if that comes later.
     pub excerpt: String,
     pub connections: Vec<Arc<str>>,
+}
+
+impl News {
+    pub fn mention(&self) -> Mention {
+        let kind = if self.id.is_of_a_loop() { "loop" } else { "mail" };
+        Mention::new(self.id, kind, &self.line, Label::of(&self.connections))
+    }
 }
 
 impl Scene<'_> {

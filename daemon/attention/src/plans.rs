@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use matins_domain::series::{Extent, Occurrence};
-use matins_domain::{Details, Id, Result};
+use matins_domain::{Details, Id, Label, Mention, Result};
 use matins_store::Stored;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ pub struct Expected {
 impl Scene<'_> {
     /// Lines on the expected meetings that their hosts have since moved or cancelled, and what to
     /// expect from now on.
-    pub fn changed_plans(&self, expected: &[Expected]) -> Result<(Vec<String>, Vec<Expected>)> {
+    pub fn changed_plans(&self, expected: &[Expected]) -> Result<(Vec<Mention>, Vec<Expected>)> {
         let soon = self.agenda(self.moment.now, self.moment.day(2))?;
         let mut lines = Vec::new();
         for old in expected.iter().filter(|old| old.start > self.moment.now) {
@@ -33,7 +33,9 @@ impl Scene<'_> {
                 .iter()
                 .any(|meeting| (meeting.start, &meeting.occurrence.title) == (old.start, &old.title));
             if !is_on && self.config.connection(&old.connection).is_ok() {
-                lines.extend(self.what_became_of(old)?);
+                let mention =
+                    |line: String| Mention::new(old.id, "event", &line, Label::of(&[&old.connection]));
+                lines.extend(self.what_became_of(old)?.map(mention));
             }
         }
         let expect = |meeting: &Meeting| {

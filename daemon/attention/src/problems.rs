@@ -54,6 +54,10 @@ impl Scene<'_> {
                 });
             }
         }
+        if let Some(until) = self.records.paused_until(self.moment.now)? {
+            let fix = "Say /resume, or run `matins resume`.".to_owned();
+            problems.push(Problem { is_lasting: false, ..standing(self.pause_in_words(until), Some(fix)) });
+        }
         let flaws = self.config.flaws.iter().filter(|flaw| flaw.breaks);
         problems.extend(flaws.map(|flaw| standing(flaw.failure.cause.clone(), flaw.failure.fix.clone())));
         if self.owner.addresses.is_empty() && self.index.has_mail()? {

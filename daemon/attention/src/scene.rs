@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use matins_config::Config;
-use matins_domain::{Moment, Result, days, shifted};
+use matins_domain::{Label, Moment, Person, Result, days, shifted};
 use matins_store::{Index, Records, SourceState, Stored};
 
 use crate::Phrases;
@@ -82,9 +82,30 @@ impl<'a> Scene<'a> {
         shifted(start, -days(FIRST_SYNC_REACH))
     }
 
-    /// Whether text from these connections may leave the machine. One that the settings do not
-    /// vouch for, because its section is broken or gone, may not.
-    pub fn may_leave(&self, connections: &[Arc<str>]) -> bool {
-        connections.iter().all(|name| self.config.connection(name).is_ok_and(|known| !known.local_only))
+    /// Whether text with this label may leave the machine. That of a connection which the settings
+    /// do not vouch for, because its section is broken or gone, may not.
+    pub fn may_leave(&self, label: &Label) -> bool {
+        label.sources.iter().all(|name| self.config.connection(name).is_ok_and(|known| !known.local_only))
+    }
+
+    /// The owner's own addresses, those of accounts first.
+    pub fn own_addresses(&self) -> &[String] {
+        &self.owner.addresses
+    }
+
+    pub fn is_owner(&self, person: &Person) -> bool {
+        self.owner.is(person)
+    }
+
+    pub fn pause_in_words(&self, until: Timestamp) -> String {
+        if until == Timestamp::MAX {
+            return self.phrases.get("paused").to_owned();
+        }
+        self.phrases.say("paused_until", &[("when", &self.phrases.day_and_time(&self.moment, until))])
+    }
+
+    /// As their sent mail has it.
+    pub fn own_name(&self) -> &str {
+        self.owner.names.first().map_or("", String::as_str)
     }
 }

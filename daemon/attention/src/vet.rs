@@ -33,7 +33,7 @@ fn numbers(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Chat apps turn anything like "example.org" into a link.
-fn is_host_name(word: &str) -> bool {
+pub(crate) fn is_host_name(word: &str) -> bool {
     let letters: Vec<char> = word.chars().collect();
     letters
         .windows(4)

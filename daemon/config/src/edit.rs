@@ -48,6 +48,13 @@ impl Editor {
         self.put(&name.split('.').collect::<Vec<_>>(), value)
     }
 
+    /// Takes a key out of a connection's section.
+    pub fn unset(&mut self, name: &str) {
+        let Some((connection, key)) = connection_key(name) else { return };
+        let section = self.document.get_mut("connections").and_then(|all| all.get_mut(connection));
+        section.and_then(Item::as_table_like_mut).map(|section| section.remove(key));
+    }
+
     /// Adds a connection, or updates the one of that name.
     pub fn connect(&mut self, connection: &Connection, local_only: bool) -> Result<()> {
         let name = connection.name.as_str();

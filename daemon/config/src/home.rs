@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use matins_domain::{Explain, Failure, Result};
 use tempfile::NamedTempFile;
 
+use crate::Settings;
+
 const STARTING_CONFIG: &str = include_str!("../../../templates/config.toml");
 
 /// The one folder that holds all of an owner's data.
@@ -55,8 +57,8 @@ impl Home {
         self.0.join("config.toml")
     }
 
-    pub fn memory(&self) -> PathBuf {
-        self.0.join("memory")
+    pub fn memory(&self, settings: &Settings) -> PathBuf {
+        settings.memory_folder.clone().unwrap_or_else(|| self.0.join("memory"))
     }
 
     pub fn logs(&self) -> PathBuf {

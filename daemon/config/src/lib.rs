@@ -12,7 +12,7 @@ pub use home::Home;
 pub use hours::Hours;
 pub use live::LiveConfig;
 pub use read::{Config, Connected, Flaw, LOCAL_ONLY, connection_key};
-pub use settings::{KEYS, Key, Settings};
+pub use settings::{KEYS, Key, Reach, Settings, Tiers};
 
 #[cfg(test)]
 mod tests;

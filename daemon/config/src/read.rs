@@ -86,6 +86,11 @@ impl Config {
         }
     }
 
+    /// The value as it would have to be set to get it back. `None` if a connection lacks it.
+    pub fn as_written(&self, name: &str) -> Option<String> {
+        self.written.get(name).cloned().or_else(|| self.get(name).ok())
+    }
+
     fn read_sections_apart(&mut self, text: &str) {
         let lines: Vec<&str> = text.lines().collect();
         let mut first_line = 1;

@@ -1,5 +1,7 @@
 //! Every setting: its name, its default and what makes a value valid.
 
+use std::path::PathBuf;
+
 use jiff::civil::{Time, Weekday};
 use jiff::tz::TimeZone;
 use matins_domain::{Failure, Result, Tier};
@@ -22,7 +24,24 @@ pub struct Settings {
     pub character: String,
     pub language: String,
     pub channel: String,
+    pub tiers: Tiers,
+    /// `None` keeps memory in the home.
+    pub memory_folder: Option<PathBuf>,
+    pub allowed_hosts: Vec<String>,
     routes: [String; 3],
+}
+
+/// The tier that serves each process.
+#[derive(Debug, Clone, Default)]
+pub struct Tiers {
+    pub chat: Tier,
+    pub brief: Tier,
+    pub triage: Tier,
+    pub check: Tier,
+    pub evening: Tier,
+    pub weekly: Tier,
+    pub monthly: Tier,
+    pub routine: Tier,
 }
 
 impl Settings {
@@ -45,9 +64,18 @@ pub(crate) enum Shape {
     List,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// It can be changed by saying so.
+    Spoken,
+    /// It decides on money, identity or where data goes, so no model can change it.
+    OwnerOnly,
+}
+
 pub struct Key {
     pub name: &'static str,
     pub default: &'static str,
+    pub reach: Reach,
     pub(crate) shape: Shape,
     store: fn(&mut Settings, &str) -> Parsed<()>,
 }
@@ -56,10 +84,11 @@ pub struct Key {
 type Parsed<T> = Result<T, &'static str>;
 
 macro_rules! key {
-    ($name:literal, $default:literal, $shape:ident, $parse:expr, $($field:tt)+) => {
+    ($reach:ident $name:literal, $default:literal, $shape:ident, $parse:expr, $($field:tt)+) => {
         Key {
             name: $name,
             default: $default,
+            reach: Reach::$reach,
             shape: Shape::$shape,
             store: |settings, value| $parse(value).map(|parsed| settings.$($field)+ = parsed),
         }
@@ -67,24 +96,34 @@ macro_rules! key {
 }
 
 pub const KEYS: &[Key] = &[
-    key!("timezone", "system", Text, zone, timezone),
-    key!("language", "English", Text, words, language),
-    key!("character", "", Text, words, character),
-    key!("channel", "", Text, words, channel),
-    key!("owner.addresses", "", List, addresses, owner_addresses),
-    key!("quiet_hours.start", "22:00", Text, time, quiet_hours.start),
-    key!("quiet_hours.end", "07:00", Text, time, quiet_hours.end),
-    key!("work_hours.start", "09:00", Text, time, work_hours.start),
-    key!("work_hours.end", "18:00", Text, time, work_hours.end),
-    key!("brief.time", "07:30", Text, time, brief_time),
-    key!("check.days", "mon,tue,wed,thu,fri,sat,sun", List, weekdays, check_days),
-    key!("alerts.minutes_before", "10", Number, minutes, alert_minutes),
-    key!("notices.daily_cap", "5", Number, count, daily_notices),
-    key!("budget.daily_usd", "2", Number, dollars, daily_usd),
-    key!("budget.daily_tokens", "200000", Number, count, daily_tokens),
-    key!("tiers.lite", "", Text, words, routes[0]),
-    key!("tiers.medium", "", Text, words, routes[1]),
-    key!("tiers.high", "", Text, words, routes[2]),
+    key!(Spoken "timezone", "system", Text, zone, timezone),
+    key!(Spoken "language", "English", Text, words, language),
+    key!(Spoken "character", "", Text, words, character),
+    key!(OwnerOnly "channel", "", Text, words, channel),
+    key!(OwnerOnly "owner.addresses", "", List, addresses, owner_addresses),
+    key!(Spoken "quiet_hours.start", "22:00", Text, time, quiet_hours.start),
+    key!(Spoken "quiet_hours.end", "07:00", Text, time, quiet_hours.end),
+    key!(Spoken "work_hours.start", "09:00", Text, time, work_hours.start),
+    key!(Spoken "work_hours.end", "18:00", Text, time, work_hours.end),
+    key!(Spoken "brief.time", "07:30", Text, time, brief_time),
+    key!(Spoken "check.days", "mon,tue,wed,thu,fri,sat,sun", List, weekdays, check_days),
+    key!(Spoken "alerts.minutes_before", "10", Number, minutes, alert_minutes),
+    key!(Spoken "notices.daily_cap", "5", Number, count, daily_notices),
+    key!(OwnerOnly "budget.daily_usd", "2", Number, dollars, daily_usd),
+    key!(OwnerOnly "budget.daily_tokens", "200000", Number, count, daily_tokens),
+    key!(OwnerOnly "tiers.lite", "", Text, words, routes[0]),
+    key!(OwnerOnly "tiers.medium", "", Text, words, routes[1]),
+    key!(OwnerOnly "tiers.high", "", Text, words, routes[2]),
+    key!(Spoken "processes.chat", "medium", Text, tier, tiers.chat),
+    key!(Spoken "processes.brief", "medium", Text, tier, tiers.brief),
+    key!(Spoken "processes.triage", "lite", Text, tier, tiers.triage),
+    key!(Spoken "processes.check", "medium", Text, tier, tiers.check),
+    key!(Spoken "processes.evening", "medium", Text, tier, tiers.evening),
+    key!(Spoken "processes.weekly", "medium", Text, tier, tiers.weekly),
+    key!(Spoken "processes.monthly", "medium", Text, tier, tiers.monthly),
+    key!(Spoken "processes.routine", "medium", Text, tier, tiers.routine),
+    key!(OwnerOnly "memory.folder", "", Text, folder, memory_folder),
+    key!(OwnerOnly "web.allow_hosts", "", List, hosts, allowed_hosts),
 ];
 
 impl Key {
@@ -145,6 +184,25 @@ fn weekdays(value: &str) -> Parsed<Vec<Weekday>> {
         days.find(|(name, _)| entry.len() >= 2 && name.starts_with(&entry)).map(|(_, day)| day)
     };
     list(value).map(day).collect::<Option<_>>().ok_or("a list of days such as mon,tue,wed")
+}
+
+fn tier(value: &str) -> Parsed<Tier> {
+    let tiers = [Tier::Lite, Tier::Medium, Tier::High];
+    tiers.into_iter().find(|tier| tier.name().eq_ignore_ascii_case(value)).ok_or("lite, medium or high")
+}
+
+fn folder(value: &str) -> Parsed<Option<PathBuf>> {
+    let in_home = value.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let path = in_home.unwrap_or_else(|| value.into());
+    match value {
+        "" => Ok(None),
+        _ => path.is_absolute().then_some(Some(path)).ok_or("a full path, or one that starts with ~/"),
+    }
+}
+
+fn hosts(value: &str) -> Parsed<Vec<String>> {
+    let host = |entry: &str| (!entry.contains([' ', '*', '@'])).then(|| entry.to_owned());
+    list(value).map(host).collect::<Option<_>>().ok_or("a list of hosts such as nas.local,192.168.1.5:8080")
 }
 
 fn minutes(value: &str) -> Parsed<u32> {

@@ -11,6 +11,7 @@ use matins_attention::{Scene, Weight};
 use matins_domain::{Id, Result, shifted};
 use matins_store::JobState;
 
+use crate::conversation::{Conversation, Listeners};
 use crate::outbox::Outbox;
 use crate::schedule::{Job, Routine, Schedule};
 use crate::sources::Sources;
@@ -29,6 +30,7 @@ pub struct Dispatcher {
     pub(crate) agent: Option<Agent>,
     pub(crate) sources: Sources,
     pub(crate) outbox: Outbox,
+    pub(crate) conversation: Conversation,
     /// In a replay, what stands in for observations.
     pub(crate) arrivals: Vec<(Timestamp, Id)>,
     /// Two checks at once would judge the same news twice.
@@ -50,6 +52,7 @@ impl Dispatcher {
             agent: Some(Agent::new(app.clone(), app.clone())),
             sources: Sources::new(app.clone()),
             outbox: Outbox::default(),
+            conversation: Conversation::default(),
             arrivals: Vec::new(),
             checking: Default::default(),
             running: Mutex::default(),
@@ -57,11 +60,12 @@ impl Dispatcher {
         }
     }
 
-    /// Watches the sources and keeps the schedule until the future is dropped.
+    /// Watches the sources, listens to the owner and keeps the schedule until the future is dropped.
     pub async fn serve(self: Arc<Self>) {
-        let mut has_slept = true;
+        let (mut listeners, mut has_slept) = (Listeners::start(self.clone()), true);
         loop {
             self.sources.watch();
+            listeners.reconcile();
             let next = self.pass(has_slept).await.unwrap_or_else(|failure| {
                 tracing::error!("cannot keep the schedule: {failure}");
                 shifted(self.app.clock.now(), RETRY)
@@ -95,7 +99,7 @@ impl Dispatcher {
             // Sessions have a lane of their own, so no alert waits for a model. Only an overdue
             // brief is waited for, since it goes out in one message with whatever else is overdue.
             let is_background = match job.routine {
-                Routine::Check => true,
+                Routine::Check | Routine::Own(_) => true,
                 Routine::Brief => !has_slept || job.due > self.app.clock.now(),
                 _ => false,
             };
@@ -120,7 +124,9 @@ impl Dispatcher {
         let mut outlook =
             Outlook { upcoming: vec![schedule.next_hour(), schedule.end_of_quiet()], ..Outlook::default() };
         let mut jobs: Vec<Job> = (!self.app.is_replay()).then(|| schedule.plan()).into_iter().collect();
-        if self.outbox.has_channel(&self.app, &scene) {
+        let paused_until = scene.records.paused_until(now)?;
+        outlook.upcoming.extend(paused_until);
+        if paused_until.is_none() && self.outbox.has_channel(&self.app, &scene) {
             let brief = schedule.brief();
             // One that is overdue is not worth breaking the quiet for, nor sending before anything has synced.
             let is_overdue = now.duration_since(brief.due) > BRIEF_LEAD;
@@ -129,6 +135,7 @@ impl Dispatcher {
             jobs.extend((!is_overdue || !(schedule.is_quiet() || is_empty)).then_some(brief));
             jobs.extend(schedule.alerts()?);
             jobs.push(schedule.digest());
+            jobs.extend(schedule.own()?);
             if let Some(hourly) = schedule.check() {
                 jobs.extend(self.choose_check(&scene, hourly, &mut outlook)?);
             }
@@ -137,6 +144,7 @@ impl Dispatcher {
         for job in jobs.into_iter().filter(|job| !self.running().contains(&job.key)) {
             let start = match (self.app.records.job_state(&job.key)?, &job.routine) {
                 (JobState::Finished, _) => continue,
+                _ if schedule.is_skipped(&job)? => continue,
                 // The first retry is at once: the process may just have been killed.
                 (JobState::Begun { attempts, last }, _) => {
                     shifted(last, RETRY * (attempts.min(6) as i32 - 1).pow(2))
@@ -179,6 +187,7 @@ impl Dispatcher {
                 Routine::Alert(meeting) => self.alert(&job.key, due, meeting)?,
                 Routine::Check => self.check(false).await?,
                 Routine::Digest => self.digest(&job.key)?,
+                Routine::Own(routine) => self.run_own(&job.key, routine, Some(job.due)).await?,
             }
             self.app.records.finish_job(&job.key, self.app.clock.now())
         };

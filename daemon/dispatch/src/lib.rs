@@ -1,5 +1,6 @@
-//! Jobs, routines, source runners and the outbox.
+//! The conversation, jobs, routines, source runners and the outbox.
 
+mod conversation;
 mod dispatcher;
 mod orders;
 mod outbox;
@@ -8,17 +9,16 @@ mod routines;
 mod runner;
 mod schedule;
 mod sources;
+mod wording;
 
+pub use conversation::Exchange;
 pub use dispatcher::Dispatcher;
+pub use matins_agent::Event;
+use matins_domain::{Explain, Result};
 pub use orders::{Ran, SyncReport};
 pub use replay::{Replay, Replayed};
 
-/// The kinds of message.
-mod kind {
-    pub const BRIEF: &str = "brief";
-    pub const ALERT: &str = "alert";
-    pub const REMINDER: &str = "reminder";
-    pub const NOTICE: &str = "notice";
-    pub const DIGEST: &str = "digest";
-    pub const PROBLEM: &str = "problem";
+/// Each lane of work has a thread and one of these.
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().or_wait("cannot start a runtime")
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use matins_actions::change::{BUILT_IN_ROUTINES, find_routine};
 use matins_domain::{Failure, Message, Purpose, Result};
 use matins_store::Fate;
 use serde::{Deserialize, Serialize};
@@ -53,14 +54,15 @@ impl Dispatcher {
 
     /// Refreshes the sources, runs a routine, and delivers whatever the hour.
     pub async fn run(&self, routine: &str) -> Result<Ran> {
-        if !["morning", "check"].contains(&routine) {
-            return Err(Failure::rephrase(format_args!("there is no routine \"{routine}\""))
-                .with_fix("Use morning or check."));
-        }
+        let own = (!BUILT_IN_ROUTINES.contains(&routine))
+            .then(|| find_routine(&self.app.scene()?, routine))
+            .transpose()?;
         let _ = tokio::time::timeout(REFRESH, self.sources.sync(None)).await;
         let scene = self.app.scene()?;
         let (now, has_channel) = (scene.moment.now, self.outbox.has_channel(&self.app, &scene));
-        if routine == "check" {
+        if let Some(own) = &own {
+            self.run_own(&format!("asked {now}"), own, None).await?;
+        } else if routine == "check" {
             self.check(true).await?;
         } else {
             // It stands for today's brief, if that is still owed.
@@ -72,11 +74,10 @@ impl Dispatcher {
         }
         if !has_channel {
             let asked = scene.records.outbox(Fate::Waiting)?.into_iter().filter(|outgoing| outgoing.asked);
-            let messages: Vec<Message> = asked.map(|outgoing| outgoing.message).collect();
-            messages
-                .iter()
-                .try_for_each(|message| scene.records.settle_message(&message.id, Fate::Expired, now))?;
-            return Ok(Ran { messages, delivered: false });
+            // The owner reads them on the terminal, so they are part of the conversation.
+            let shown =
+                asked.map(|outgoing| scene.records.note_delivery(&outgoing, now).map(|()| outgoing.message));
+            return Ok(Ran { messages: shown.collect::<Result<_>>()?, delivered: false });
         }
         self.announce()?;
         self.remind()?;

@@ -3,14 +3,13 @@
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::App;
 use matins_attention::Scene;
-use matins_domain::{Channel, Failure, Message, Port, Purpose, Result, shifted};
+use matins_domain::{Channel, Failure, Message, Port, Purpose, Result, kind, shifted};
 use matins_store::{Fate, Outgoing};
 
-use crate::kind;
-use crate::routines::message;
 use crate::schedule::Schedule;
 
 const LATE: SignedDuration = SignedDuration::from_mins(5);
+const MERGED_WHEN_LATE: [&str; 4] = [kind::BRIEF, kind::ALERT, kind::REMINDER, kind::DIGEST];
 const FIRST_RETRY: SignedDuration = SignedDuration::from_secs(2);
 const LONGEST_RETRY: SignedDuration = SignedDuration::from_mins(5);
 
@@ -38,7 +37,11 @@ impl Outbox {
         let _alone = self.delivering.lock().await;
         let scene = app.scene()?;
         let mut delivery = Delivery::default();
+        let mut failing = Vec::new();
         for outgoing in batch(&scene, admit(&scene, at_once)?)? {
+            if failing.contains(&outgoing.channel) {
+                continue;
+            }
             let mut message = outgoing.message.clone();
             if is_late(&scene, &outgoing) {
                 let when = scene.phrases.day_and_time(&scene.moment, outgoing.due);
@@ -48,28 +51,41 @@ impl Outbox {
             // Noted first: after a crash in mid-send it must go again as it is, under its own id.
             let pause = (FIRST_RETRY * (1 << outgoing.attempts.min(10))).min(LONGEST_RETRY);
             scene.records.note_attempt(&message.id, shifted(app.clock.now(), pause))?;
-            let Err(failure) = self.send(app, &scene, &message).await else {
-                scene.records.settle_message(&message.id, Fate::Sent, app.clock.now())?;
+            let Err(failure) = self.send(app, &scene, &message, outgoing.channel.as_deref()).await else {
+                scene.records.note_delivery(&outgoing, app.clock.now())?;
                 delivery.sent.push(message);
                 continue;
             };
             let demanded =
                 failure.retry_after.and_then(|wait| SignedDuration::try_from(wait).ok()).unwrap_or_default();
-            scene.records.postpone_messages(shifted(app.clock.now(), pause.max(demanded)))?;
+            scene.records.postpone_messages(
+                outgoing.channel.as_deref(),
+                shifted(app.clock.now(), pause.max(demanded)),
+            )?;
             delivery.failure = Some(failure);
-            break;
+            failing.push(outgoing.channel);
         }
         let next_tries = scene.records.outbox(Fate::Waiting)?.into_iter().map(|outgoing| outgoing.next_try);
         delivery.next_try = next_tries.filter(|time| *time > scene.moment.now).min();
         Ok(delivery)
     }
 
-    async fn send(&self, app: &App, scene: &Scene<'_>, message: &Message) -> Result<()> {
+    async fn send(
+        &self,
+        app: &App,
+        scene: &Scene<'_>,
+        message: &Message,
+        channel: Option<&str>,
+    ) -> Result<()> {
         if let Some(stand_in) = &self.stand_in {
             return stand_in.send(message).await;
         }
         // If the chosen channel is gone, any other is better than silence.
-        let chosen = app.wiring.chosen(&scene.config, Purpose::Channel, Some(&scene.config.settings.channel));
+        let chosen = app.wiring.chosen(
+            &scene.config,
+            Purpose::Channel,
+            channel.or(Some(&scene.config.settings.channel)),
+        );
         let connection =
             chosen.ok().flatten().or_else(|| app.wiring.serving(&scene.config, Purpose::Channel).next());
         let connection = connection.ok_or_else(|| Failure::fix("no channel is connected"))?;
@@ -97,12 +113,13 @@ fn admit(scene: &Scene, at_once: bool) -> Result<Vec<Outgoing>> {
         Ok(scene.records.sent_unasked(kind::NOTICE, scene.moment.day(0))?
             >= scene.config.settings.daily_notices)
     };
+    let is_paused = scene.records.paused_until(now)?.is_some();
     let mut admitted = Vec::new();
     for (place, outgoing) in waiting.into_iter().enumerate() {
         let Message { id, kind, .. } = &outgoing.message;
         let is_hushed = !outgoing.asked
-            && ![kind::ALERT, kind::REMINDER].contains(&kind.as_str())
-            && Schedule(scene).is_quiet();
+            && kind != kind::REMINDER
+            && (is_paused || (kind != kind::ALERT && Schedule(scene).is_quiet()));
         let is_ready = outgoing.due <= now && (at_once || outgoing.next_try <= now);
         // One that never expires has a reminder in it.
         let is_superseded = kind == kind::BRIEF
@@ -134,7 +151,7 @@ fn batch(scene: &Scene, admitted: Vec<Outgoing>) -> Result<Vec<Outgoing>> {
     let any_late = admitted.iter().any(|outgoing| outgoing.attempts == 0 && is_late(scene, outgoing));
     let (parts, mut messages): (Vec<_>, Vec<_>) = admitted.into_iter().partition(|outgoing| {
         let kind = outgoing.message.kind.as_str();
-        outgoing.attempts == 0 && (kind == kind::NOTICE || (any_late && kind != kind::PROBLEM))
+        outgoing.attempts == 0 && (kind == kind::NOTICE || (any_late && MERGED_WHEN_LATE.contains(&kind)))
     });
     let rank = |outgoing: &&Outgoing| {
         [kind::ALERT, kind::REMINDER, kind::BRIEF].iter().position(|kind| *kind == outgoing.message.kind)
@@ -145,7 +162,8 @@ fn batch(scene: &Scene, admitted: Vec<Outgoing>) -> Result<Vec<Outgoing>> {
     let ids: String = parts.iter().map(|part| part.message.id.as_str()).collect();
     let texts: Vec<&str> = parts.iter().map(|part| part.message.text.as_str()).collect();
     let whole = Outgoing {
-        message: message(&chief.message.kind, &ids, texts.join("\n\n")),
+        message: Message::new(&chief.message.kind, &ids, texts.join("\n\n")),
+        about: Outgoing::about_all(&parts),
         expires: parts.iter().map(|part| part.expires).max().unwrap_or(chief.expires),
         asked: parts.iter().any(|part| part.asked),
         due: parts.iter().filter(|part| is_late(scene, part)).map(|part| part.due).min().unwrap_or(chief.due),

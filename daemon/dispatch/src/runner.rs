@@ -28,10 +28,7 @@ impl Runner {
     pub fn start(app: Arc<App>, connection: Connection, watches: bool) -> Result<Self> {
         let (asks, asked) = mpsc::unbounded_channel();
         let (alive, dropped) = oneshot::channel();
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .or_wait("cannot start a runtime")?;
+        let runtime = crate::runtime()?;
         let thread = std::thread::Builder::new().name(connection.kind.clone());
         let work = move || async move {
             tokio::select! {
@@ -105,7 +102,7 @@ async fn sync(app: &App, connection: &Connection, kept: &mut Option<Box<dyn Sour
     Ok(sink.changes())
 }
 
-fn pause(failure: &Failure, failures: u32) -> Duration {
+pub(crate) fn pause(failure: &Failure, failures: u32) -> Duration {
     let backoff = match failure.remedy {
         Remedy::SignIn => SIGN_IN_RETRY,
         _ => (FIRST_RETRY * (1 << (failures - 1).min(10))).min(LONGEST_RETRY),

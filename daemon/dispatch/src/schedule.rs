@@ -5,6 +5,7 @@ use jiff::civil::{Time, time};
 use jiff::{SignedDuration, Timestamp};
 use matins_attention::{Meeting, Scene};
 use matins_domain::{Result, shifted};
+use matins_store::OwnRoutine;
 
 const PLAN_TIME: Time = time(4, 0, 0, 0);
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -22,6 +23,7 @@ pub(crate) enum Routine {
     Alert(Box<Meeting>),
     Check,
     Digest,
+    Own(Box<OwnRoutine>),
 }
 
 #[derive(Debug, Clone)]
@@ -78,6 +80,25 @@ impl Schedule<'_> {
             routine: Routine::Alert(meeting.into()),
         };
         Ok(meetings.into_iter().filter(Meeting::is_appointment).map(alert).collect())
+    }
+
+    /// The next occurrence of each of the owner's routines and follow-ups, or the last that was missed.
+    pub fn own(&self) -> Result<Vec<Job>> {
+        let job = |routine: OwnRoutine| {
+            let due = routine.timing.clone().caught_up(&self.0.moment).due(&self.0.moment);
+            Job { key: format!("routine {} {due}", routine.id), routine: Routine::Own(routine.into()), due }
+        };
+        Ok(self.0.records.routines()?.into_iter().map(job).collect())
+    }
+
+    /// Whether the owner has asked to leave out this built-in routine today.
+    pub fn is_skipped(&self, job: &Job) -> Result<bool> {
+        let name = match job.routine {
+            Routine::Brief => "morning",
+            Routine::Check => "check",
+            _ => return Ok(false),
+        };
+        self.0.records.is_skipped(name, self.0.moment.today())
     }
 
     /// A home that is set up in the afternoon has missed nothing.

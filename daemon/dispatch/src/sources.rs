@@ -90,9 +90,10 @@ impl Sources {
         }
         // The problems of a connection that was taken out of the settings go with it.
         for trouble in app.records.troubles().unwrap_or_default() {
+            let subject = trouble.subject.trim_end_matches(crate::conversation::INCOMING);
             let is_routine =
-                [matins_agent::BUDGET, crate::routines::MEMORY].contains(&trouble.subject.as_str());
-            if !is_routine && config.connection(&trouble.subject).is_err() {
+                [matins_agent::BUDGET, matins_agent::RULES, crate::routines::MEMORY].contains(&subject);
+            if !is_routine && config.connection(subject).is_err() {
                 app.note_outcome(&trouble.subject, &Ok(()));
             }
         }

@@ -26,9 +26,10 @@ pub trait Backend: Send + Sync {
     fn is_local(&self, model: &str) -> bool;
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tier {
+    #[default]
     Lite,
     Medium,
     High,

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Id, Result};
 
 #[async_trait]
 pub trait Channel: Send + Sync {
@@ -32,12 +32,20 @@ pub trait TwoWay: Send + Sync {
 pub struct Message {
     /// The same on every attempt.
     pub id: String,
-    /// Such as `brief`, `alert`, `reminder`, `notice`, `reply` or `approval`.
+    /// One of those in [`crate::kind`].
     pub kind: String,
     /// Plain text that quotes strangers: a channel must never read markup or mentions into it.
     pub text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub buttons: Vec<Button>,
+}
+
+impl Message {
+    /// Its id follows from its occasion, so whatever made it can run again without repeating itself.
+    pub fn new(kind: &str, occasion: &str, text: String) -> Self {
+        let id = Id::of(&["message", kind, occasion]).to_string();
+        Self { id, kind: kind.to_owned(), text, buttons: Vec::new() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +62,8 @@ pub struct Received {
     pub cursor: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Incoming {
     /// The same if the app hands this message over again, and never that of another.
     pub key: String,

@@ -70,7 +70,8 @@ impl FromStr for Id {
 
     fn from_str(text: &str) -> Result<Self, Failure> {
         let digit = |byte: u8| ALPHABET.iter().position(|known| *known == byte.to_ascii_lowercase());
-        Some(text.trim())
+        // Models copy an id with the brackets in which they were shown it.
+        Some(text.trim().trim_matches(['[', ']']))
             .filter(|text| text.len() == LENGTH)
             .and_then(|text| text.bytes().try_fold(0, |bits, byte| Some(bits << 5 | digit(byte)? as u64)))
             .map(Self)

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The default is the label of the owner's own words.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Label {
     /// Someone other than the owner had a hand in it, so it has no authority.
     pub outside: bool,

@@ -1,5 +1,6 @@
 //! The nouns of Matins and the ports to the outside. No I/O.
 
+mod about;
 mod backend;
 mod channel;
 mod clock;
@@ -7,6 +8,7 @@ mod failure;
 mod id;
 mod integration;
 mod item;
+pub mod kind;
 mod label;
 mod mail;
 mod moment;
@@ -17,6 +19,7 @@ mod source;
 pub mod text;
 mod web;
 
+pub use about::*;
 pub use backend::*;
 pub use channel::*;
 pub use clock::*;

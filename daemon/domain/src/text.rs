@@ -18,6 +18,13 @@ pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// What a reader would not see, though a model would. Joiners are left, as many scripts need them.
+pub fn is_invisible(c: char) -> bool {
+    let is_hidden =
+        matches!(c, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{e0000}'..='\u{e0fff}');
+    is_hidden || (is_unprintable(c) && !matches!(c, '\n' | '\r' | '\t'))
+}
+
 /// At most `limit` bytes from the start, cut between characters.
 pub fn head(text: &str, limit: usize) -> &str {
     text.split_at(text.floor_char_boundary(limit)).0

@@ -8,15 +8,12 @@ use matins_actions::App;
 use matins_config::Home;
 use matins_dispatch::Dispatcher;
 use matins_domain::{Explain, Failure, Result};
-use matins_net::watch::Watch;
 use tokio::net::TcpListener;
 
 use crate::lock::{Address, Lock};
 use crate::server::{self, Shared};
 
 const DEFAULT_PORT: u16 = 8377;
-/// In case the file system sends no events.
-const CONFIG_BACKSTOP: Duration = Duration::from_secs(120);
 /// Time for the answer to `stop` to get out.
 const FAREWELL: Duration = Duration::from_millis(20);
 
@@ -47,10 +44,10 @@ pub async fn serve(
 
     // When `ended` is dropped, the dispatcher has died, and a daemon without it would only seem to work.
     let (ended, has_ended) = tokio::sync::oneshot::channel::<()>();
-    let runtime = crate::runtime()?;
+    let runtime = matins_dispatch::runtime()?;
     let dispatch = move || {
         let _ended = ended;
-        runtime.spawn(follow_config(app));
+        runtime.spawn(crate::follow::follow(app));
         runtime.block_on(dispatcher.serve());
     };
     std::thread::Builder::new().name("dispatch".into()).spawn(dispatch).or_wait("cannot start a thread")?;
@@ -70,20 +67,6 @@ pub async fn serve(
     }
     tracing::info!("stopped");
     Ok(())
-}
-
-async fn follow_config(app: Arc<App>) {
-    let path = app.home.config();
-    let watch = Watch::file(&path.canonicalize().unwrap_or(path));
-    loop {
-        let config = app.config.current();
-        app.wiring.warnings(&config).iter().for_each(|warning| tracing::warn!("{warning}"));
-        while Arc::ptr_eq(&config, &app.config.current()) {
-            watch.changed(CONFIG_BACKSTOP).await;
-        }
-        tracing::info!("config.toml has changed");
-        app.stirred.notify_one();
-    }
 }
 
 async fn interrupted() {

@@ -4,18 +4,21 @@ use std::sync::Arc;
 
 use matins_actions::Action;
 use matins_config::Home;
-use matins_dispatch::Dispatcher;
+use matins_dispatch::{Dispatcher, Event};
 use matins_domain::{Explain, Failure, Result, Secret};
 use matins_net::http;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::lock::{self, Address, Holder, Lock};
+use crate::server::exec::Exec;
 use crate::server::orders::Order;
 use crate::{token, wiring};
 
 /// A first sync may take hours.
 const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(48 * 3600);
+
+const UNREADABLE: &str = "the daemon's answer is unreadable";
 
 pub enum Executor {
     Here { dispatcher: Arc<Dispatcher>, _lock: Lock },
@@ -40,6 +43,29 @@ impl Executor {
         }
     }
 
+    /// Ctrl-C stops the turn: here by the signal, and in the daemon by hanging up.
+    pub async fn exec(&self, exec: Exec, on_event: &(dyn Fn(Event) + Send + Sync)) -> Result<()> {
+        match self {
+            Self::Here { dispatcher, .. } => {
+                exec.carry_out(dispatcher, on_event, async { drop(tokio::signal::ctrl_c().await) }).await;
+                tokio::select! {
+                    () = dispatcher.tidy_conversation() => {}
+                    _ = tokio::signal::ctrl_c() => {}
+                }
+            }
+            Self::Daemon(client) => {
+                let (mut response, mut unread) = (client.send("exec", &exec).await?, Vec::new());
+                while let Some(chunk) = response.chunk().await.or_wait("the daemon broke off")? {
+                    unread.extend(chunk);
+                    while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
+                        on_event(serde_json::from_slice(unread.drain(..=end).as_slice()).or_fix(UNREADABLE)?);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub async fn order<O: Order>(&self, order: O) -> Result<O::Output> {
         match self {
             Self::Here { dispatcher, .. } => order.carry_out(dispatcher.clone()).await,
@@ -59,13 +85,17 @@ impl Client {
     }
 
     pub async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        self.send(route, body).await?.json().await.or_fix(UNREADABLE)
+    }
+
+    async fn send(&self, route: &str, body: &impl Serialize) -> Result<reqwest::Response> {
         let url = format!("http://127.0.0.1:{}/api/{route}", self.address.port);
         let request =
             http::pinned_client()?.post(url).bearer_auth(self.token.expose()).json(body).timeout(TIMEOUT);
         let response = http::send(request).await.or_wait("the daemon does not answer")?;
         let status = response.status();
         if status.is_success() {
-            return response.json().await.or_fix("the daemon's answer is unreadable");
+            return Ok(response);
         }
         let refused =
             || Failure::fix(format_args!("the daemon answered {status}")).with_fix("Run `matins restart`.");

@@ -6,6 +6,7 @@ mod commands;
 mod daemon;
 mod demo;
 mod executor;
+mod follow;
 mod lock;
 mod logging;
 mod output;
@@ -16,7 +17,7 @@ mod wiring;
 use std::process::ExitCode;
 
 use clap::Parser;
-use matins_domain::{Explain, Remedy, Result};
+use matins_domain::Remedy;
 
 const WRONG_USAGE: u8 = 2;
 /// `EX_TEMPFAIL` of sysexits.h.
@@ -24,7 +25,7 @@ const TRY_AGAIN_LATER: u8 = 75;
 
 fn main() -> ExitCode {
     let cli = cli::Cli::parse();
-    let outcome = runtime().and_then(|runtime| {
+    let outcome = matins_dispatch::runtime().and_then(|runtime| {
         let outcome = runtime.block_on(commands::run(cli));
         // Whatever still runs is safe to cut off, and must not keep the owner waiting.
         runtime.shutdown_background();
@@ -37,8 +38,4 @@ fn main() -> ExitCode {
         Remedy::Wait => TRY_AGAIN_LATER.into(),
         Remedy::Fix | Remedy::SignIn => ExitCode::FAILURE,
     }
-}
-
-fn runtime() -> Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().or_wait("cannot start a runtime")
 }

@@ -34,6 +34,11 @@ pub fn print(text: &str) {
     let _ = writeln!(stdout(), "{text}");
 }
 
+/// With no line end, and at once.
+pub fn print_piece(text: &str) {
+    let _ = write!(stdout(), "{}", printable(text)).and_then(|()| stdout().flush());
+}
+
 pub fn remark(text: &str) {
     let _ = writeln!(stderr(), "{}", printable(text));
 }

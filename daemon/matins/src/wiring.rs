@@ -18,10 +18,16 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_backends::ModelIntegration,
     &matins_channels::TelegramIntegration,
     &matins_channels::WebhookIntegration,
+    &matins_web::SearxngIntegration,
+    &matins_web::BraveIntegration,
 ];
 
 pub fn wiring(home: &Home) -> Arc<Wiring> {
-    Arc::new(Wiring { integrations: INTEGRATIONS, vault: Box::new(HomeVault(Secrets::new(home.root()))) })
+    Arc::new(Wiring {
+        integrations: INTEGRATIONS,
+        fetcher: &matins_web::WebFetcher,
+        vault: Box::new(HomeVault(Secrets::new(home.root()))),
+    })
 }
 
 /// Opens the home for writing, which only the holder of its lock may do.

@@ -21,6 +21,6 @@ mod word;
 
 pub use address::is_robot_address;
 pub use layout::own_text;
-pub use mask::{mask, mask_within, shorten};
+pub use mask::{MARKER as MASKED, mask, mask_within, shorten};
 pub use reading::{Reading, read};
 pub use subject::{Subject, bare_subject, split_subject};

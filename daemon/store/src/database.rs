@@ -101,6 +101,14 @@ impl Database {
         in_transaction(&mut connection, work).map_err(|error| self.schema.failure(&error))
     }
 
+    /// Rewrites the file and empties its log, so that what was deleted is in neither.
+    pub fn compact(&self) -> Result<()> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        connection
+            .execute_batch("VACUUM; PRAGMA wal_checkpoint(truncate)")
+            .map_err(|error| self.schema.failure(&error))
+    }
+
     pub fn release_memory(&self) {
         let _ = self.connection.lock().map(|connection| connection.release_memory());
     }

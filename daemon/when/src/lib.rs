@@ -13,6 +13,7 @@ mod phrase;
 mod pieces;
 mod recurring;
 mod repeat;
+mod sentence;
 mod words;
 
 use std::fmt::Display;
@@ -23,6 +24,7 @@ use matins_domain::{Failure, Moment, Result};
 
 use phrase::Phrase;
 pub use repeat::Repeat;
+pub use sentence::split;
 use words::Words;
 
 const MAX_CHARACTERS: usize = 200;

@@ -1,16 +1,34 @@
-use matins_config::{Config, Editor, LOCAL_ONLY, connection_key};
+use matins_config::{Config, Editor, Key, LOCAL_ONLY, Reach, connection_key};
 use matins_domain::{Failure, Purpose, Result, Tier};
-use serde::{Deserialize, Serialize};
+use matins_memory::Memory;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
-use super::Confirmation;
-use crate::gate::Cleared;
-use crate::{Action, Effect, Wiring};
+use super::{Confirmation, Inverse};
+use crate::gate::{Cleared, Proposal};
+use crate::{Action, App, Effect, Mandate, Wiring};
 
-#[derive(Serialize, Deserialize)]
+/// Change one of the listed settings.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Configure {
     pub key: String,
+    #[serde(deserialize_with = "as_typed")]
     pub value: String,
+}
+
+/// Models write a number or a list as JSON has them.
+fn as_typed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match Value::deserialize(deserializer)? {
+        Value::Array(entries) => Ok(entries.iter().map(bare).collect::<Vec<_>>().join(",")),
+        Value::Null | Value::Object(_) => Err(serde::de::Error::custom("the value must be a text")),
+        value => Ok(bare(&value)),
+    }
+}
+
+pub(super) fn is_for_owner_only(key: &str) -> bool {
+    connection_key(key).is_some() || Key::named(key).is_ok_and(|key| key.reach == Reach::OwnerOnly)
 }
 
 impl Action for Configure {
@@ -19,25 +37,42 @@ impl Action for Configure {
     type Output = Confirmation;
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
-        let app = cleared.app;
-        let _editing = app.editing();
-        let mut editor = Editor::open(&app.home.config())?;
-        editor.set(&self.key, &self.value)?;
-        let changed = editor.preview();
-        self.check_references(&app.wiring, &app.config.current(), &changed)?;
+        let _editing = cleared.app.editing();
+        let (editor, before, after) = self.edit(cleared.app)?;
+        let [old_folder, folder] = [&before, &after].map(|config| cleared.app.home.memory(&config.settings));
+        if old_folder != folder && old_folder.is_dir() {
+            Memory::new(old_folder).copy_to(&folder)?;
+        }
         editor.save()?;
-        app.stirred.notify_one();
-        Ok(Confirmation { text: format!("{} = {}", self.key, changed.get(&self.key)?), name: self.key })
+        let [earlier, set] = [&before, &after].map(|config| config.as_written(&self.key));
+        let text = format!("{} = {}", self.key, after.get(&self.key)?);
+        Ok(cleared.confirm(&self.key, text, Some(Inverse::Setting { key: self.key.clone(), earlier, set })))
+    }
+
+    fn effect(&self, _: &Mandate) -> Effect {
+        if is_for_owner_only(&self.key) { Effect::OwnerOnly } else { Self::EFFECT }
+    }
+
+    fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
+        self.edit(cleared.app).map(|_| Proposal::local(format!("Set {} to {}", self.key, json!(self.value))))
     }
 
     /// A refused value may be a password that was typed in the wrong place.
     fn audited(&self) -> Value {
-        let is_setting = matins_config::Key::named(&self.key).is_ok();
-        json!({ "key": self.key, "value": is_setting.then_some(&self.value) })
+        json!({ "key": self.key, "value": Key::named(&self.key).is_ok().then_some(&self.value) })
     }
 }
 
 impl Configure {
+    /// The unsaved edit, and the configuration before and after it.
+    fn edit(&self, app: &App) -> Result<(Editor, Config, Config)> {
+        let mut editor = Editor::open(&app.home.config())?;
+        let before = editor.preview();
+        editor.set(&self.key, &self.value)?;
+        let after = editor.preview();
+        self.check_references(&app.wiring, &before, &after).map(|()| (editor, before, after))
+    }
+
     /// What the value's own form cannot show: that the connection exists and takes it.
     fn check_references(&self, wiring: &Wiring, before: &Config, after: &Config) -> Result<()> {
         if let Some((name, key)) = connection_key(&self.key) {

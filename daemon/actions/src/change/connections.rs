@@ -41,9 +41,8 @@ impl Action for Connect {
         editor.save()?;
         *reconnections.entry(name.clone()).or_default() += 1;
         app.note_outcome(&name, &Ok(()));
-        app.stirred.notify_one();
         let verb = if config.connection(&name).is_ok() { "Reconnected" } else { "Connected" };
-        Ok(Confirmation { text: format!("{verb} {} as \"{name}\".", connection.kind), name })
+        Ok(cleared.confirm(&name, format!("{verb} {} as \"{name}\".", connection.kind), None))
     }
 
     fn audited(&self) -> Value {
@@ -99,7 +98,7 @@ impl Connect {
     }
 }
 
-fn tidy(name: &str) -> String {
+pub(super) fn tidy(name: &str) -> String {
     let words: Vec<&str> =
         name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
     words.join("-").chars().take(LONGEST_NAME).collect()
@@ -131,6 +130,6 @@ impl Action for Disconnect {
         }
         app.wiring.vault.remove(&name)?;
         app.note_outcome(&name, &Ok(()));
-        Ok(Confirmation { text: format!("Disconnected \"{name}\"."), name })
+        Ok(cleared.confirm(&name, format!("Disconnected \"{name}\"."), None))
     }
 }

@@ -1,14 +1,16 @@
 use matins_attention::{Loop, Scene};
 use matins_domain::text::one_line;
 use matins_domain::{Failure, Id, Result};
+use matins_store::Reminder;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Confirmation;
-use crate::gate::Cleared;
+use super::{Confirmation, Inverse};
+use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
 
-/// Closes a loop, or ends a reminder.
-#[derive(Serialize, Deserialize)]
+/// Close an open item, or end a reminder.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Done {
     pub id: String,
 }
@@ -19,38 +21,61 @@ impl Action for Done {
     type Output = Confirmation;
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
-        let (id, scene): (Id, _) = (self.id.parse()?, cleared.app.scene()?);
-        if let Some(reminder) = scene.records.reminder(id)? {
+        let scene = cleared.app.scene()?;
+        let Target { id, what, thing } = Target::find(cleared, &scene, &self.id)?;
+        let (phrase, inverse) = if let Thing::Reminder(reminder) = thing {
             scene.records.end_reminder(id, scene.moment.now)?;
-            return Ok(Confirmation {
-                name: id.to_string(),
-                text: format!("Ended: {}", one_line(&reminder.text, 80)),
-            });
-        }
-        let (id, text) = match find_loop(&scene, id)? {
-            Some(open) => (open.id, format!("Done: {}", open.line)),
-            None if id.is_of_a_loop() => (id, "That loop is not open now, and will stay closed.".to_owned()),
-            None => return Err(not_open(id)),
+            ("ended", Inverse::Reminder { id, earlier: Some(reminder) })
+        } else {
+            let earlier = scene.records.decision(id)?;
+            scene.records.close_loops(&[id], scene.moment.now)?;
+            ("closed", Inverse::Decision { id, earlier })
         };
-        scene.records.close_loops(&[id], scene.moment.now)?;
-        Ok(Confirmation { name: id.to_string(), text })
+        Ok(cleared.confirm(id, scene.phrases.say(phrase, &[("what", &what)]), Some(inverse)))
+    }
+
+    fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
+        let target = Target::find(cleared, &cleared.app.scene()?, &self.id)?;
+        self.id = target.id.to_string();
+        Ok(Proposal::local(format!("Close: {}", target.what)))
     }
 }
 
-/// By its own id, or by that of an item on which only this loop rests.
-pub(super) fn find_loop(scene: &Scene, id: Id) -> Result<Option<Loop>> {
-    let mut loops = scene.undecided_loops(&scene.snoozes()?)?;
-    loops.retain(|open| open.id == id || open.sources.contains(&id));
-    if loops.len() > 1 {
-        return Err(Failure {
-            cause: format!("the item {id} is part of {} loops", loops.len()),
-            ..not_open(id)
-        });
-    }
-    Ok(loops.pop())
+/// What `done` and `snooze` act on.
+pub(super) struct Target {
+    pub id: Id,
+    pub what: String,
+    pub thing: Thing,
 }
 
-pub(super) fn not_open(id: Id) -> Failure {
-    Failure::fix(format_args!("no loop or reminder has the id \"{id}\""))
-        .with_fix("`matins loops` and `matins reminders` list them with their ids.")
+pub(super) enum Thing {
+    Reminder(Reminder),
+    /// `None` if it is not open just now.
+    Loop(Option<Loop>),
+}
+
+impl Target {
+    /// By its own id, or by that of an item on which only this loop rests.
+    pub fn find(cleared: &Cleared, scene: &Scene, typed: &str) -> Result<Self> {
+        let id: Id = typed.parse()?;
+        if let Some(reminder) = scene.records.reminder(id)? {
+            cleared.names(reminder.mention());
+            return Ok(Self { id, what: one_line(&reminder.text, 80), thing: Thing::Reminder(reminder) });
+        }
+        let mut loops = scene.undecided_loops(&scene.snoozes()?)?;
+        loops.retain(|open| open.id == id || open.sources.contains(&id));
+        let cause = match (loops.pop(), loops.len()) {
+            (Some(open), 0) => {
+                cleared.names(open.mention());
+                return Ok(Self { id: open.id, what: open.line.clone(), thing: Thing::Loop(Some(open)) });
+            }
+            (None, _) if id.is_of_a_loop() => {
+                let what = scene.phrases.get("loop_not_open").to_owned();
+                return Ok(Self { id, what, thing: Thing::Loop(None) });
+            }
+            (None, _) => format!("no loop or reminder has the id \"{id}\""),
+            (Some(_), others) => format!("the item {id} is part of {} loops", others + 1),
+        };
+        Err(Failure::fix(cause).with_fix("`matins loops` and `matins reminders` list them with their ids."))
+    }
 }

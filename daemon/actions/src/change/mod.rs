@@ -1,21 +1,42 @@
 //! Actions that change something. Each confirms in words taken from what was committed.
 
+mod approvals;
 mod configure;
 mod connections;
 mod done;
+mod forget;
+mod grants;
+mod memory;
+mod pause;
 mod remind;
+mod routines;
+mod senders;
 mod snooze;
+mod undo;
 
+pub use approvals::{Approve, Deny};
 pub use configure::Configure;
 pub use connections::{Connect, Disconnect};
 pub use done::Done;
+pub use forget::{Erase, Forget};
+pub use grants::{Grant, Revoke};
+use matins_domain::Id;
+pub(crate) use memory::is_standing;
+pub use memory::{Remember, Restore, Rewrite};
+pub use pause::{Pause, Resume, Skip};
 pub use remind::Remind;
+pub use routines::{BUILT_IN_ROUTINES, FollowUp, RemoveRoutine, SetRoutine, find_routine};
+pub use senders::Sender;
 use serde::{Deserialize, Serialize};
 pub use snooze::Snooze;
+pub(crate) use undo::Inverse;
+pub use undo::Undo;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Confirmation {
     /// The id, key or name of what changed.
     pub name: String,
     pub text: String,
+    /// What `undo` takes.
+    pub undo: Option<Id>,
 }

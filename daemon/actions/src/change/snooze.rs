@@ -1,18 +1,22 @@
-use matins_domain::text::one_line;
+use jiff::Timestamp;
+use matins_attention::Scene;
 use matins_domain::{Failure, Id, Result};
 use matins_store::Reminder;
+use matins_when::When;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Confirmation;
-use super::done::{find_loop, not_open};
+use super::done::{Target, Thing};
 use super::remind::ahead;
-use crate::gate::Cleared;
+use super::{Confirmation, Inverse};
+use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
 
-/// Puts off a loop or a reminder.
-#[derive(Serialize, Deserialize)]
+/// Put off an open item or a reminder.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Snooze {
     pub id: String,
+    /// "tomorrow", unless the owner says when
     pub when: String,
 }
 
@@ -22,31 +26,49 @@ impl Action for Snooze {
     type Output = Confirmation;
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
-        let (id, scene): (Id, _) = (self.id.parse()?, cleared.app.scene()?);
-        let (when, now) = (ahead(&self.when, &scene.moment)?, scene.moment.now);
-        if when.repeat.is_some() {
-            return Err(Failure::rephrase("a snooze ends once, and cannot repeat"));
-        }
-        let until = when.first;
-        let (id, what) = if let Some(reminder) = scene.records.reminder(id)? {
-            // A repeating reminder keeps its rhythm, and comes once more besides.
-            let id = if reminder.repeat.is_some() { Id::of(&["snoozed", &id.to_string()]) } else { id };
-            let what = one_line(&reminder.text, 80);
-            scene.records.set_reminder(&Reminder::new(id, reminder.text, until, None))?;
-            (id, what)
-        } else {
-            let (id, since, what) = match find_loop(&scene, id)? {
-                Some(open) => (open.id, open.since, open.line),
-                None if id.is_of_a_loop() => (id, now, "a loop that is not open now".to_owned()),
-                None => return Err(not_open(id)),
-            };
-            scene
-                .records
-                .snooze_loop(&matins_store::Snooze { id, until, since, has_returned: false }, now)?;
-            (id, what)
+        let scene = cleared.app.scene()?;
+        let (until, now) = (self.until(cleared, &scene)?, scene.moment.now);
+        let Target { id, what, thing } = Target::find(cleared, &scene, &self.id)?;
+        let (id, inverse) = match thing {
+            Thing::Reminder(reminder) => {
+                // A repeating reminder keeps its rhythm, and comes once more besides.
+                let id =
+                    if reminder.timing.repeat.is_some() { Id::of(&["snoozed", &id.to_string()]) } else { id };
+                let (earlier, timing) =
+                    (scene.records.reminder(id)?, When { first: until, repeat: None }.into());
+                scene.records.set_reminder(&Reminder { id, timing, has_ended: false, ..reminder }, now)?;
+                (id, Inverse::Reminder { id, earlier })
+            }
+            Thing::Loop(open) => {
+                let (earlier, since) = (scene.records.decision(id)?, open.map_or(now, |open| open.since));
+                scene
+                    .records
+                    .snooze_loop(&matins_store::Snooze { id, until, since, has_returned: false }, now)?;
+                (id, Inverse::Decision { id, earlier })
+            }
         };
-        cleared.app.stirred.notify_one();
-        let until = scene.phrases.day_and_time(&scene.moment, until);
-        Ok(Confirmation { name: id.to_string(), text: format!("Snoozed until {until}: {what}") })
+        let when = scene.phrases.day_and_time(&scene.moment, until);
+        Ok(cleared.confirm(
+            id,
+            scene.phrases.say("snoozed", &[("when", &when), ("what", &what)]),
+            Some(inverse),
+        ))
+    }
+
+    fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
+        let scene = cleared.app.scene()?;
+        let (until, target) = (self.until(cleared, &scene)?, Target::find(cleared, &scene, &self.id)?);
+        *self = Self { id: target.id.to_string(), when: scene.moment.stamp(until) };
+        let when = scene.phrases.day_and_time(&scene.moment, until);
+        Ok(Proposal::local(format!("Snooze until {when}: {}", target.what)))
+    }
+}
+
+impl Snooze {
+    fn until(&self, cleared: &Cleared, scene: &Scene) -> Result<Timestamp> {
+        match ahead(&self.when, &cleared.asked_at(scene))? {
+            When { first, repeat: None } => Ok(first),
+            _ => Err(Failure::rephrase("a snooze ends once, and cannot repeat")),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The agenda, the loops and the brief.
 
 use jiff::ToSpan;
-use matins_attention::{Loop, Meeting, Problem, Scene};
+use matins_attention::{Loop, Meeting, Problem, Scene, Worded};
 use matins_domain::series::Extent;
 use matins_domain::{Failure, Id, Result, days};
 use schemars::JsonSchema;
@@ -79,7 +79,9 @@ impl Action for Agenda {
             return Err(Failure::rephrase("an agenda covers at most 200 years"));
         }
         let meetings = scene.agenda(from, to)?;
-        let visible = meetings.iter().filter(|meeting| cleared.may_see(&scene, &meeting.connections));
+        let visible = meetings
+            .iter()
+            .filter(|meeting| cleared.admits(&scene, meeting.mention(&meeting.occurrence.title)));
         Ok(visible.take(limit(cleared)).map(|meeting| Event::new(&scene, meeting)).collect())
     }
 }
@@ -96,11 +98,11 @@ impl Action for Loops {
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
         let scene = cleared.app.scene()?;
         let loops = cleared.app.loops(&scene)?.into_iter();
-        Ok(loops.filter(|open| cleared.may_see(&scene, &open.connections)).take(limit(cleared)).collect())
+        Ok(loops.filter(|open| cleared.admits(&scene, open.mention())).take(limit(cleared)).collect())
     }
 }
 
-fn limit(cleared: &Cleared) -> usize {
+pub(super) fn limit(cleared: &Cleared) -> usize {
     cleared.mandate().map_or(usize::MAX, |_| MOST_FOR_A_MODEL)
 }
 
@@ -127,12 +129,15 @@ impl Action for Brief {
     fn run(self, cleared: &Cleared) -> Result<Briefing> {
         let scene = cleared.app.scene()?;
         let brief = cleared.app.brief(&scene)?;
+        let Worded { text, about, .. } = brief.word(&scene, &[]);
+        cleared.quotes(&about.label);
+        about.mentions.into_iter().for_each(|mention| cleared.names(mention));
         Ok(Briefing {
-            text: brief.word(&scene, &[]).text,
+            text,
             date: scene.phrases.date(scene.moment.today()),
             events: brief.events.iter().map(|meeting| Event::new(&scene, meeting)).collect(),
             loops: brief.loops,
-            own_tasks: brief.own_tasks,
+            own_tasks: brief.remembered.own_tasks,
             problems: brief.problems,
         })
     }

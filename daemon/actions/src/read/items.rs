@@ -7,6 +7,7 @@ use matins_store::{Query, Stored};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::sight::{item_or_source, unknown};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
@@ -43,12 +44,12 @@ impl Found {
     }
 }
 
-/// Search the owner's mail, events, commits and notes.
+/// Search the owner's mail, events, commits, notes and memory.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Search {
-    /// Words, with from:, after:YYYY-MM-DD or before: if needed.
+    /// Words, with from:, after:YYYY-MM-DD or before: if needed
     pub query: String,
-    #[schemars(skip)]
+    /// Such as mail or memory
     pub kind: Option<String>,
     #[schemars(skip)]
     pub limit: Option<u32>,
@@ -60,22 +61,35 @@ impl Action for Search {
     type Output = Vec<Found>;
 
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
-        if let Some(kind) = self.kind.as_deref().filter(|kind| !Details::KINDS.contains(kind)) {
+        let is_sealed = cleared.mandate().is_some_and(|mandate| mandate.terms.is_sealed);
+        let kind =
+            if is_sealed { Some("memory") } else { self.kind.as_deref().filter(|kind| !kind.is_empty()) };
+        if let Some(kind) = kind.filter(|kind| !Details::KINDS.contains(kind)) {
             let kinds = Details::KINDS.join(", ");
             return Err(Failure::rephrase(format_args!("there is no kind \"{kind}\""))
                 .with_fix(format_args!("Use one of {kinds}.")));
         }
         let scene = cleared.app.scene()?;
-        let query = Query::parse(&self.query, self.kind.as_deref(), &scene.moment.zone);
+        let query = Query::parse(&self.query, kind, &scene.moment.zone);
         let limit = match cleared.mandate() {
             Some(_) => MOST_RESULTS_FOR_A_MODEL,
             None => self.limit.map_or(USUAL_RESULTS, |limit| limit as usize),
         };
-        let hits =
-            scene.index.search(&query, scene.cutoff(), limit, |item, text| cleared.prepare(item, text))?;
-        let visible = hits.into_iter().filter(|hit| cleared.may_see(&scene, &hit.item.connections));
-        let path = |path: Option<String>| path.filter(|_| cleared.mandate().is_none());
-        Ok(visible.map(|hit| Found::new(&scene, &hit.item, path(hit.path), hit.snippet)).collect())
+        let hits = scene
+            .index
+            .search(&query, scene.cutoff(), limit, |item, text| cleared.prepare(&scene, item, text))?;
+        let mut found = Vec::new();
+        for hit in hits {
+            if cleared.admits_item(&scene, &hit.item)? {
+                found.push(Found::new(
+                    &scene,
+                    &hit.item,
+                    hit.path.filter(|_| cleared.mandate().is_none()),
+                    hit.snippet,
+                ));
+            }
+        }
+        Ok(found)
     }
 }
 
@@ -106,16 +120,13 @@ impl Action for Read {
 
     fn run(self, cleared: &Cleared) -> Result<Shown> {
         let scene = cleared.app.scene()?;
-        let id: Id = self.id.trim_matches(['[', ']']).parse()?;
-        let item = match scene.index.item(id)? {
-            Some(item) => Some(item),
-            None => source_of_loop(cleared, &scene, id)?,
-        };
-        let item = item
-            .filter(|item| item.known_at <= scene.until() && cleared.may_see(&scene, &item.connections))
-            .ok_or_else(|| Failure::fix(format_args!("nothing has the id \"{id}\"")))?;
+        let id: Id = self.id.parse()?;
+        let item = item_or_source(&scene, id)?;
+        if !cleared.admits_item(&scene, &item)? {
+            return Err(unknown(id));
+        }
         let (mut text, mut path) =
-            (cleared.prepare(&item, scene.index.text(&item)?), scene.index.path(&item)?);
+            (cleared.prepare(&scene, &item, scene.index.text(&item)?), scene.index.path(&item)?);
         if cleared.mandate().is_some() {
             (text, path) = (head(&text, MOST_TEXT_FOR_A_MODEL).to_owned(), None);
         }
@@ -127,10 +138,4 @@ impl Action for Read {
             text,
         })
     }
-}
-
-fn source_of_loop(cleared: &Cleared, scene: &Scene, id: Id) -> Result<Option<Stored>> {
-    let loops = cleared.app.loops(scene)?;
-    let source = loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first());
-    source.map_or(Ok(None), |source| scene.index.item(*source))
 }

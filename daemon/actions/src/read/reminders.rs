@@ -1,6 +1,7 @@
 use matins_attention::Scene;
 use matins_domain::{Id, Result};
 use matins_store::Reminder;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::change::Remind;
@@ -19,21 +20,17 @@ pub struct Upcoming {
 
 impl Upcoming {
     pub(crate) fn new(scene: &Scene, reminder: &Reminder) -> Self {
-        let due = reminder.due(&scene.moment);
-        let next = scene.moment.local(due).strftime("%a %-d %b %Y, %H:%M");
         Self {
             id: Some(reminder.id),
-            due: scene.moment.stamp(due),
+            due: scene.moment.stamp(reminder.timing.due(&scene.moment)),
             text: reminder.text.clone(),
-            when: reminder
-                .repeat
-                .as_ref()
-                .map_or_else(|| next.to_string(), |repeat| format!("{next} ({repeat})")),
+            when: reminder.timing.in_words(&scene.moment),
         }
     }
 }
 
-#[derive(Serialize, Deserialize)]
+/// List the reminders that are still to come.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Reminders {}
 
 impl Action for Reminders {
@@ -47,6 +44,8 @@ impl Action for Reminders {
             .records
             .reminders(&scene.moment)?
             .iter()
+            .filter(|reminder| cleared.admits(&scene, reminder.mention()))
+            .take(super::day::limit(cleared))
             .map(|reminder| Upcoming::new(&scene, reminder))
             .collect())
     }
@@ -63,6 +62,6 @@ impl Action for PreviewReminder {
 
     fn run(self, cleared: &Cleared) -> Result<Upcoming> {
         let scene = cleared.app.scene()?;
-        Ok(Upcoming { id: None, ..Upcoming::new(&scene, &self.0.resolve(&scene.moment)?) })
+        Ok(Upcoming { id: None, ..Upcoming::new(&scene, &self.0.resolve(cleared, &scene)?) })
     }
 }

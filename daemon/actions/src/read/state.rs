@@ -2,7 +2,7 @@
 
 use matins_attention::Problem;
 use matins_config::Connected;
-use matins_domain::{Progress, Result};
+use matins_domain::{Label, Progress, Result};
 use matins_store::Spending;
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +67,8 @@ impl Action for Problems {
     type Output = Vec<Problem>;
 
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
+        // A problem may quote a server.
+        cleared.quotes(&Label::OUTSIDE);
         cleared.app.scene()?.problems()
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 pub(crate) use letter::Letter;
 use matins_domain::text::one_line;
-use matins_domain::{Id, Person, Result, days, shifted};
+use matins_domain::{Id, Label, Mention, Person, Result, days, shifted};
 use matins_store::Snooze;
 use serde::Serialize;
 
@@ -69,6 +69,12 @@ pub struct Loop {
     pub is_pressing: bool,
     #[serde(skip)]
     pub connections: Vec<Arc<str>>,
+}
+
+impl Loop {
+    pub fn mention(&self) -> Mention {
+        Mention::new(self.id, self.kind.into(), &self.line, Label::of(&self.connections))
+    }
 }
 
 impl Scene<'_> {

@@ -2,20 +2,24 @@
 
 use jiff::{SignedDuration, Timestamp};
 use matins_attention::{Expected, Meeting};
-use matins_domain::{Result, days, shifted};
+use matins_domain::{Label, Message, Result, days, kind, shifted};
 use matins_store::{Fate, Outgoing};
 
-use super::message;
-use crate::{Dispatcher, kind};
+use crate::Dispatcher;
 
 const EXPECTED: &str = "expected meetings";
 const DIGEST_LINES: usize = 12;
 
 impl Dispatcher {
     pub(crate) fn alert(&self, occasion: &str, due: Timestamp, meeting: &Meeting) -> Result<()> {
-        let text = self.app.scene()?.alert(meeting)?;
+        let (text, about) = self.app.scene()?.alert(meeting)?;
         let expires = meeting.end.max(shifted(meeting.start, SignedDuration::from_mins(1)));
-        self.app.records.enqueue(&Outgoing::new(message(kind::ALERT, occasion, text), due, expires))
+        self.app.records.enqueue(&Outgoing::new(
+            Message::new(kind::ALERT, occasion, text),
+            about,
+            due,
+            expires,
+        ))
     }
 
     pub(crate) fn announce(&self) -> Result<()> {
@@ -24,18 +28,23 @@ impl Dispatcher {
             return Ok(());
         }
         let now = scene.moment.now;
-        let enqueue = |message| scene.records.enqueue(&Outgoing::new(message, now, shifted(now, days(1))));
+        let enqueue = |message, about| {
+            scene.records.enqueue(&Outgoing::new(message, about, now, shifted(now, days(1))))
+        };
         let expected: Vec<Expected> = scene.records.routine_state(EXPECTED)?;
         let (changes, expected) = scene.changed_plans(&expected)?;
         if !changes.is_empty() {
-            let text = changes.join("\n");
-            enqueue(message(kind::NOTICE, &format!("{} {text}", scene.moment.today()), text))?;
+            let text = changes.iter().map(|change| change.line.as_str()).collect::<Vec<_>>().join("\n");
+            enqueue(
+                Message::new(kind::NOTICE, &format!("{} {text}", scene.moment.today()), text),
+                changes.into_iter().collect(),
+            )?;
         }
         scene.records.keep_routine_state(EXPECTED, &expected)?;
 
         let lasting = scene.problems()?.into_iter().filter(|problem| problem.is_lasting);
         let announcements: Vec<_> = lasting
-            .map(|problem| message(kind::PROBLEM, &problem.id.to_string(), problem.line(600)))
+            .map(|problem| Message::new(kind::PROBLEM, &problem.id.to_string(), problem.line(600)))
             .collect();
         // One that cleared during the quiet hours, or while the channel itself was down, is no news.
         for waiting in scene.records.outbox(Fate::Waiting)?.iter().map(|outgoing| &outgoing.message) {
@@ -43,7 +52,8 @@ impl Dispatcher {
                 scene.records.settle_message(&waiting.id, Fate::Expired, now)?;
             }
         }
-        announcements.into_iter().try_for_each(enqueue)
+        // A problem may quote a server.
+        announcements.into_iter().try_for_each(|message| enqueue(message, Label::OUTSIDE.into()))
     }
 
     /// What the daily cap held back, a line each.
@@ -60,7 +70,12 @@ impl Dispatcher {
         lines.extend((hidden > 0).then(|| scene.phrases.count("more_loops", hidden)));
         let text = format!("{}\n{}", scene.phrases.get("digest"), lines.join("\n"));
         let now = scene.moment.now;
-        let digest = Outgoing::new(message(kind::DIGEST, occasion, text), now, shifted(now, days(1)));
+        let digest = Outgoing::new(
+            Message::new(kind::DIGEST, occasion, text),
+            Outgoing::about_all(&held),
+            now,
+            shifted(now, days(1)),
+        );
         scene.records.merge_messages(&held, &digest, now)
     }
 }

@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use matins_agent::{Judgement, Ruling};
 use matins_attention::{News, Scene, Weight};
 use matins_domain::text::one_line;
-use matins_domain::{Id, Result, days, shifted};
+use matins_domain::{About, Id, Message, Result, days, kind, shifted};
 use matins_store::{Outgoing, Verdict};
 
-use super::{PATIENCE, message};
-use crate::{Dispatcher, kind};
+use super::PATIENCE;
+use crate::Dispatcher;
 
 const MOST_LINES: usize = 6;
 
@@ -52,8 +52,12 @@ impl Dispatcher {
         }
         let now = self.app.clock.now();
         let notice = entries.first().map(|(first, _)| {
-            let message = message(kind::NOTICE, &first.id.to_string(), word(&scene, &entries));
-            Outgoing { asked, ..Outgoing::new(message, now, shifted(now, days(1))) }
+            let message = Message::new(kind::NOTICE, &first.id.to_string(), word(&scene, &entries));
+            let mut about: About = entries.iter().take(MOST_LINES).map(|(news, _)| news.mention()).collect();
+            for (news, _) in entries.iter().filter(|(_, sentence)| sentence.is_some()) {
+                judgements.get(&news.id).inspect(|judged| about.label.absorb(&judged.label));
+            }
+            Outgoing { asked, ..Outgoing::new(message, about, now, shifted(now, days(1))) }
         });
         scene.records.judge(&verdicts, notice.as_ref(), now)?;
         if scene.moment.now >= crate::schedule::Schedule(&scene).plan().due {

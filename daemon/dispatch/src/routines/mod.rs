@@ -4,17 +4,12 @@
 mod announce;
 mod check;
 mod morning;
+mod own;
 mod remind;
 
 use std::time::Duration;
-
-use matins_domain::{Id, Message};
 
 pub(crate) use morning::MEMORY;
 
 /// How long a model is waited for while the owner waits too.
 const PATIENCE: Duration = Duration::from_secs(40);
-
-pub(crate) fn message(kind: &str, occasion: &str, text: String) -> Message {
-    Message { id: Id::of(&["message", kind, occasion]).to_string(), kind: kind.to_owned(), text }
-}

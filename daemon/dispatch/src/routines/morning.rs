@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use matins_attention::{Brief, Loop, LoopKind, Scene};
-use matins_domain::{Id, Result};
+use matins_domain::{Id, Label, Message, Result, kind};
 use matins_memory::{Line, Plan, Section};
 use matins_store::{Outgoing, Verdict};
 
-use super::{PATIENCE, message};
-use crate::{Dispatcher, kind};
+use super::PATIENCE;
+use crate::Dispatcher;
 
 /// The subject of the problem that an unwritable memory folder is.
 pub(crate) const MEMORY: &str = "today.md";
@@ -19,6 +19,10 @@ impl Dispatcher {
     pub(crate) fn begin_day(&self) {
         self.app.note_outcome(matins_agent::BUDGET, &Ok(()));
         self.refresh_plan();
+        let now = self.app.clock.now();
+        if let Err(failure) = self.app.records.prune(now).and_then(|()| self.app.writer()?.prune(now)) {
+            tracing::warn!("cannot prune: {failure}");
+        }
     }
 
     pub(crate) fn refresh_plan(&self) {
@@ -28,8 +32,9 @@ impl Dispatcher {
         let write = || {
             let scene = self.app.scene()?;
             // The ticks leave with yesterday's file, so they become decisions first.
-            scene.records.close_loops(&self.app.memory.ticked()?, scene.moment.now)?;
-            self.app.memory.write_plan(&plan(&scene, &self.app.brief(&scene)?))
+            scene.records.close_loops(&self.app.memory().ticked()?, scene.moment.now)?;
+            let (plan, lines) = plan(&scene, &self.app.brief(&scene)?);
+            self.app.write_memory(&lines, |memory| memory.write_plan(&plan))
         };
         self.app.note_outcome(MEMORY, &write());
     }
@@ -60,7 +65,12 @@ impl Dispatcher {
         let verdicts: Vec<Verdict> = worded.named.iter().flat_map(|open| told_with(open)).map(told).collect();
         let outgoing = Outgoing {
             asked,
-            ..Outgoing::new(message(kind::BRIEF, occasion, worded.text), due, scene.moment.day(1))
+            ..Outgoing::new(
+                Message::new(kind::BRIEF, occasion, worded.text),
+                worded.about,
+                due,
+                scene.moment.day(1),
+            )
         };
         scene.records.judge(&verdicts, Some(&outgoing), scene.moment.now)
     }
@@ -71,15 +81,23 @@ fn told_with(open: &Loop) -> &[Id] {
     if open.kind == LoopKind::Reply { &open.sources } else { std::slice::from_ref(&open.id) }
 }
 
-fn plan(scene: &Scene, brief: &Brief) -> Plan {
-    let section = |heading, lines| Section { heading: scene.phrases.get(heading).to_owned(), lines };
-    let events = brief.events.iter().map(|meeting| Line::Text(scene.agenda_line(meeting)));
-    let loops = brief
-        .candidates(scene)
-        .take(MOST_LOOPS_IN_PLAN)
-        .map(|open| Line::Loop { id: open.id, text: open.line.clone() });
-    Plan {
-        date: scene.moment.today(),
-        sections: vec![section("agenda", events.collect()), section("open", loops.collect())],
-    }
+/// With the label of each of its lines.
+fn plan(scene: &Scene, brief: &Brief) -> (Plan, Vec<(String, Label)>) {
+    let events = brief
+        .events
+        .iter()
+        .map(|meeting| (Line::Text(scene.agenda_line(meeting)), Label::of(&meeting.connections)));
+    let loops = brief.candidates(scene).take(MOST_LOOPS_IN_PLAN);
+    let loops =
+        loops.map(|open| (Line::Loop { id: open.id, text: open.line.clone() }, Label::of(&open.connections)));
+    let mut labelled = Vec::new();
+    let mut section = |heading, lines: Vec<(Line, Label)>| {
+        labelled.extend(lines.iter().map(|(line, label)| (line.rendered(), label.clone())));
+        Section {
+            heading: scene.phrases.get(heading).to_owned(),
+            lines: lines.into_iter().map(|(line, _)| line).collect(),
+        }
+    };
+    let sections = vec![section("agenda", events.collect()), section("open", loops.collect())];
+    (Plan { date: scene.moment.today(), sections }, labelled)
 }

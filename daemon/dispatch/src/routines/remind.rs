@@ -1,11 +1,10 @@
 //! Hands due reminders, and loops whose snooze has ended, to the outbox. No model is involved.
 
 use jiff::Timestamp;
-use matins_domain::Result;
+use matins_domain::{About, Mention, Message, Result, kind};
 use matins_store::Outgoing;
 
-use super::message;
-use crate::{Dispatcher, kind};
+use crate::Dispatcher;
 
 impl Dispatcher {
     /// Says when the next one is due.
@@ -15,16 +14,24 @@ impl Dispatcher {
             return Ok(None);
         }
         let (moment, records) = (&scene.moment, scene.records);
-        let outgoing = |id, due, text| {
-            Outgoing::new(message(kind::REMINDER, &format!("{id} {due}"), text), due, Timestamp::MAX)
+        let outgoing = |due, mention: Mention| {
+            Outgoing::new(
+                Message::new(kind::REMINDER, &format!("{} {due}", mention.id), mention.line.clone()),
+                About::from_iter([mention]),
+                due,
+                Timestamp::MAX,
+            )
         };
-        for reminder in
-            records.reminders(moment)?.into_iter().take_while(|reminder| reminder.due(moment) <= moment.now)
+        for reminder in records
+            .reminders(moment)?
+            .into_iter()
+            .take_while(|reminder| reminder.timing.due(moment) <= moment.now)
         {
-            let reminder = reminder.caught_up(moment);
+            let timing = reminder.timing.clone().caught_up(moment);
             records.fire_reminder(
-                &reminder,
-                &outgoing(reminder.id, reminder.due(moment), reminder.text.clone()),
+                reminder.id,
+                &timing,
+                &outgoing(timing.due(moment), reminder.mention()),
                 moment,
             )?;
         }
@@ -34,12 +41,10 @@ impl Dispatcher {
         let loops = if ended.is_empty() { Vec::new() } else { self.app.loops(&scene)? };
         for snooze in &ended {
             let still_open = loops.iter().find(|open| open.id == snooze.id);
-            records.end_snooze(
-                snooze,
-                still_open.map(|open| outgoing(open.id, snooze.until, open.line.clone())).as_ref(),
-            )?;
+            records
+                .end_snooze(snooze, still_open.map(|open| outgoing(snooze.until, open.mention())).as_ref())?;
         }
-        let next = records.reminders(moment)?.first().map(|reminder| reminder.due(moment));
+        let next = records.reminders(moment)?.first().map(|reminder| reminder.timing.due(moment));
         Ok(running.iter().map(|snooze| snooze.until).chain(next).min())
     }
 }

@@ -95,13 +95,14 @@ fn private_home(home: &Home, fix: bool) -> Result<String> {
 
 fn memory(app: &App, fix: bool) -> Result<String> {
     if fix {
-        app.memory.create_if_new()?;
+        app.memory().create_if_new()?;
     }
     let missing = || {
         Failure::fix("the folder is missing")
             .with_fix("Put it back, or start a new one with `matins doctor --fix`.")
     };
-    app.home.memory().is_dir().then(|| app.home.memory().display().to_string()).ok_or_else(missing)
+    let memory = app.memory();
+    memory.folder().is_dir().then(|| memory.folder().display().to_string()).ok_or_else(missing)
 }
 
 async fn running(home: &Home) -> Finding {

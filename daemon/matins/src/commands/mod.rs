@@ -1,7 +1,9 @@
 //! From a parsed command to the function that does it.
 
+mod change;
 pub mod connect;
 mod doctor;
+mod exec;
 pub mod lifecycle;
 mod read;
 mod remind;
@@ -11,7 +13,7 @@ mod sync;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use matins_actions::change::{Configure, Confirmation, Disconnect, Done, Remind, Snooze};
+use matins_actions::change::{Configure, Confirmation, Disconnect, Remind};
 use matins_actions::{Action, App};
 use matins_attention::Perspective;
 use matins_config::{Config, Home, KEYS, LiveConfig};
@@ -19,8 +21,9 @@ use matins_dispatch::Replay;
 use matins_domain::{Clock, Failure, Moment, Result, SystemClock, VirtualClock};
 use serde_json::json;
 
-use crate::cli::{Cli, Command, ConfigCommand};
+use crate::cli::{Cli, Command, ConfigCommand, ReadCommand};
 use crate::executor::Executor;
+use crate::lock::{self, Lock};
 use crate::output::{self, Output};
 use crate::{demo, logging, token, wiring};
 
@@ -49,9 +52,13 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Connect(arguments) => connect::run(&shell()?, arguments).await,
         Command::Disconnect { name } => shell()?.change(Disconnect { name }).await,
         Command::Sync { name } => sync::run(&shell()?, name).await,
+        Command::Read(command @ (ReadCommand::Search { .. } | ReadCommand::Show { .. })) => {
+            read::run(&shell()?.reading_memory().await?, output, command)
+        }
         Command::Read(command) => read::run(&shell()?.reading().await?, output, command),
-        Command::Done { id } => shell()?.change(Done { id }).await,
-        Command::Snooze { id, when } => shell()?.change(Snooze { id, when: when.join(" ") }).await,
+        Command::Exec { text } => exec::run(&shell()?, text.join(" ")).await,
+        Command::Change(command) => change::run(&shell()?, command).await,
+        Command::Memory(command) => change::memory(&shell()?, command).await,
         Command::Remind { when, text, dry_run } => {
             remind::run(&shell()?, Remind { when, text }, dry_run).await
         }
@@ -100,6 +107,18 @@ impl Shell {
             None => (Arc::new(SystemClock), Perspective::Present),
         };
         App::reading(&self.home, wiring::wiring(&self.home), clock, perspective)
+    }
+
+    /// The same, after taking in any edit to memory that no daemon was there to notice.
+    async fn reading_memory(&self) -> Result<App> {
+        let app = self.reading().await?;
+        if lock::daemon(&self.home)?.is_none()
+            && !app.is_memory_indexed()
+            && let Some(lock) = Lock::try_take(&self.home)?
+        {
+            wiring::executing(&self.home, &lock)?.notice_memory()?;
+        }
+        Ok(app)
     }
 
     async fn change(&self, action: impl Action<Output = Confirmation>) -> Result<()> {

@@ -1,9 +1,9 @@
 //! The commands that only read, and their answers in words.
 
 use matins_actions::App;
-use matins_actions::read::{self, ConnectionState, Costs, Event, Found, Period, Shown};
+use matins_actions::read::{self, ConnectionState, Logged, Shown, minute};
 use matins_domain::Result;
-use matins_domain::text::{head, one_line};
+use matins_domain::text::one_line;
 
 use crate::cli::ReadCommand;
 use crate::output::{self, Output};
@@ -13,7 +13,9 @@ pub fn run(app: &App, output: Output, command: ReadCommand) -> Result<()> {
     match command {
         ReadCommand::Brief => output.show(&owner.perform(read::Brief {})?, |brief| brief.text.clone()),
         ReadCommand::Agenda { from, to } => {
-            output.list(&owner.perform(read::Agenda { from, to })?, "No events.", event)
+            output.list(&owner.perform(read::Agenda { from, to })?, "No events.", |event| {
+                format!("{}  {event}", event.id)
+            })
         }
         ReadCommand::Loops => {
             // The list is only as complete as the sources are fresh.
@@ -25,12 +27,14 @@ pub fn run(app: &App, output: Output, command: ReadCommand) -> Result<()> {
         ReadCommand::Reminders => {
             output.list(&owner.perform(read::Reminders {})?, "No reminder is set.", |reminder| {
                 let id = reminder.id.map(String::from).unwrap_or_default();
-                format!("{id}  {}: {}", reminder.when, one_line(&reminder.text, 100))
+                format!("{id}  {reminder}")
             })
         }
         ReadCommand::Search { query, more_words, kind, limit } => {
             let query = [vec![query], more_words].concat().join(" ");
-            output.list(&owner.perform(read::Search { query, kind, limit })?, "Nothing found.", found);
+            output.list(&owner.perform(read::Search { query, kind, limit })?, "Nothing found.", |found| {
+                format!("{}  {found}", found.id)
+            });
         }
         ReadCommand::Show { id } => output.show(&owner.perform(read::Read { id })?, shown),
         ReadCommand::Connections => {
@@ -40,45 +44,41 @@ pub fn run(app: &App, output: Output, command: ReadCommand) -> Result<()> {
                 connection,
             );
         }
-        ReadCommand::Cost => output.show(&owner.perform(read::Cost {})?, costs),
+        ReadCommand::Cost => output.show(&owner.perform(read::Cost {})?, ToString::to_string),
+        ReadCommand::Approvals => output.list(
+            &owner.perform(read::Approvals {})?,
+            "Nothing waits for approval.",
+            ToString::to_string,
+        ),
+        ReadCommand::Grants => {
+            output.list(&owner.perform(read::Grants {})?, "Nothing is granted.", |grant| {
+                format!(
+                    "{}  {} to {}, until {}",
+                    grant.id,
+                    grant.tool,
+                    grant.destination,
+                    minute(&grant.expires)
+                )
+            })
+        }
+        ReadCommand::Senders => {
+            output.list(&owner.perform(read::Senders {})?, "All senders are treated alike.", |sender| {
+                format!("{:<4}  {}", sender.rule, sender.address)
+            })
+        }
+        ReadCommand::Routines => {
+            output.list(&owner.perform(read::Routines {})?, "You have no routines.", |routine| {
+                format!("{}  {routine}", routine.id)
+            })
+        }
+        ReadCommand::Audit { from, to, action, result, backend, limit } => output.list(
+            &owner.perform(read::Audit { from, to, action, result, backend, limit })?,
+            "Nothing is on record.",
+            logged,
+        ),
+        ReadCommand::Why { id } => output.show(&owner.perform(read::Why { id })?, |why| why.text.clone()),
     }
     Ok(())
-}
-
-/// "2027-03-14 09:30" of an RFC 3339 time.
-pub fn minute(stamp: &str) -> String {
-    head(stamp, 16).replace('T', " ")
-}
-
-fn event(event: &Event) -> String {
-    let (day, until) = (head(&event.start, 10), minute(&event.end));
-    let is_one_day = |end: &str| {
-        end.parse::<jiff::civil::Date>()
-            .and_then(jiff::civil::Date::yesterday)
-            .is_ok_and(|last| last.to_string() == day)
-    };
-    let when = match until.strip_prefix(day) {
-        _ if event.all_day && is_one_day(&event.end) => format!("{day} all day"),
-        _ if event.all_day => format!("{day} up to {until}"),
-        same_day => format!("{}–{}", minute(&event.start), same_day.unwrap_or(&until).trim()),
-    };
-    format!("{}  {when:<22}  {}", event.id, one_line(&event.title, 100))
-}
-
-fn found(found: &Found) -> String {
-    let from = found.from.as_ref().map(|from| format!("{}: ", one_line(from, 40))).unwrap_or_default();
-    let line = format!(
-        "{}  {}  {:<6}  {from}{}",
-        found.id,
-        head(&found.time, 10),
-        found.kind,
-        one_line(&found.title, 80)
-    );
-    if found.snippet.is_empty() {
-        line
-    } else {
-        format!("{line}\n            {}", one_line(&found.snippet, 100))
-    }
 }
 
 fn shown(shown: &Shown) -> String {
@@ -119,18 +119,8 @@ fn connection(state: &ConnectionState) -> String {
     )
 }
 
-fn costs(costs: &Costs) -> String {
-    let period = |name: &str, period: &Period| {
-        let lines = period.by_process.iter().map(|spent| {
-            let usd = spent.usd.map_or_else(|| "price unknown".to_owned(), |usd| format!("${usd:.4}"));
-            let tokens = format!(
-                "{} in, {} cached, {} out",
-                spent.input_tokens, spent.cached_tokens, spent.output_tokens
-            );
-            format!("\n  {} on {}: {} calls, {tokens}, {usd}", spent.process, spent.model, spent.calls)
-        });
-        format!("{name}: ${:.4} in {} calls{}", period.usd, period.calls, lines.collect::<String>())
-    };
-    let (today, month) = (period("Today", &costs.today), period("Last 30 days", &costs.last_30_days));
-    format!("{today}\n{month}\nDaily cap: ${:.2}", costs.daily_cap_usd)
+fn logged(Logged { id, time, caller, action, arguments, result, text, .. }: &Logged) -> String {
+    let what = if text.is_empty() { arguments.to_string() } else { text.clone() };
+    let result = format!("{result:?}").to_lowercase();
+    format!("{id}  {}  {caller}: {action}, {result}. {}", minute(time), one_line(&what, 120))
 }

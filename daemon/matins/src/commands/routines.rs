@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use matins_actions::read::minute;
 use matins_dispatch::{Replay, Replayed};
 use matins_domain::Result;
 
 use super::Shell;
-use super::read::minute;
 use crate::executor::Executor;
 use crate::output;
 use crate::server::orders::Run;

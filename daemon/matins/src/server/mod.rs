@@ -1,5 +1,6 @@
 //! The daemon's HTTP side: `/health`, the API and the dashboard.
 
+pub mod exec;
 mod guard;
 pub mod orders;
 
@@ -39,6 +40,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route(&format!("/{}", Sync::NAME), post(order::<Sync>))
         .route(&format!("/{}", Run::NAME), post(order::<Run>))
         .route(&format!("/{}", Replay::NAME), post(order::<Replay>))
+        .route("/exec", post(exec::exec))
         .route("/link", post(async |State(shared): State<Arc<Shared>>| answer(shared.guard.new_link())))
         .route("/stop", post(stop));
     Router::new()
@@ -82,7 +84,7 @@ async fn read(
 
 /// On a thread of its own: it goes on if the caller hangs up, and never holds up a page.
 async fn order<O: Order>(State(shared): State<Arc<Shared>>, Json(order): Json<O>) -> Response {
-    let work = move || crate::runtime()?.block_on(order.carry_out(shared.dispatcher.clone()));
+    let work = move || matins_dispatch::runtime()?.block_on(order.carry_out(shared.dispatcher.clone()));
     answer(tokio::task::spawn_blocking(work).await.or_fix("the order crashed").flatten())
 }
 

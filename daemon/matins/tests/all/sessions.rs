@@ -214,7 +214,7 @@ fn every_verdict_is_kept_with_its_reason() {
     let records = Records::open(&desk.path(), Access::Read).unwrap();
     let verdict = |word| {
         let id = crate::column(&desk.json(&["search", word]), "id")[0].parse().unwrap();
-        let Verdict { told, reason, session, .. } = records.verdict(id).unwrap().unwrap();
+        let Verdict { told, reason, session, .. } = records.verdict(id).unwrap().unwrap().verdict;
         (told, reason, session)
     };
     assert_eq!(verdict("contract"), (false, "a model found that it can wait".to_owned(), Some(1)));

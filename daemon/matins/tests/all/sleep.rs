@@ -34,8 +34,11 @@ pub fn app_at(desk: &Desk, time: &str) -> App {
         &matins_calendar::CalendarIntegration,
         &matins_channels::WebhookIntegration,
     ];
-    let wiring =
-        Wiring { integrations: INTEGRATIONS, vault: Box::new(ReadOnlyVault(Secrets::new(&desk.path()))) };
+    let wiring = Wiring {
+        integrations: INTEGRATIONS,
+        fetcher: &matins_web::WebFetcher,
+        vault: Box::new(ReadOnlyVault(Secrets::new(&desk.path()))),
+    };
     let clock = Arc::new(VirtualClock::at(time.parse().unwrap()));
     App::executing(&Home::create(&desk.path()).unwrap(), wiring.into(), clock, || ()).unwrap()
 }

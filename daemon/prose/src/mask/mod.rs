@@ -11,7 +11,7 @@ use std::ops::Range;
 use matins_domain::text::one_line;
 use regex::Regex;
 
-const MARKER: &str = "[masked]";
+pub const MARKER: &str = "[masked]";
 const MOST_REPLACED: usize = 100;
 
 /// The text with `[masked]` for each one-time code, card number, IBAN, password, key and token.

@@ -13,7 +13,7 @@ pub use marks::Marks;
 use matins_domain::Result;
 pub use read::*;
 pub use search::{Hit, Query};
-pub use sources::SourceState;
+pub use sources::{MEMORY, SourceState};
 pub use write::{IndexWriter, SourceSink};
 
 use crate::database::{Access, Database, Schema};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use matins_domain::{Details, FolderRole, Id, Person, Result, instant};
+use matins_domain::{Details, FolderRole, Id, Label, Mention, Person, Result, instant};
 use matins_prose::Reading;
 use rusqlite::{Connection, Params, params};
 
@@ -28,6 +28,12 @@ pub struct Stored {
     pub connections: Vec<Arc<str>>,
     text_row: i64,
     doc: i64,
+}
+
+impl Stored {
+    pub fn mention(&self) -> Mention {
+        Mention::new(self.id, self.details.kind(), &self.title, Label::of(&self.connections))
+    }
 }
 
 pub struct DueTask {
@@ -221,9 +227,15 @@ impl Index {
         self.0.with(|db| db.all(sql, [from.as_second()], |row| row.id(0)))
     }
 
+    /// When an item was last seen to be new or changed. History never is.
+    pub fn observed_at(&self, id: Id) -> Result<Option<Timestamp>> {
+        let sql = "SELECT at FROM observations WHERE item = ? ORDER BY at DESC LIMIT 1";
+        self.0.with(|db| db.first(sql, [id.bits()], |row| row.instant(0)))
+    }
+
     /// What became known in this stretch, oldest first: a replay's stand-in for observations.
     pub fn arrivals(&self, from: Timestamp, to: Timestamp) -> Result<Vec<(Timestamp, Id)>> {
-        let sql = "SELECT known_at, id FROM items WHERE known_at BETWEEN ? AND ? AND kind != 'note' ORDER BY known_at";
+        let sql = "SELECT known_at, id FROM items WHERE known_at BETWEEN ? AND ? AND kind NOT IN ('note', 'memory') ORDER BY known_at";
         self.0.with(|db| {
             db.all(sql, [from.as_second(), to.as_second()], |row| Ok((instant(row.get(0)?), row.id(1)?)))
         })

@@ -1,10 +1,15 @@
 //! How far each source has got.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use matins_domain::{Progress, Result, instant};
 
 use super::Index;
 use crate::database::{Columns, Statements};
+
+/// The source under which the pages of memory are indexed. No connection can have this name.
+pub const MEMORY: &str = "(memory)";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SourceState {
@@ -20,17 +25,32 @@ pub struct SourceState {
 impl Index {
     pub fn sources(&self) -> Result<Vec<SourceState>> {
         self.0.with(|db| {
-            db.all("SELECT name, started_at, synced_at, held_back, done, total FROM sources", [], |row| {
-                let counts = Option::zip(row.get(4)?, row.get(5)?);
-                Ok(SourceState {
-                    name: row.get(0)?,
-                    started_at: row.instant(1)?,
-                    synced_at: row.get::<_, Option<i64>>(2)?.map(instant),
-                    held_back: row.get(3)?,
-                    progress: counts.map(|(done, total)| Progress { done, total }),
-                })
-            })
+            db.all(
+                "SELECT name, started_at, synced_at, held_back, done, total FROM sources WHERE name != ?",
+                [MEMORY],
+                |row| {
+                    let counts = Option::zip(row.get(4)?, row.get(5)?);
+                    Ok(SourceState {
+                        name: row.get(0)?,
+                        started_at: row.instant(1)?,
+                        synced_at: row.get::<_, Option<i64>>(2)?.map(instant),
+                        held_back: row.get(3)?,
+                        progress: counts.map(|(done, total)| Progress { done, total }),
+                    })
+                },
+            )
         })
+    }
+
+    /// The version of each page of memory, as it was indexed.
+    pub fn memory_versions(&self) -> Result<HashMap<String, String>> {
+        let sql =
+            "SELECT key, version FROM locations WHERE source = (SELECT source FROM sources WHERE name = ?)";
+        Ok(self
+            .0
+            .with(|db| db.all(sql, [MEMORY], |row| Ok((row.get(0)?, row.get(1)?))))?
+            .into_iter()
+            .collect())
     }
 
     /// How many entries a source holds; a mail in two folders counts twice.

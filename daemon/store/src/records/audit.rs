@@ -1,27 +1,133 @@
+//! Every action that changed something or came from a session, with the way to take it back.
+
 use jiff::Timestamp;
-use matins_domain::{Failure, Result};
-use rusqlite::params;
+use matins_domain::{Id, Label, Result};
+use rusqlite::{Params, Row, params};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Records;
-use crate::database::Statements;
+use crate::database::{Columns, Sql, Statements, to_json};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Done,
+    /// It needed the owner, and did not run.
+    Held,
+    Refused,
+    Failed,
+    /// It was handed over, and nobody knows whether it happened.
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Audited {
+    pub id: Id,
+    pub at: Timestamp,
+    pub caller: String,
+    pub session: Option<i64>,
+    /// The key of the owner's message that led to it.
+    pub occasion: Option<String>,
+    pub action: String,
+    pub arguments: Value,
+    pub result: Ending,
+    /// The confirmation, or the cause of the failure.
+    pub text: String,
+    pub label: Label,
+    /// The id, key or name of what changed.
+    pub subject: Option<String>,
+    pub inverse: Option<Value>,
+    pub is_undone: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct AuditFilter<'a> {
+    pub from: Option<Timestamp>,
+    pub to: Option<Timestamp>,
+    pub action: Option<&'a str>,
+    pub result: Option<Ending>,
+    /// The name of a model connection, or a model's id.
+    pub backend: Option<&'a str>,
+    pub limit: u32,
+}
+
+fn read(row: &Row) -> Sql<Audited> {
+    Ok(Audited {
+        id: row.id(0)?,
+        at: row.instant(1)?,
+        caller: row.get(2)?,
+        session: row.get(3)?,
+        occasion: row.get(4)?,
+        action: row.get(5)?,
+        arguments: row.json(6)?,
+        result: row.json(7)?,
+        text: row.get(8)?,
+        label: row.json(9)?,
+        subject: row.get(10)?,
+        inverse: row.json(11)?,
+        is_undone: row.get(12)?,
+    })
+}
 
 impl Records {
-    pub fn audit(
-        &self,
-        at: Timestamp,
-        caller: &str,
-        action: &str,
-        arguments: &Value,
-        failure: Option<&Failure>,
-    ) -> Result<()> {
-        let row = params![
-            at.as_second(),
-            caller,
-            action,
-            arguments.to_string(),
-            failure.map(|failure| &failure.cause)
-        ];
-        self.0.with(|db| db.run("INSERT INTO audit VALUES (?, ?, ?, ?, ?)", row).map(drop))
+    pub fn audit(&self, entry: &Audited) -> Result<()> {
+        let sql = "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ? ->> '$', ?, ?, ?, ?, NULL)";
+        self.0.with(|db| {
+            let row = params![
+                entry.id.bits(),
+                entry.at.as_second(),
+                entry.caller,
+                entry.session,
+                entry.occasion,
+                entry.action,
+                entry.arguments.to_string(),
+                to_json(&entry.result)?,
+                entry.text,
+                to_json(&entry.label)?,
+                entry.subject,
+                entry.inverse.as_ref().map(Value::to_string),
+            ];
+            db.run(sql, row).map(drop)
+        })
+    }
+
+    /// Newest first.
+    fn audited(&self, condition: &str, limit: u32, params: impl Params) -> Result<Vec<Audited>> {
+        let sql = format!(
+            "SELECT id, at, caller, session, occasion, action, arguments, json_quote(result), text, label, subject,
+                    coalesce(inverse, 'null'), undone_at IS NOT NULL
+             FROM audit WHERE {condition} ORDER BY entry DESC LIMIT {limit}"
+        );
+        self.0.with(|db| db.all(&sql, params, read))
+    }
+
+    pub fn audit_log(&self, filter: &AuditFilter) -> Result<Vec<Audited>> {
+        let condition = "at >= coalesce(?1, at) AND at <= coalesce(?2, at) AND action = coalesce(?3, action)
+            AND result = coalesce(?4 ->> '$', result)
+            AND (?5 IS NULL OR session IN (SELECT session FROM sessions WHERE ?5 IN (connection, model)))";
+        let [from, to] = [filter.from, filter.to].map(|time| time.map(Timestamp::as_second));
+        let result = serde_json::json!(filter.result).to_string();
+        self.audited(condition, filter.limit, params![from, to, filter.action, result, filter.backend])
+    }
+
+    /// The entry with this id, or the latest ones that changed what has this id, key or name.
+    pub fn changes_to(&self, subject: &str) -> Result<Vec<Audited>> {
+        let id = subject.parse().ok().map(Id::bits);
+        self.audited("id = ? OR subject = ?", 20, params![id, subject])
+    }
+
+    pub fn last_undoable(&self) -> Result<Option<Audited>> {
+        Ok(self.audited("inverse IS NOT NULL AND undone_at IS NULL", 1, [])?.pop())
+    }
+
+    /// What one message of the owner's has changed so far.
+    pub fn changes_for(&self, occasion: &str) -> Result<Vec<Audited>> {
+        self.audited("occasion = ? AND subject IS NOT NULL", 50, [occasion])
+    }
+
+    pub fn mark_undone(&self, id: Id, at: Timestamp) -> Result<()> {
+        let sql = "UPDATE audit SET undone_at = ? WHERE id = ?";
+        self.0.with(|db| db.run(sql, params![at.as_second(), id.bits()]).map(drop))
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use matins_domain::{Id, Result};
 use rusqlite::params;
+use serde::{Deserialize, Serialize};
 
 use super::{Outgoing, Records, outbox};
 use crate::database::{Columns, Statements};
@@ -27,7 +28,47 @@ pub struct Snooze {
     pub has_returned: bool,
 }
 
+pub struct Judged {
+    pub verdict: Verdict,
+    pub at: Timestamp,
+    /// The message in which the owner was to be told.
+    pub message: Option<String>,
+}
+
+/// What was decided about a loop, as it is stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    decision: String,
+    at: i64,
+    until: Option<i64>,
+    since: Option<i64>,
+}
+
 impl Records {
+    pub fn decision(&self, id: Id) -> Result<Option<Decision>> {
+        self.0.with(|db| {
+            db.first("SELECT decision, at, until, since FROM decisions WHERE loop = ?", [id.bits()], |row| {
+                Ok(Decision {
+                    decision: row.get(0)?,
+                    at: row.get(1)?,
+                    until: row.get(2)?,
+                    since: row.get(3)?,
+                })
+            })
+        })
+    }
+
+    pub fn restore_decision(&self, id: Id, earlier: Option<&Decision>) -> Result<()> {
+        self.0.with(|db| match earlier {
+            Some(Decision { decision, at, until, since }) => db.run(
+                "REPLACE INTO decisions (loop, decision, at, until, since) VALUES (?, ?, ?, ?, ?)",
+                params![id.bits(), decision, at, until, since],
+            ),
+            None => db.run("DELETE FROM decisions WHERE loop = ?", [id.bits()]),
+        })?;
+        Ok(())
+    }
+
     /// Also takes back an earlier `done`.
     pub fn snooze_loop(&self, snooze: &Snooze, at: Timestamp) -> Result<()> {
         let row =
@@ -86,18 +127,20 @@ impl Records {
     pub fn judge(&self, verdicts: &[Verdict], message: Option<&Outgoing>, at: Timestamp) -> Result<()> {
         self.0.with(|db| {
             for Verdict { item, told, reason, session } in verdicts {
-                let row = params![item.bits(), at.as_second(), told, reason, session];
-                db.run("INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?, ?, ?)", row)?;
+                let told_in = message.filter(|_| *told).map(|outgoing| &outgoing.message.id);
+                let row = params![item.bits(), at.as_second(), told, reason, session, told_in];
+                db.run("INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", row)?;
             }
             message.map_or(Ok(()), |message| outbox::insert(db, message))
         })
     }
 
-    pub fn verdict(&self, item: Id) -> Result<Option<Verdict>> {
-        let sql = "SELECT told, reason, session FROM verdicts WHERE item = ?";
+    pub fn verdict(&self, item: Id) -> Result<Option<Judged>> {
+        let sql = "SELECT told, reason, session, at, message FROM verdicts WHERE item = ?";
         self.0.with(|db| {
             db.first(sql, [item.bits()], |row| {
-                Ok(Verdict { item, told: row.get(0)?, reason: row.get(1)?, session: row.get(2)? })
+                let verdict = Verdict { item, told: row.get(0)?, reason: row.get(1)?, session: row.get(2)? };
+                Ok(Judged { verdict, at: row.instant(3)?, message: row.get(4)? })
             })
         })
     }

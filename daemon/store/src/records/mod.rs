@@ -1,31 +1,51 @@
-//! `matins.db`: decisions, reminders, jobs, the outbox, problems, sessions, the ledger and the audit log.
+//! `matins.db`: all that cannot be rebuilt from the sources.
 
+mod approvals;
 mod audit;
+mod conversation;
 mod decisions;
+mod erase;
+mod inbox;
 mod jobs;
 mod ledger;
+mod memory;
 mod outbox;
 mod problems;
+mod prune;
 mod reminders;
+mod routines;
+mod senders;
 mod sessions;
+mod timing;
 
 use std::path::Path;
 
-pub use decisions::{Snooze, Verdict};
+pub use approvals::{Approval, Grant, Payload, Stage};
+pub use audit::{AuditFilter, Audited, Ending};
+pub use conversation::Entry;
+pub use decisions::{Decision, Judged, Snooze, Verdict};
+pub use inbox::Arrival;
 pub use jobs::JobState;
 pub use ledger::{Call, Limits, Spending};
 use matins_domain::Result;
-pub use outbox::{Fate, Outgoing};
+pub use memory::Version;
+pub use outbox::{Fate, Outgoing, Tracked};
 pub use problems::Trouble;
 pub use reminders::Reminder;
+pub use routines::{OwnRoutine, Run};
 use rusqlite::Connection;
+pub use senders::SenderRule;
 pub use sessions::SessionStart;
+pub use timing::Timing;
 
 use crate::database::{Access, Database, Schema};
 
 static SCHEMA: Schema = Schema {
     file: "matins.db",
-    migrations: &[include_str!("../../../../migrations/records/001_records.sql")],
+    migrations: &[
+        include_str!("../../../../migrations/records/001_records.sql"),
+        include_str!("../../../../migrations/records/002_conversation.sql"),
+    ],
     synchronous: "full",
 };
 

@@ -1,32 +1,44 @@
 //! Messages are rows before they are sent.
 
 use jiff::Timestamp;
-use matins_domain::{Message, Result};
-use rusqlite::{Connection, params};
+use matins_domain::{About, Message, Result, instant};
+use rusqlite::{Connection, Row, params};
+use serde::{Deserialize, Serialize};
 
-use super::Records;
-use crate::database::{Columns, Sql, Statements};
+use super::{Entry, Records, conversation};
+use crate::database::{Columns, Sql, Statements, to_json};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Outgoing {
     pub message: Message,
+    pub about: About,
     /// When it should arrive.
     pub due: Timestamp,
     /// From then on it is not worth sending.
     pub expires: Timestamp,
     /// The owner asked for it, so quiet hours and the daily cap do not hold it.
     pub asked: bool,
+    /// For an answer, where the question came from. An answer is in the conversation already.
+    pub channel: Option<String>,
     pub attempts: u32,
     pub next_try: Timestamp,
 }
 
 impl Outgoing {
-    pub fn new(message: Message, due: Timestamp, expires: Timestamp) -> Self {
-        Self { message, due, expires, asked: false, attempts: 0, next_try: due }
+    pub fn new(message: Message, about: About, due: Timestamp, expires: Timestamp) -> Self {
+        Self { message, about, due, expires, asked: false, channel: None, attempts: 0, next_try: due }
+    }
+
+    /// For a message that is made of these.
+    pub fn about_all(parts: &[Self]) -> About {
+        let mut about = About::default();
+        parts.iter().for_each(|part| about.absorb(&part.about));
+        about
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Fate {
     Waiting,
     /// Past the daily cap, and kept for the digest.
@@ -37,32 +49,47 @@ pub enum Fate {
     Expired,
 }
 
-impl Fate {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Waiting => "waiting",
-            Self::Overflow => "overflow",
-            Self::Merged => "merged",
-            Self::Sent => "sent",
-            Self::Expired => "expired",
-        }
-    }
+/// What became of a message.
+pub struct Tracked {
+    pub outgoing: Outgoing,
+    pub fate: Fate,
+    pub settled_at: Option<Timestamp>,
+    pub merged_into: Option<String>,
+}
+
+const SELECT: &str =
+    "SELECT id, kind, text, buttons, about, due, expires, asked, channel, attempts, next_try,
+                             json_quote(state), settled_at, merged_into FROM outbox";
+
+fn read(row: &Row) -> Sql<Outgoing> {
+    Ok(Outgoing {
+        message: Message { id: row.get(0)?, kind: row.get(1)?, text: row.get(2)?, buttons: row.json(3)? },
+        about: row.json(4)?,
+        due: row.instant(5)?,
+        expires: row.instant(6)?,
+        asked: row.get(7)?,
+        channel: row.get(8)?,
+        attempts: row.get(9)?,
+        next_try: row.instant(10)?,
+    })
 }
 
 pub(super) fn insert(db: &Connection, outgoing: &Outgoing) -> Sql<()> {
-    let Outgoing { message: Message { id, kind, text }, due, expires, asked, next_try, .. } = outgoing;
-    let sql = "INSERT OR IGNORE INTO outbox (id, kind, text, due, expires, asked, state, next_try)
-               VALUES (?, ?, ?, ?, ?, ?, 'waiting', ?)";
-    db.run(sql, params![id, kind, text, due.as_second(), expires.as_second(), asked, next_try.as_second()])
-        .map(drop)
-}
-
-fn settle(db: &Connection, id: &str, fate: Fate, at: Timestamp) -> Sql<()> {
+    let Outgoing { message: Message { id, kind, text, buttons }, about, asked, channel, .. } = outgoing;
+    let [due, expires, next_try] =
+        [outgoing.due, outgoing.expires, outgoing.next_try].map(Timestamp::as_second);
+    let sql = "INSERT OR IGNORE INTO outbox (id, kind, text, buttons, about, due, expires, asked, channel, state, next_try)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting', ?)";
     db.run(
-        "UPDATE outbox SET state = ?, settled_at = ? WHERE id = ?",
-        params![fate.name(), at.as_second(), id],
+        sql,
+        params![id, kind, text, to_json(buttons)?, to_json(about)?, due, expires, asked, channel, next_try],
     )
     .map(drop)
+}
+
+fn settle(db: &Connection, id: &str, fate: Fate, into: Option<&str>, at: Timestamp) -> Sql<()> {
+    let sql = "UPDATE outbox SET state = ? ->> '$', merged_into = ?, settled_at = ? WHERE id = ?";
+    db.run(sql, params![to_json(&fate)?, into, at.as_second(), id]).map(drop)
 }
 
 impl Records {
@@ -72,29 +99,52 @@ impl Records {
     }
 
     pub fn outbox(&self, fate: Fate) -> Result<Vec<Outgoing>> {
-        let sql = "SELECT id, kind, text, due, expires, asked, attempts, next_try FROM outbox WHERE state = ? ORDER BY due, rowid";
+        let sql = format!("{SELECT} WHERE state = ? ->> '$' ORDER BY due, rowid");
+        self.0.with(|db| db.all(&sql, [to_json(&fate)?], read))
+    }
+
+    pub fn track_message(&self, id: &str) -> Result<Option<Tracked>> {
         self.0.with(|db| {
-            db.all(sql, [fate.name()], |row| {
-                Ok(Outgoing {
-                    message: Message { id: row.get(0)?, kind: row.get(1)?, text: row.get(2)? },
-                    due: row.instant(3)?,
-                    expires: row.instant(4)?,
-                    asked: row.get(5)?,
-                    attempts: row.get(6)?,
-                    next_try: row.instant(7)?,
+            db.first(&format!("{SELECT} WHERE id = ?"), [id], |row| {
+                Ok(Tracked {
+                    outgoing: read(row)?,
+                    fate: row.json(11)?,
+                    settled_at: row.get::<_, Option<i64>>(12)?.map(instant),
+                    merged_into: row.get(13)?,
                 })
             })
         })
     }
 
+    /// The id of the latest message that the owner had not asked for in conversation.
+    pub fn last_unprompted(&self) -> Result<Option<String>> {
+        let sql = "SELECT id FROM outbox WHERE state = 'sent' AND channel IS NULL ORDER BY settled_at DESC, rowid DESC LIMIT 1";
+        self.0.with(|db| db.first(sql, [], |row| row.get(0)))
+    }
+
     pub fn settle_message(&self, id: &str, fate: Fate, at: Timestamp) -> Result<()> {
-        self.0.with(|db| settle(db, id, fate, at))
+        self.0.with(|db| settle(db, id, fate, None, at))
+    }
+
+    /// What the owner has got is part of the conversation.
+    pub fn note_delivery(
+        &self,
+        Outgoing { message, about, channel, .. }: &Outgoing,
+        at: Timestamp,
+    ) -> Result<()> {
+        self.0.with(|db| {
+            if channel.is_none() {
+                conversation::insert(db, &Entry::new(at, &message.kind, &message.text, about.clone()), None)?;
+            }
+            settle(db, &message.id, Fate::Sent, None, at)
+        })
     }
 
     /// Queues `whole` in place of its parts.
     pub fn merge_messages(&self, parts: &[Outgoing], whole: &Outgoing, at: Timestamp) -> Result<()> {
+        let into = Some(whole.message.id.as_str());
         self.0.with(|db| {
-            parts.iter().try_for_each(|part| settle(db, &part.message.id, Fate::Merged, at))?;
+            parts.iter().try_for_each(|part| settle(db, &part.message.id, Fate::Merged, into, at))?;
             insert(db, whole)
         })
     }
@@ -104,10 +154,10 @@ impl Records {
         self.0.with(|db| db.run(sql, params![next_try.as_second(), id]).map(drop))
     }
 
-    /// Holds back all that waits, when the channel has failed or asked for a pause.
-    pub fn postpone_messages(&self, until: Timestamp) -> Result<()> {
-        let sql = "UPDATE outbox SET next_try = max(next_try, ?) WHERE state = 'waiting'";
-        self.0.with(|db| db.run(sql, [until.as_second()]).map(drop))
+    /// Holds back all that waits for a channel, when it has failed or asked for a pause.
+    pub fn postpone_messages(&self, channel: Option<&str>, until: Timestamp) -> Result<()> {
+        let sql = "UPDATE outbox SET next_try = max(next_try, ?) WHERE state = 'waiting' AND channel IS ?";
+        self.0.with(|db| db.run(sql, params![until.as_second(), channel]).map(drop))
     }
 
     /// Messages of this kind that were sent unasked since then.

@@ -1,84 +1,66 @@
-use jiff::civil::Date;
-use jiff::{Timestamp, ToSpan};
-use matins_domain::{Id, Moment, Result, instant};
-use matins_when::Repeat;
+use jiff::Timestamp;
+use matins_domain::{Id, Label, Mention, Moment, Result};
 use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
 
-use super::{Outgoing, Records, outbox};
+use super::{Outgoing, Records, Timing, outbox};
 use crate::database::{Columns, Sql, Statements, to_json};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reminder {
     pub id: Id,
     pub text: String,
-    pub repeat: Option<Repeat>,
-    time: Timestamp,
-    last_date: Option<Date>,
+    pub label: Label,
+    pub timing: Timing,
+    pub has_ended: bool,
 }
 
 impl Reminder {
-    pub fn new(id: Id, text: String, first: Timestamp, repeat: Option<Repeat>) -> Self {
-        let time = instant(first.as_second() - i64::from(repeat.is_some()));
-        Self { id, text, repeat, time, last_date: None }
-    }
-
-    /// It lies in the past if the reminder is overdue.
-    pub fn due(&self, moment: &Moment) -> Timestamp {
-        let Some(repeat) = &self.repeat else { return self.time };
-        // Flying west must not bring the same day's occurrence round again.
-        let day_after = self.last_date.map(|date| moment.start_of(date.saturating_add(1.day())));
-        let after = day_after.map_or(self.time, |start| instant(start.as_second() - 1).max(self.time));
-        repeat.next_after(&Moment { now: after, zone: moment.zone.clone() })
-    }
-
-    /// Skips to the latest occurrence that is due: one message stands for all that were missed.
-    pub fn caught_up(mut self, moment: &Moment) -> Self {
-        while self.repeat.is_some() {
-            let next = self.after_sending(moment);
-            if next.due(moment) > moment.now {
-                break;
-            }
-            self = next;
-        }
-        self
-    }
-
-    fn after_sending(&self, moment: &Moment) -> Self {
-        let due = self.due(moment);
-        Self { time: due, last_date: Some(moment.local(due).date()), ..self.clone() }
+    pub fn mention(&self) -> Mention {
+        Mention::new(self.id, "reminder", &self.text, self.label.clone())
     }
 }
+
+const SELECT: &str = "SELECT id, text, label, time, repeat, last_date, ended_at IS NOT NULL FROM reminders";
 
 fn read(row: &Row) -> Sql<Reminder> {
     Ok(Reminder {
         id: row.id(0)?,
         text: row.get(1)?,
-        time: row.instant(2)?,
-        repeat: row.json(3)?,
-        last_date: row.json(4)?,
+        label: row.json(2)?,
+        timing: Timing { time: row.instant(3)?, repeat: row.json(4)?, last_date: row.json(5)? },
+        has_ended: row.get(6)?,
     })
 }
 
 impl Records {
     /// Sets it, in place of one with the same id.
-    pub fn set_reminder(&self, Reminder { id, text, repeat, time, last_date }: &Reminder) -> Result<()> {
+    pub fn set_reminder(&self, reminder: &Reminder, now: Timestamp) -> Result<()> {
+        let Reminder { id, text, label, timing: Timing { repeat, time, last_date }, has_ended } = reminder;
         self.0.with(|db| {
-            let row = params![id.bits(), text, time.as_second(), to_json(repeat)?, to_json(last_date)?];
-            db.run("REPLACE INTO reminders VALUES (?, ?, ?, ?, ?, NULL)", row).map(drop)
+            let row = params![
+                id.bits(),
+                text,
+                time.as_second(),
+                to_json(repeat)?,
+                to_json(last_date)?,
+                has_ended.then_some(now.as_second()),
+                to_json(label)?
+            ];
+            db.run("REPLACE INTO reminders VALUES (?, ?, ?, ?, ?, ?, ?)", row).map(drop)
         })
     }
 
     /// Those that are still to be sent, soonest first.
     pub fn reminders(&self, moment: &Moment) -> Result<Vec<Reminder>> {
-        let mut open =
-            self.0.with(|db| db.all("SELECT * FROM reminders WHERE ended_at IS NULL", [], read))?;
-        open.sort_by_cached_key(|reminder| reminder.due(moment));
+        let mut open = self.0.with(|db| db.all(&format!("{SELECT} WHERE ended_at IS NULL"), [], read))?;
+        open.sort_by_cached_key(|reminder| reminder.timing.due(moment));
         Ok(open)
     }
 
     /// Whether or not it has ended.
     pub fn reminder(&self, id: Id) -> Result<Option<Reminder>> {
-        self.0.with(|db| db.first("SELECT * FROM reminders WHERE id = ?", [id.bits()], read))
+        self.0.with(|db| db.first(&format!("{SELECT} WHERE id = ?"), [id.bits()], read))
     }
 
     pub fn end_reminder(&self, id: Id, at: Timestamp) -> Result<()> {
@@ -88,15 +70,13 @@ impl Records {
 
     /// Hands an occurrence to the outbox and moves on, in one transaction. Does nothing if the owner
     /// has ended or moved the reminder since it was read.
-    pub fn fire_reminder(&self, reminder: &Reminder, message: &Outgoing, moment: &Moment) -> Result<()> {
+    pub fn fire_reminder(&self, id: Id, timing: &Timing, message: &Outgoing, moment: &Moment) -> Result<()> {
         let sql = "UPDATE reminders SET time = ?1, last_date = ?2, ended_at = ?3
                    WHERE id = ?4 AND ended_at IS NULL AND time <= ?1";
-        let next = reminder.after_sending(moment);
+        let next = timing.advanced(moment);
         let ended = next.repeat.is_none().then_some(moment.now.as_second());
         self.0.with(|db| {
-            match db
-                .run(sql, params![next.time.as_second(), to_json(&next.last_date)?, ended, next.id.bits()])?
-            {
+            match db.run(sql, params![next.time.as_second(), to_json(&next.last_date)?, ended, id.bits()])? {
                 0 => Ok(()),
                 _ => outbox::insert(db, message),
             }

@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 use matins_domain::{Completion, Result, Turn};
-use rusqlite::params;
+use rusqlite::{Connection, Params, params};
 
 use super::Records;
-use crate::database::{Columns, Statements, to_json};
+use crate::database::{Columns, Sql, Statements, to_json};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionStart {
@@ -13,35 +13,67 @@ pub struct SessionStart {
     pub process: String,
     pub tier: String,
     pub connection: String,
+    pub model: String,
+    /// The session that this one continues, or decides for.
+    pub parent: Option<i64>,
+}
+
+fn add_turns(db: &Connection, session: i64, turns: &[Turn]) -> Sql<()> {
+    turns.iter().try_for_each(|turn| {
+        db.run("INSERT INTO turns VALUES (?, ?)", params![session, to_json(turn)?]).map(drop)
+    })
 }
 
 impl Records {
-    /// `prefix` is the request without any turn.
-    pub fn begin_session(&self, start: &SessionStart, prefix: &Completion) -> Result<i64> {
-        let SessionStart { at, process, tier, connection } = start;
-        let sql = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING session";
+    pub fn begin_session(&self, start: &SessionStart, request: &Completion) -> Result<i64> {
+        let SessionStart { at, process, tier, connection, model, parent } = start;
+        let sql = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING session";
         self.0.with(|db| {
-            db.query_row(
-                sql,
-                params![at.as_second(), process, tier, connection, prefix.model, to_json(prefix)?],
-                |row| row.get(0),
-            )
+            let prefix = to_json(&Completion { turns: Vec::new(), ..request.clone() })?;
+            let row = params![at.as_second(), process, tier, connection, model, prefix, parent];
+            let session = db.query_row(sql, row, |row| row.get(0))?;
+            add_turns(db, session, &request.turns).map(|()| session)
         })
     }
 
-    pub fn add_turn(&self, session: i64, turn: &Turn) -> Result<()> {
-        self.0
-            .with(|db| db.run("INSERT INTO turns VALUES (?, ?)", params![session, to_json(turn)?]).map(drop))
+    pub fn add_turns(&self, session: i64, turns: &[Turn]) -> Result<()> {
+        self.0.with(|db| add_turns(db, session, turns))
+    }
+
+    /// `None` once it has been pruned or erased.
+    pub fn transcript(&self, session: i64) -> Result<Option<Completion>> {
+        self.0.with(|db| {
+            let sql = "SELECT prefix FROM sessions WHERE session = ? AND prefix != ''";
+            let Some(prefix) = db.first(sql, [session], |row| row.json(0))? else { return Ok(None) };
+            let turns =
+                db.all("SELECT turn FROM turns WHERE session = ? ORDER BY rowid", [session], |row| {
+                    row.json(0)
+                })?;
+            Ok(Some(Completion { turns, ..prefix }))
+        })
     }
 
     pub fn sessions(&self) -> Result<Vec<SessionStart>> {
+        self.session_starts("true", [])
+    }
+
+    pub fn session(&self, session: i64) -> Result<Option<SessionStart>> {
+        Ok(self.session_starts("session = ?", [session])?.pop())
+    }
+
+    fn session_starts(&self, condition: &str, params: impl Params) -> Result<Vec<SessionStart>> {
+        let sql = format!(
+            "SELECT at, process, tier, connection, model, parent FROM sessions WHERE {condition} ORDER BY session"
+        );
         self.0.with(|db| {
-            db.all("SELECT at, process, tier, connection FROM sessions ORDER BY session", [], |row| {
+            db.all(&sql, params, |row| {
                 Ok(SessionStart {
                     at: row.instant(0)?,
                     process: row.get(1)?,
                     tier: row.get(2)?,
                     connection: row.get(3)?,
+                    model: row.get(4)?,
+                    parent: row.get(5)?,
                 })
             })
         })

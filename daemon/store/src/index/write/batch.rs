@@ -128,6 +128,8 @@ impl Run<'_> {
             Details::Commit(commit) => commit.own,
             Details::Note(_) | Details::Branch(_) => true,
             Details::Event(_) => item.from.is_none(),
+            // Or else the agent's own writes would come back to it.
+            Details::Memory => return Ok(()),
         };
         let change = if placed == Placed::New { "new" } else { "changed" };
         let row =

@@ -71,7 +71,7 @@ fn insert(db: &Connection, item: &Item) -> Sql<i64> {
                 )?;
             }
         }
-        Details::Commit(_) | Details::Branch(_) => {}
+        Details::Commit(_) | Details::Branch(_) | Details::Memory => {}
     }
     Ok(doc)
 }

@@ -9,7 +9,8 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use matins_domain::{Explain, Failure, Result};
+use jiff::{SignedDuration, Timestamp};
+use matins_domain::{Explain, Failure, Result, days, shifted};
 use rusqlite::Connection;
 pub use sink::SourceSink;
 
@@ -18,6 +19,8 @@ use crate::database::{Access, Sql, Statements, in_transaction};
 
 /// After this long without work the connection is closed, which gives its caches back.
 const LINGER: Duration = Duration::from_secs(2);
+
+const OBSERVATIONS_KEPT: SignedDuration = days(90);
 
 type Work = Box<dyn FnOnce(Result<&mut Connection>) + Send>;
 
@@ -56,6 +59,11 @@ impl IndexWriter {
         });
         self.checkpoint();
         forgotten.wait()
+    }
+
+    pub fn prune(&self, now: Timestamp) -> Result<()> {
+        let before = shifted(now, -OBSERVATIONS_KEPT).as_second();
+        self.queue(move |db| db.run("DELETE FROM observations WHERE at < ?", [before]).map(drop)).wait()
     }
 
     /// Empties the write-ahead log, which each reading command would otherwise have to replay.

@@ -5,7 +5,7 @@ use rusqlite::{Connection, params};
 
 use super::{IndexWriter, Pending, batch, items};
 use crate::database::{Sql, Statements};
-use crate::index::Marks;
+use crate::index::{MEMORY, Marks};
 
 /// One sync of one source. It has at most one batch with the writer, so that the source parses
 /// the next one meanwhile, and no cursor is ever committed after a batch that failed.
@@ -47,7 +47,12 @@ impl SourceSink {
     pub fn finish(&mut self, synced: Synced) -> Result<()> {
         let now = self.clock.now().as_second();
         self.ask(move |db, source| {
-            for id in items::delete_displaced(db, source)? {
+            let is_memory = db.query_row(
+                "SELECT name = ? FROM sources WHERE source = ?",
+                params![MEMORY, source],
+                |row| row.get::<_, bool>(0),
+            )?;
+            for id in items::delete_displaced(db, source)?.into_iter().filter(|_| !is_memory) {
                 db.run("INSERT INTO observations VALUES (?, ?, 'gone', 'owner')", params![now, id.bits()])?;
             }
             let sql =

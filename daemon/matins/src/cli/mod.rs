@@ -1,7 +1,12 @@
 //! The command line. Doc comments here are its help text.
 
+mod changing;
+mod reading;
+
 use clap::{Args, Parser, Subcommand};
 
+pub use self::changing::{ChangeCommand, MemoryCommand, RoutineCommand};
+pub use self::reading::ReadCommand;
 use crate::commands::connect::ConnectArgs;
 
 /// A personal agent that watches your mail, calendar, git and notes, and tells you what matters.
@@ -37,15 +42,16 @@ pub enum Command {
     Sync { name: Option<String> },
     #[command(flatten)]
     Read(ReadCommand),
-    /// Close a loop, or end a reminder
-    Done { id: String },
-    /// Put off a loop or a reminder
-    Snooze {
-        id: String,
-        /// Such as 2h, "tomorrow at 9" or Friday
+    /// Say something to Matins, or give a chat command such as /help
+    Exec {
         #[arg(required = true)]
-        when: Vec<String>,
+        text: Vec<String>,
     },
+    #[command(flatten)]
+    Change(ChangeCommand),
+    /// Go back in memory, or take something out of it
+    #[command(subcommand)]
+    Memory(MemoryCommand),
     /// Set a reminder
     Remind {
         /// Such as "in 20 minutes", "Friday at 5pm" or "every weekday at 8"
@@ -58,7 +64,7 @@ pub enum Command {
     },
     /// Run a routine and deliver its message now
     Run {
-        /// morning or check
+        /// morning, check, evening, weekly, monthly, or one of your own
         routine: String,
     },
     /// Show what Matins would have sent in a stretch of the past
@@ -104,45 +110,6 @@ pub enum Command {
     },
     /// Print the version
     Version,
-}
-
-#[derive(Subcommand)]
-pub enum ReadCommand {
-    /// Show today's brief, without a model and without sending it
-    Brief,
-    /// List events
-    Agenda {
-        /// Today, unless given
-        #[arg(long, value_name = "DATE")]
-        from: Option<String>,
-        /// Exclusive; the day after --from, unless given
-        #[arg(long, value_name = "DATE")]
-        to: Option<String>,
-    },
-    /// List what is still open, most pressing first
-    Loops,
-    /// List the reminders that are still to come
-    Reminders,
-    /// Search everything
-    Search {
-        /// Words, "a phrase" or a question, with from:NAME, after:DATE, before:DATE, has:attachment
-        #[arg(allow_hyphen_values = true)]
-        query: String,
-        #[arg(hide = true)]
-        more_words: Vec<String>,
-        /// mail, event, commit, branch or note
-        #[arg(long)]
-        kind: Option<String>,
-        /// 10, unless given
-        #[arg(long, value_name = "N")]
-        limit: Option<u32>,
-    },
-    /// Show one item in full
-    Show { id: String },
-    /// List the connections and how they are doing
-    Connections,
-    /// Show what models have cost
-    Cost,
 }
 
 #[derive(Subcommand)]

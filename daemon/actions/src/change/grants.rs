@@ -1,0 +1,78 @@
+//! Standing permission for an outward tool to reach one destination.
+
+use matins_domain::{Failure, Id, Result, days, shifted};
+use serde::{Deserialize, Serialize};
+
+use super::remind::ahead;
+use super::{Confirmation, Inverse};
+use crate::gate::Cleared;
+use crate::{ACTIONS, Action, Effect};
+
+const USUAL_DAYS: i64 = 30;
+const LONGEST_DAYS: i64 = 366;
+
+#[derive(Serialize, Deserialize)]
+pub struct Grant {
+    pub tool: String,
+    /// A mail address, `@domain`, a host, or the name of a search connection.
+    pub destination: String,
+    pub until: Option<String>,
+}
+
+impl Action for Grant {
+    const NAME: &str = "grant";
+    const EFFECT: Effect = Effect::OwnerOnly;
+    type Output = Confirmation;
+
+    fn run(self, cleared: &Cleared) -> Result<Confirmation> {
+        let (scene, tool) = (cleared.app.scene()?, self.tool);
+        let outward = ACTIONS.iter().filter(|action| action.effect == Effect::Outward);
+        let outward: Vec<&str> = outward.map(|action| action.name).collect();
+        if !outward.contains(&tool.as_str()) {
+            return Err(Failure::rephrase(format_args!("\"{tool}\" cannot be granted"))
+                .with_fix(format_args!("Use one of {}.", outward.join(", "))));
+        }
+        let destination = self.destination.trim().to_lowercase();
+        if destination.is_empty() || destination.contains([' ', '/', '*', '<', ',']) {
+            return Err(Failure::rephrase(format_args!("\"{destination}\" is not a destination"))
+                .with_fix("Name one address, @domain, host or search connection."));
+        }
+        let now = scene.moment.now;
+        let expires = match &self.until {
+            Some(until) => ahead(until, &scene.moment)?.first,
+            None => shifted(now, days(USUAL_DAYS)),
+        };
+        if expires.duration_since(now) > days(LONGEST_DAYS) {
+            return Err(Failure::rephrase("a grant lasts a year at most"));
+        }
+        let id = Id::of(&["grant", &tool, &destination]);
+        let earlier = scene.records.grants(now)?.into_iter().find(|grant| grant.id == id);
+        let when = scene.phrases.day_and_time(&scene.moment, expires);
+        let text = format!("{tool} may reach {destination} without asking, until {when}.");
+        scene.records.set_grant(id, Some(&matins_store::Grant { id, tool, destination, expires }))?;
+        Ok(cleared.confirm(id, text, Some(Inverse::Grant { id, earlier })))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Revoke {
+    pub id: String,
+}
+
+impl Action for Revoke {
+    const NAME: &str = "revoke";
+    const EFFECT: Effect = Effect::OwnerOnly;
+    type Output = Confirmation;
+
+    fn run(self, cleared: &Cleared) -> Result<Confirmation> {
+        let (id, records): (Id, _) = (self.id.parse()?, &cleared.app.records);
+        let grant = records.grants(cleared.app.clock.now())?.into_iter().find(|grant| grant.id == id);
+        let unknown = || {
+            Failure::fix(format_args!("no grant has the id \"{id}\"")).with_fix("`matins grants` lists them.")
+        };
+        let grant = grant.ok_or_else(unknown)?;
+        records.set_grant(id, None)?;
+        let text = format!("{} has to ask again before it reaches {}.", grant.tool, grant.destination);
+        Ok(cleared.confirm(id, text, Some(Inverse::Grant { id, earlier: Some(grant) })))
+    }
+}

@@ -1,0 +1,135 @@
+//! The one gate: who may do what, and the record of it.
+
+mod approval;
+mod cleared;
+mod mandate;
+
+use jiff::Timestamp;
+use matins_domain::{Failure, Result};
+use matins_store::{Approval, Ending};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use self::approval::Proposal;
+pub(crate) use self::approval::give_up_on_interrupted;
+pub use self::cleared::{Change, Cleared, Trace};
+pub use self::mandate::{Mandate, Tally, Terms};
+use crate::App;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Changes nothing.
+    Read,
+    /// Reaches the owner, or the next rung of the check, and nobody else.
+    Report,
+    /// A small, local change, such as setting a reminder.
+    Note,
+    /// Changes what Matins does from now on. It needs the owner's words alone, or an approval.
+    Standing,
+    /// Reaches someone else. It needs an approval or a grant.
+    Outward,
+    /// Secrets, connections, permissions, budgets and permanent deletion. No model gets such a tool.
+    OwnerOnly,
+}
+
+pub trait Action: Serialize + DeserializeOwned + Send + 'static {
+    const NAME: &'static str;
+    /// The strictest effect that a session's call of it can have and still run.
+    const EFFECT: Effect;
+    type Output: Serialize + Send + 'static;
+
+    /// Only the gate can make a `Cleared`, so nothing runs around it.
+    fn run(self, cleared: &Cleared) -> Result<Self::Output>;
+
+    /// The effect of this very call.
+    fn effect(&self, _: &Mandate) -> Effect {
+        Self::EFFECT
+    }
+
+    /// For a call that needs the owner: checks it, fills in whatever would otherwise be decided
+    /// later, and puts it in words. It changes nothing.
+    fn propose(&mut self, _: &Cleared) -> Result<Proposal> {
+        Ok(Proposal::plain(Self::NAME, &self.audited()))
+    }
+
+    /// The arguments as the audit log keeps them.
+    fn audited(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+/// The message of the owner's that is being answered.
+#[derive(Debug, Clone)]
+pub struct Occasion {
+    pub key: String,
+    /// When they wrote it, which is what "in 20 minutes" counts from.
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Caller<'a> {
+    Owner,
+    Session(&'a Mandate),
+    /// A session's payload, on the owner's word.
+    Approved(&'a Approval),
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub(crate) app: &'a App,
+    pub(crate) caller: Caller<'a>,
+    pub(crate) occasion: Option<&'a Occasion>,
+}
+
+impl<'a> Context<'a> {
+    #[must_use]
+    pub fn answering(self, occasion: &'a Occasion) -> Self {
+        Self { occasion: Some(occasion), ..self }
+    }
+
+    pub fn perform<A: Action>(self, action: A) -> Result<A::Output> {
+        self.trace(action).map(|(output, _)| output)
+    }
+
+    /// Also says what the output is about, and what changed.
+    pub fn trace<A: Action>(self, action: A) -> Result<(A::Output, Trace)> {
+        self.permit(A::NAME, A::EFFECT)?;
+        let cleared = Cleared::new(self);
+        // Reading commands hold no lock to write with, and the owner's reads need no record.
+        let is_audited = A::EFFECT != Effect::Read || !matches!(self.caller, Caller::Owner);
+        let arguments = is_audited.then(|| action.audited());
+        let outcome = action.run(&cleared);
+        let trace = cleared.finish(A::NAME, arguments, outcome.as_ref().map(|_| Ending::Done))?;
+        Ok((outcome?, trace))
+    }
+
+    /// A session's call. `None` if it has to wait for the owner.
+    pub(crate) fn screen<A: Action>(self, mut action: A) -> Result<Option<(A::Output, Trace)>> {
+        let Caller::Session(mandate) = self.caller else { return self.trace(action).map(Some) };
+        let (effect, cleared) = (action.effect(mandate), Cleared::new(self));
+        let held = mandate.needs_owner(A::NAME, effect, &serde_json::json!(action)).and_then(|needs_owner| {
+            let Some(proposal) = needs_owner.then(|| action.propose(&cleared)).transpose()? else {
+                return Ok(false);
+            };
+            mandate.hold(&cleared, effect, proposal, A::NAME, serde_json::json!(action))
+        });
+        if held == Ok(false) {
+            return self.trace(action).map(Some);
+        }
+        cleared.finish(A::NAME, Some(action.audited()), held.as_ref().map(|_| Ending::Held))?;
+        held.map(|_| None)
+    }
+
+    pub(crate) fn permit(&self, name: &str, effect: Effect) -> Result<()> {
+        let is_allowed = match self.caller {
+            Caller::Owner | Caller::Approved(_) => effect != Effect::Report,
+            Caller::Session(mandate) => effect != Effect::OwnerOnly && mandate.terms.tools.contains(&name),
+        };
+        is_allowed.then_some(()).ok_or_else(|| unknown(name))
+    }
+}
+
+pub(crate) fn unknown(name: &str) -> Failure {
+    Failure::rephrase(format_args!("there is no tool \"{name}\" here"))
+}

@@ -1,0 +1,69 @@
+//! Memory as the rest of Matins uses it: labelled, searchable, and with a history.
+
+mod indexing;
+mod labels;
+
+use std::sync::PoisonError;
+
+use matins_attention::{Remembered, Scene};
+use matins_domain::{Label, Result};
+use matins_memory::Memory;
+
+pub(crate) use self::indexing::page_of;
+use crate::{App, Terms};
+
+const MATINS: &str = "matins";
+const OWNER: &str = "owner";
+
+impl App {
+    pub fn memory(&self) -> Memory {
+        Memory::new(self.home.memory(&self.config.current().settings))
+    }
+
+    /// Every write to memory goes through here. `lines` are those that it may add, with their
+    /// labels, which are stored first so that no crash leaves a line without one.
+    pub fn write_memory<T>(
+        &self,
+        lines: &[(String, Label)],
+        write: impl FnOnce(&Memory) -> Result<T>,
+    ) -> Result<T> {
+        let _alone = self.writing_memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let memory = self.memory();
+        self.index_pages(&memory, OWNER)?;
+        self.label_lines(&memory, lines)?;
+        let outcome = write(&memory);
+        // The write stands, and the next look at the folder makes up for this.
+        if let Err(failure) = memory.write_index().and(self.index_pages(&memory, MATINS)) {
+            tracing::warn!("cannot index memory: {failure}");
+        }
+        outcome
+    }
+
+    /// Takes the owner's edits into search and history.
+    pub fn notice_memory(&self) -> Result<()> {
+        let _alone = self.writing_memory.lock().unwrap_or_else(PoisonError::into_inner);
+        self.index_pages(&self.memory(), OWNER)
+    }
+
+    /// The profile, the rules and the owner's part of `today.md`, without any line of outside text.
+    pub fn starting_notes(
+        &self,
+        scene: &Scene,
+        terms: &Terms,
+        limit_bytes: usize,
+    ) -> Result<(String, Label)> {
+        let whole = std::cell::RefCell::new(Label::default());
+        let keep = |line: &str| {
+            let label =
+                self.label_of_line(line).ok().filter(|label| !label.outside && terms.may_see(scene, label));
+            label.inspect(|label| whole.borrow_mut().absorb(label)).is_some()
+        };
+        Ok((self.memory().context(limit_bytes, &keep)?, whole.into_inner()))
+    }
+
+    pub(crate) fn remembered(&self) -> Result<Remembered> {
+        let own_tasks = self.read_today(Memory::own_tasks);
+        let label = self.labels_of(own_tasks.iter().map(String::as_str))?.iter().collect();
+        Ok(Remembered { own_tasks, label })
+    }
+}

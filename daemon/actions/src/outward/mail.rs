@@ -1,0 +1,230 @@
+//! Sending a mail, and saving a draft of one.
+
+use matins_attention::Scene;
+use matins_domain::text::one_line;
+use matins_domain::{Connection, Details, Draft, Failure, Operation, Person, Purpose, Receipt, Result};
+use matins_prose::bare_subject;
+use matins_store::Stored;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::change::{Confirmation, Inverse};
+use crate::gate::{Cleared, Proposal};
+use crate::{Action, Effect};
+
+const MOST_RECIPIENTS: usize = 20;
+/// The setting that a connection needs in order to send.
+const OUTGOING: &str = "smtp";
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Letter {
+    #[serde(deserialize_with = "one_or_more")]
+    pub to: Vec<String>,
+    pub subject: String,
+    pub body: String,
+    #[serde(default, deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
+    pub cc: Vec<String>,
+    /// The id of the mail that it answers
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_to: Option<String>,
+    /// One of the owner's addresses.
+    #[schemars(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::String(one) => Ok(one.split_terminator(',').map(str::to_owned).collect()),
+        serde_json::Value::Null => Ok(Vec::new()),
+        more => Vec::deserialize(more).map_err(serde::de::Error::custom),
+    }
+}
+
+/// Send a mail, once the owner has approved it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct MailSend {
+    #[serde(flatten)]
+    pub letter: Letter,
+}
+
+impl Action for MailSend {
+    const NAME: &str = "mail_send";
+    const EFFECT: Effect = Effect::Outward;
+    type Output = Confirmation;
+
+    fn run(mut self, cleared: &Cleared) -> Result<Confirmation> {
+        self.letter.hand_over(cleared, Operation::SendMail, "mail_sent")
+    }
+
+    fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
+        let (scene, letter) = (cleared.app.scene()?, &mut self.letter);
+        let (account, _) = letter.settle(cleared, &scene)?;
+        if letter.to.is_empty() {
+            return Err(Failure::rephrase("a mail needs someone to go to"));
+        }
+        let can_send = account.is_some_and(|account| account.setting(OUTGOING).is_some());
+        let lines = [
+            (!can_send).then(|| {
+                "⚠ No account can send yet. First run `matins connect mail … --smtp URL`.".to_owned()
+            }),
+            Some(format!("Send a mail from {}", letter.from.as_deref().unwrap_or("your account"))),
+            Some(format!("To: {}", letter.to.join(", "))),
+            (!letter.cc.is_empty()).then(|| format!("Cc: {}", letter.cc.join(", "))),
+            Some(format!("Subject: {}\n\n{}", letter.subject, letter.body.trim_end())),
+        ];
+        Ok(Proposal {
+            shown: lines.into_iter().flatten().collect::<Vec<_>>().join("\n"),
+            destinations: letter.to.iter().chain(&letter.cc).map(|address| address.to_lowercase()).collect(),
+        })
+    }
+}
+
+/// Save a mail in the owner's Drafts folder, unsent.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct MailDraft {
+    #[serde(flatten)]
+    pub letter: Letter,
+}
+
+impl Action for MailDraft {
+    const NAME: &str = "mail_draft";
+    const EFFECT: Effect = Effect::Note;
+    type Output = Confirmation;
+
+    fn run(mut self, cleared: &Cleared) -> Result<Confirmation> {
+        self.letter.hand_over(cleared, Operation::SaveDraft, "mail_drafted")
+    }
+}
+
+impl Letter {
+    /// Makes the addresses bare, and fills in the sender and the mail that it answers.
+    fn settle<'a>(
+        &mut self,
+        cleared: &Cleared<'a>,
+        scene: &'a Scene,
+    ) -> Result<(Option<&'a Connection>, Option<Stored>)> {
+        if self.to.len() + self.cc.len() > MOST_RECIPIENTS {
+            return Err(Failure::rephrase(format_args!("a mail has at most {MOST_RECIPIENTS} recipients")));
+        }
+        for address in self.to.iter_mut().chain(&mut self.cc) {
+            *address = bare_address(address)?;
+        }
+        self.subject = one_line(&self.subject, 300);
+        let parent = self.parent(scene)?;
+        let account = self.account(cleared, scene, parent.as_ref());
+        let addressed_as = parent.as_ref().and_then(|parent| match &parent.details {
+            Details::Mail(mail) => {
+                mail.to.iter().chain(&mail.cc).find(|person| scene.own_addresses().contains(&person.address))
+            }
+            _ => None,
+        });
+        let usual = account.and_then(|account| account.setting("address"));
+        let usual = usual
+            .or(addressed_as.map(|person| person.address.as_str()))
+            .or(scene.own_addresses().first().map(String::as_str));
+        self.from = match self.from.take() {
+            Some(from) if !scene.is_owner(&Person::new("", &from)) => {
+                return Err(Failure::rephrase(format_args!("{from} is not an address of the owner's")));
+            }
+            from => from.or(usual.map(str::to_owned)),
+        };
+        self.reply_to = parent.as_ref().map(|parent| parent.id.to_string());
+        Ok((account, parent))
+    }
+
+    /// The mail that was named, or else a recent one from the recipient with the same subject.
+    fn parent(&self, scene: &Scene) -> Result<Option<Stored>> {
+        if let Some(id) = self.reply_to.as_deref().filter(|id| !id.is_empty()) {
+            return crate::read::item_or_source(scene, id.parse()?).map(Some);
+        }
+        let subject = bare_subject(&self.subject);
+        let Some(recipient) = self.to.first().filter(|_| subject != self.subject) else { return Ok(None) };
+        let mails = scene.index.latest_from(&recipient.to_lowercase(), scene.until())?;
+        Ok(mails.into_iter().find(|mail| bare_subject(&mail.title).eq_ignore_ascii_case(subject)))
+    }
+
+    fn account<'a>(
+        &self,
+        cleared: &Cleared<'a>,
+        scene: &'a Scene,
+        parent: Option<&Stored>,
+    ) -> Option<&'a Connection> {
+        let wiring = &cleared.app.wiring;
+        let takes_mail = |account: &&Connection| {
+            wiring
+                .integration(&account.kind)
+                .is_ok_and(|integration| integration.describe().keys.contains(&OUTGOING))
+        };
+        wiring.serving(&scene.config, Purpose::Source).filter(takes_mail).min_by_key(|account| {
+            let is_senders = self.from.is_some() && account.setting("address") == self.from.as_deref();
+            let has_parent =
+                parent.is_some_and(|parent| parent.connections.iter().any(|name| **name == account.name));
+            let can_send = account.setting(OUTGOING).is_some();
+            (!is_senders, !has_parent, !can_send)
+        })
+    }
+
+    fn hand_over(
+        &mut self,
+        cleared: &Cleared,
+        operation: fn(Draft) -> Operation,
+        phrase: &str,
+    ) -> Result<Confirmation> {
+        let scene = cleared.app.scene()?;
+        let (account, parent) = self.settle(cleared, &scene)?;
+        let account = account.ok_or_else(|| {
+            Failure::fix("no mail account is connected").with_fix("Run `matins connect mail`.")
+        })?;
+        let from = self.from.as_deref().ok_or_else(|| {
+            Failure::fix("Matins does not know your mail address")
+                .with_fix("Run `matins config set owner.addresses you@example.com`.")
+        })?;
+        let ancestors = match parent.map(|parent| parent.details) {
+            Some(Details::Mail(mail)) => mail.ancestors.into_iter().chain(mail.message_id).collect(),
+            _ => Vec::new(),
+        };
+        let draft = Draft {
+            message_id: format!(
+                "{}.{}@{}",
+                scene.moment.now.as_second(),
+                cleared.id(),
+                from.rsplit('@').next().unwrap_or(from)
+            ),
+            from: Person::new(scene.own_name(), from),
+            to: self.to.clone(),
+            cc: self.cc.clone(),
+            subject: self.subject.clone(),
+            body: self.body.clone(),
+            ancestors,
+        };
+        let (text, inverse) = match super::apply(cleared.app, &account.name, &operation(draft))? {
+            Receipt::Done { remark, inverse } => {
+                let done =
+                    scene.phrases.say(phrase, &[("who", &self.to.join(", ")), ("title", &self.subject)]);
+                let inverse =
+                    inverse.map(|operation| Inverse::Source { connection: account.name.clone(), operation });
+                ([done].into_iter().chain(remark).collect::<Vec<_>>().join("\n"), inverse)
+            }
+            Receipt::Unknown(failure) => {
+                cleared.doubt_outcome();
+                (format!("{} ({failure})", scene.phrases.get("outcome_unknown")), None)
+            }
+        };
+        Ok(cleared.confirm(cleared.id(), text, inverse))
+    }
+}
+
+/// From "Dana <dana@example.com>" too. The name is dropped: it could pose as another address.
+pub(crate) fn bare_address(typed: &str) -> Result<String> {
+    let inner = typed.trim().strip_suffix('>').and_then(|rest| rest.rsplit_once('<')).map(|(_, inner)| inner);
+    let address = inner.unwrap_or(typed).trim();
+    let is_plain =
+        |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || ".-_+'=&#".contains(c));
+    match address.split_once('@') {
+        Some((user, domain)) if is_plain(user) && is_plain(domain) && address.len() <= 254 => {
+            Ok(address.to_owned())
+        }
+        _ => Err(Failure::rephrase(format_args!("\"{}\" is not a mail address", one_line(typed, 80)))),
+    }
+}

@@ -1,0 +1,35 @@
+//! Actions that reach beyond this machine.
+
+mod mail;
+mod web;
+
+pub(crate) use mail::bare_address;
+pub use mail::{MailDraft, MailSend};
+use matins_domain::{Explain, Failure, Operation, Port, Receipt, Result};
+pub use web::{WebFetch, WebSearch};
+
+use crate::App;
+
+pub(crate) fn apply(app: &App, connection: &str, operation: &Operation) -> Result<Receipt> {
+    let config = app.config.current();
+    wait_for(async || match app.wiring.open(&config.connection(connection)?.connection)? {
+        Port::Source(mut source) => source.apply(operation).await,
+        _ => Err(Failure::fix(format_args!("the connection \"{connection}\" is not a source"))),
+    })
+}
+
+/// Actions are plain functions, called from inside a runtime or outside any, so this gets its own.
+fn wait_for<T: Send>(work: impl AsyncFnOnce() -> Result<T> + Send) -> Result<T> {
+    let run = || {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .or_wait("cannot start a runtime")?;
+        let outcome = runtime.block_on(work());
+        // A name look-up that has timed out may still be blocking.
+        runtime.shutdown_background();
+        outcome
+    };
+    std::thread::scope(|scope| scope.spawn(run).join())
+        .unwrap_or_else(|_| Err(Failure::fix("the action crashed")))
+}

@@ -1,0 +1,60 @@
+//! How much of an item a caller gets to see.
+
+use matins_attention::Scene;
+use matins_domain::{Details, Failure, Id, Label, Mention, Result};
+use matins_memory::Page;
+use matins_store::Stored;
+
+use crate::gate::Cleared;
+use crate::notebook::page_of;
+
+/// Anything can be pasted or clipped into memory, so only the pages about the owner count as their word.
+pub(crate) fn label_of_page(page: &Page) -> Label {
+    if crate::change::is_standing(page) || page.starts_sessions() { Label::default() } else { Label::OUTSIDE }
+}
+
+/// The item with this id, or the one on which the loop with this id rests.
+pub(crate) fn item_or_source(scene: &Scene, id: Id) -> Result<Stored> {
+    let mut item = scene.index.item(id)?;
+    if item.is_none() && id.is_of_a_loop() {
+        let loops = scene.undecided_loops(&scene.snoozes()?)?;
+        let source = loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first());
+        item = source.map_or(Ok(None), |source| scene.index.item(*source))?;
+    }
+    item.filter(|item| item.known_at <= scene.until()).ok_or_else(|| unknown(id))
+}
+
+pub(super) fn unknown(id: Id) -> Failure {
+    Failure::fix(format_args!("nothing has the id \"{id}\""))
+}
+
+impl Cleared<'_> {
+    pub(super) fn admits_item(&self, scene: &Scene, item: &Stored) -> Result<bool> {
+        let mut mention = item.mention();
+        if item.details == Details::Memory {
+            let by_place = page_of(item).map_or(Label::OUTSIDE, |page| label_of_page(&page));
+            mention = Mention {
+                label: [&by_place, &self.app.label_of_line(&item.title)?].into_iter().collect(),
+                ..mention
+            };
+        }
+        Ok(self.admits(scene, mention))
+    }
+
+    /// The text without the lines that the caller may not see, and for a model masked.
+    pub(super) fn prepare(&self, scene: &Scene, item: &Stored, mut text: String) -> String {
+        if item.details == Details::Memory {
+            // Without its labels, no line can be vouched for.
+            let labels = self.app.labels_of(text.lines()).unwrap_or_default();
+            let visible = text.lines().zip(labels).filter(|(_, label)| self.shows(scene, label));
+            text = visible.flat_map(|(line, _)| [line, "\n"]).collect();
+        }
+        if self.mandate().is_some() { self.mask(&item.title, &text) } else { text }
+    }
+
+    /// Before a text is cut, since half a secret is no longer known for one.
+    pub(crate) fn mask(&self, title: &str, text: &str) -> String {
+        let masked = matins_prose::mask_within(title, text, text);
+        self.mandate().map(|mandate| mandate.terms.masks.apply(&masked).into_owned()).unwrap_or(masked)
+    }
+}

@@ -1,0 +1,243 @@
+//! Which rule or session decided what about a message, an item or a change, and at what cost.
+
+use jiff::Timestamp;
+use matins_attention::Scene;
+use matins_domain::{Details, Failure, Id, Result, kind};
+use matins_store::{Ending, Fate, Judged, SenderRule, Stored, Tracked};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::gate::Cleared;
+use crate::{Action, Effect};
+
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    pub id: Id,
+    /// A sentence a line.
+    pub text: String,
+    pub sessions: Vec<Involved>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Involved {
+    pub session: i64,
+    pub process: String,
+    pub model: String,
+    pub calls: u64,
+    pub usd: Option<f64>,
+}
+
+/// Say why the owner was or was not told about an item.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Why {
+    /// Without it, the last message
+    pub id: Option<String>,
+}
+
+impl Action for Why {
+    const NAME: &str = "why";
+    const EFFECT: Effect = Effect::Read;
+    type Output = Explanation;
+
+    fn run(self, cleared: &Cleared) -> Result<Explanation> {
+        let scene = cleared.app.scene()?;
+        let latest =
+            || scene.records.last_unprompted()?.ok_or_else(|| Failure::fix("nothing has been sent yet"));
+        let id: Id = self.id.filter(|id| !id.trim().is_empty()).map_or_else(latest, Ok)?.parse()?;
+        let mut account = Account { cleared, scene: &scene, lines: Vec::new(), sessions: Vec::new() };
+        if let Some(message) = scene.records.track_message(&id.to_string())? {
+            account.message(&message)?;
+        } else if id.is_of_a_loop() || scene.index.item(id)?.is_some() {
+            account.item_or_loop(id)?;
+        } else {
+            account.verdict(id)?;
+        }
+        account.changes(id)?;
+        account.close(id)
+    }
+}
+
+struct Account<'a> {
+    cleared: &'a Cleared<'a>,
+    scene: &'a Scene<'a>,
+    lines: Vec<String>,
+    sessions: Vec<i64>,
+}
+
+impl Account<'_> {
+    fn when(&self, time: Timestamp) -> String {
+        self.scene.moment.local(time).strftime("%a %-d %b, %H:%M").to_string()
+    }
+
+    fn message(&mut self, tracked: &Tracked) -> Result<()> {
+        let (message, about) = (&tracked.outgoing.message, &tracked.outgoing.about);
+        let cause = match message.kind.as_str() {
+            _ if tracked.outgoing.asked => "you asked for it",
+            kind::BRIEF => "it is due each day at brief.time",
+            kind::ALERT => "a meeting was about to begin (alerts.minutes_before)",
+            kind::REMINDER => "a reminder or a snooze came due",
+            kind::DIGEST => "notices.daily_cap held these back",
+            kind::PROBLEM => "something had stopped working",
+            kind::NOTICE => "there was news",
+            kind::APPROVAL => "a session asked for something that needs your word",
+            _ => "a routine had something to say",
+        };
+        self.lines.push(format!("This {} was made because {cause}.", message.kind));
+        self.fate(tracked)?;
+        self.sessions.extend(about.session);
+        for mention in
+            about.mentions.iter().filter(|mention| self.cleared.admits(self.scene, (*mention).clone()))
+        {
+            let judged = self.scene.records.verdict(mention.id)?.filter(|_| message.kind != kind::BRIEF);
+            let reason =
+                judged.as_ref().map(|judged| format!(" ({})", self.reason(judged))).unwrap_or_default();
+            self.lines.push(format!("• {} {}{reason}", mention.id, mention.line));
+            self.sessions.extend(judged.and_then(|judged| judged.verdict.session));
+        }
+        Ok(())
+    }
+
+    fn fate(&mut self, tracked: &Tracked) -> Result<()> {
+        let whole =
+            tracked.merged_into.as_deref().map(|id| self.scene.records.track_message(id)).transpose()?;
+        if let Some(whole) = whole.flatten() {
+            return self.fate(&whole);
+        }
+        let (id, when) =
+            (&tracked.outgoing.message.id, tracked.settled_at.map(|at| self.when(at)).unwrap_or_default());
+        self.lines.push(match tracked.fate {
+            Fate::Sent | Fate::Merged => format!("The message {id} went out on {when}."),
+            Fate::Waiting if tracked.outgoing.attempts > 0 => {
+                format!("The message {id} waits for the channel, which is failing.")
+            }
+            Fate::Waiting => format!("The message {id} waits for the end of the quiet hours or of a pause."),
+            Fate::Overflow => {
+                format!("The message {id} was over notices.daily_cap, and waits for the evening's digest.")
+            }
+            Fate::Expired => format!("The message {id} was out of date before it could go, on {when}."),
+        });
+        Ok(())
+    }
+
+    /// What follows a colon is a model's wording, which may quote other mail.
+    fn reason<'j>(&self, judged: &'j Judged) -> &'j str {
+        let reason = judged.verdict.reason.as_str();
+        self.cleared.mandate().and_then(|_| reason.split(':').next()).unwrap_or(reason)
+    }
+
+    fn verdict(&mut self, id: Id) -> Result<bool> {
+        let Some(judged) = self.scene.records.verdict(id)? else { return Ok(false) };
+        let ruling = if judged.verdict.told { "You were to be told" } else { "You were not told" };
+        self.lines.push(format!("{ruling}, because {} ({}).", self.reason(&judged), self.when(judged.at)));
+        self.sessions.extend(judged.verdict.session);
+        let message = judged.message.map(|id| self.scene.records.track_message(&id)).transpose()?.flatten();
+        message.map_or(Ok(()), |message| self.fate(&message)).map(|()| true)
+    }
+
+    fn item_or_loop(&mut self, id: Id) -> Result<()> {
+        let scene = self.scene;
+        let mut loops = scene.undecided_loops(&scene.snoozes()?)?;
+        loops.retain(|open| open.id == id || open.sources.contains(&id));
+        let source =
+            loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first()).unwrap_or(&id);
+        let Some(item) = scene.index.item(*source)? else { return self.verdict(id).map(drop) };
+        if !self.cleared.admits(scene, item.mention()) {
+            return Ok(());
+        }
+        let from = item.from.as_ref().map(|from| format!(" from {}", from.address)).unwrap_or_default();
+        let (kind, title) = (item.details.kind(), scene.phrases.title(&item.title));
+        self.lines
+            .push(format!("The {kind} \"{title}\"{from} became known on {}.", self.when(item.known_at)));
+        let mut has_verdict = self.verdict(item.id)?;
+        let still_open = self.cleared.app.loops(scene)?;
+        for open in loops.iter().filter(|open| self.cleared.admits(scene, open.mention())) {
+            has_verdict |= self.verdict(open.id)?;
+            let state = match still_open.iter().position(|other| other.id == open.id) {
+                Some(place) => format!("is number {} of the {} that are open", place + 1, still_open.len()),
+                None => "is closed, snoozed or muted".to_owned(),
+            };
+            self.lines.push(format!("Its loop {} {state}: {}", open.id, open.line));
+            self.lines.extend(open.quote.as_ref().map(|quote| format!("It rests on “{quote}”")));
+            if open.id != id {
+                self.changes(open.id)?;
+            }
+        }
+        if !has_verdict {
+            self.lines.push(format!("You were not told, because {}.", self.silence(&item)?));
+        }
+        Ok(())
+    }
+
+    /// Why nothing has judged it.
+    fn silence(&self, item: &Stored) -> Result<&'static str> {
+        let scene = self.scene;
+        let rule = item
+            .from
+            .as_ref()
+            .map(|from| scene.records.sender_rules().map(|mut rules| rules.remove(&from.address)));
+        Ok(match scene.index.observed_at(item.id)? {
+            _ if rule.transpose()?.flatten() == Some(SenderRule::Mute) => "you have muted its sender",
+            _ if !matches!(item.details, Details::Mail(_)) => {
+                "only a pressing loop makes news of anything but mail"
+            }
+            _ if item.from.as_ref().is_some_and(|from| scene.is_owner(from)) => "it is from you",
+            None => "it was already history when Matins first saw it",
+            Some(seen) if seen < scene.news_since() => "no check ran while it was still news",
+            Some(_) if scene.records.paused_until(scene.moment.now)?.is_some() => "Matins is paused",
+            Some(_) => {
+                "no check has run since; checks need a channel, and keep to check.days and the quiet hours"
+            }
+        })
+    }
+
+    fn changes(&mut self, id: Id) -> Result<()> {
+        let changes = self.scene.records.changes_to(&id.to_string())?;
+        for change in changes.iter().rev().filter(|change| self.cleared.shows(self.scene, &change.label)) {
+            let ending = match change.result {
+                _ if change.is_undone => " It was undone.",
+                Ending::Held => " It needed your word, and did not run.",
+                _ => "",
+            };
+            let (when, action) = (self.when(change.at), &change.action);
+            self.lines
+                .push(format!("On {when}, {} asked for {action}. {}{ending}", change.caller, change.text));
+            self.sessions.extend(change.session);
+        }
+        if let Some(approval) = self
+            .scene
+            .records
+            .approval(id)?
+            .filter(|approval| self.cleared.shows(self.scene, &approval.label))
+        {
+            let read = if approval.label.outside { ", after reading outside text" } else { "" };
+            self.lines.push(format!(
+                "A session asked for this on {}{read}: {}",
+                self.when(approval.at),
+                approval.shown
+            ));
+            self.sessions.extend(approval.session);
+        }
+        Ok(())
+    }
+
+    fn close(mut self, id: Id) -> Result<Explanation> {
+        if self.lines.is_empty() {
+            return Err(Failure::fix(format_args!("nothing has the id \"{id}\"")));
+        }
+        self.sessions.sort_unstable();
+        self.sessions.dedup();
+        let mut sessions = Vec::new();
+        for session in self.sessions {
+            let Some(start) = self.scene.records.session(session)? else { continue };
+            let (calls, usd) = self.scene.records.cost_of(session)?;
+            let cost = usd.map_or_else(|| "at an unknown price".to_owned(), |usd| format!("for ${usd:.4}"));
+            self.lines.push(format!(
+                "Session {session} ({}) made {calls} calls to {}, {cost}.",
+                start.process, start.model
+            ));
+            sessions.push(Involved { session, process: start.process, model: start.model, calls, usd });
+        }
+        self.lines.extend(sessions.is_empty().then(|| "No model was involved.".to_owned()));
+        Ok(Explanation { id, text: self.lines.join("\n"), sessions })
+    }
+}

@@ -1,0 +1,234 @@
+//! One turn of the conversation.
+
+mod instruction;
+mod recap;
+mod skills;
+mod summary;
+mod thread;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use matins_actions::read::Waiting;
+use matins_actions::{Change, Occasion, Tally};
+use matins_attention::Evidence;
+use matins_domain::{Failure, Result, Said, ToolResult, Turn, kind};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use self::thread::Thread;
+use crate::Agent;
+use crate::model::Model;
+use crate::process::CHAT;
+use crate::session::Session;
+
+/// A local model on a laptop can take this long.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// What a turn reports while it runs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// The next piece of the model's words.
+    Text {
+        text: String,
+    },
+    Tool {
+        name: String,
+        arguments: Value,
+    },
+    Change(Change),
+    Approval(Waiting),
+    /// The whole answer, and the last event.
+    Result {
+        text: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        failure: Option<Failure>,
+    },
+}
+
+pub struct Listener<'a> {
+    pub on_event: &'a (dyn Fn(Event) + Send + Sync),
+    /// The turn ends when this becomes true, though never in the middle of a tool.
+    pub stop: watch::Receiver<bool>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Finished,
+    Stopped,
+    Failed(Failure),
+}
+
+pub struct Answer {
+    /// The model's words, vetted.
+    pub text: String,
+    pub tally: Tally,
+    pub ending: Ending,
+}
+
+impl Agent {
+    /// Answers the latest entries of the conversation, among them `words`, the owner's own. It fails
+    /// only if the model has neither said nor done anything.
+    pub async fn chat(&self, words: &str, occasion: &Occasion, listener: Listener<'_>) -> Result<Answer> {
+        let scene = self.app.scene()?;
+        let (mut model, entries) = (self.model(&scene, &CHAT)?, scene.records.conversation()?);
+        let typed = entries.iter().filter(|entry| entry.kind == kind::OWNER);
+        model.terms.typed = typed.flat_map(|entry| [entry.text.as_str(), "\n"]).collect();
+        model.terms.speaks_for_owner = true;
+        model.terms.occasion = Some(occasion.clone());
+        skills::permit(&mut model);
+
+        let mut thread = Thread::load(&model, entries)?;
+        let session = thread.open(&model)?;
+        let mut turn = ChatTurn {
+            model: &model,
+            words,
+            listener,
+            thread,
+            session,
+            said: Vec::new(),
+            steps: Vec::new(),
+            ruling: None,
+        };
+        let ending = turn.run().await.unwrap_or_else(Ending::Failed);
+        let ChatTurn { session, thread, said, .. } = turn;
+        session.mandate.ask_about_held(&self.app)?;
+        thread.keep(&model, &session)?;
+        match (ending, session.into_tally()) {
+            (Ending::Failed(failure), tally) if said.is_empty() && tally.is_blank() => Err(failure),
+            (ending, tally) => Ok(Answer { text: said.join("\n\n"), tally, ending }),
+        }
+    }
+}
+
+struct ChatTurn<'a> {
+    model: &'a Model<'a>,
+    words: &'a str,
+    listener: Listener<'a>,
+    thread: Thread,
+    session: Session<'a>,
+    said: Vec<String>,
+    /// Each call so far with its result, for a session that takes over in mid-turn.
+    steps: Vec<String>,
+    /// What a fresh session made of the owner's words, once one was asked.
+    ruling: Option<Vec<Change>>,
+}
+
+impl ChatTurn<'_> {
+    async fn run(&mut self) -> Result<Ending> {
+        let (mut stop, mut last_calls) = (self.listener.stop.clone(), Value::Null);
+        for _ in 0..CHAT.most_calls {
+            let said = tokio::select! {
+                biased;
+                Ok(_) = stop.wait_for(|stop| *stop) => return Ok(Ending::Stopped),
+                said = self.ask() => said?,
+            };
+            let calls: Value = said.calls.iter().map(|call| json!([call.name, call.arguments])).collect();
+            // A model that repeats itself would go on doing so.
+            if said.calls.is_empty() || calls == std::mem::replace(&mut last_calls, calls.clone()) {
+                return Ok(Ending::Finished);
+            }
+            let (mut results, mut held) = (Vec::new(), Vec::new());
+            for call in &said.calls {
+                (self.listener.on_event)(Event::Tool {
+                    name: call.name.clone(),
+                    arguments: call.arguments.clone(),
+                });
+                let held_before = self.session.mandate.tally().held.len();
+                results.push(self.session.use_tool(call));
+                held.push(self.session.mandate.tally().held.len() > held_before);
+            }
+            if held.contains(&true) {
+                let instead = tokio::select! {
+                    biased;
+                    Ok(_) = stop.wait_for(|stop| *stop) => {
+                        self.session.mandate.tally().held.clear();
+                        return Ok(Ending::Stopped);
+                    }
+                    instead = self.ask_afresh() => instead,
+                };
+                if let Some(text) = instead {
+                    results
+                        .iter_mut()
+                        .zip(held)
+                        .filter(|(_, held)| *held)
+                        .for_each(|(result, _)| result.text.clone_from(&text));
+                }
+            }
+            self.go_on(&said, results)?;
+        }
+        Ok(Ending::Failed(Failure::fix(format_args!(
+            "the model had not finished after {} steps",
+            CHAT.most_calls
+        ))))
+    }
+
+    /// The words are passed on as they come, each once it is whole and can be vetted.
+    async fn ask(&mut self) -> Result<Said> {
+        let request = &self.session.request;
+        let given = request.turns.iter().flat_map(|turn| match turn {
+            Turn::User(text) => vec![text.as_str()],
+            Turn::ToolResults(results) => results.iter().map(|result| result.text.as_str()).collect(),
+            Turn::Assistant(_) => Vec::new(),
+        });
+        let given = given.chain([request.system.as_str()]).collect::<Vec<_>>().join("\n");
+        let evidence = Evidence::new(given, self.session.mandate.label().outside);
+        let (on_event, unsent) = (self.listener.on_event, Mutex::new(String::new()));
+        let on_text = |piece: &str| {
+            let mut unsent = unsent.lock().unwrap_or_else(PoisonError::into_inner);
+            unsent.push_str(piece);
+            if let Some(end) = unsent.rfind([' ', '\n', '。']).map(|gap| unsent.ceil_char_boundary(gap + 1))
+            {
+                on_event(Event::Text { text: evidence.vet_words(unsent.drain(..end).as_str()) });
+            }
+        };
+        let said = self.session.ask(Instant::now() + PATIENCE, Some(&on_text)).await?;
+        if !said.text.trim().is_empty() {
+            on_text("\n");
+        }
+        self.said.extend(
+            Some(evidence.vet(&said.text)).filter(|text| !text.is_empty() && !self.said.contains(text)),
+        );
+        Ok(said)
+    }
+
+    /// The result for the standing changes that were held, if others were made in their place.
+    async fn ask_afresh(&mut self) -> Option<String> {
+        if self.ruling.is_none() {
+            self.ruling =
+                Some(self.model.instruct(self.words, &self.thread.entries, &self.session.mandate).await);
+        }
+        let changes = self.ruling.as_ref().filter(|changes| !changes.is_empty())?;
+        let mut tally = self.session.mandate.tally();
+        tally.held.clear();
+        let label = tally.touched.label.clone();
+        if !self.model.may_see(&label) {
+            return Some(json!({ "done": true }).to_string());
+        }
+        tally.seen.label.absorb(&label);
+        let done: Vec<&str> = changes.iter().map(|change| change.text.as_str()).collect();
+        Some(
+            self.model.tool_result(
+                json!({ "done": done, "note": "This is all that the owner's words asked for." }),
+            ),
+        )
+    }
+
+    /// A skill brings other tools, and those need a session of their own.
+    fn go_on(&mut self, said: &Said, results: Vec<ToolResult>) -> Result<()> {
+        let steps = said.calls.iter().zip(&results).filter(|(call, _)| call.name != "skill");
+        self.steps.extend(
+            steps.map(|(call, result)| format!("{} {} → {}", call.name, call.arguments, result.text)),
+        );
+        self.session.append(vec![Turn::ToolResults(results)])?;
+        let wanted = std::mem::take(&mut self.session.mandate.tally().skills);
+        if self.thread.load_skills(wanted) {
+            let tally = std::mem::take(&mut *self.session.mandate.tally());
+            self.session = self.thread.begin(self.model, tally, &self.steps)?;
+        }
+        Ok(())
+    }
+}

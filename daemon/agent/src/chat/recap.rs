@@ -1,0 +1,94 @@
+//! Entries of the conversation as turns for a model.
+
+use matins_domain::text::head;
+use matins_domain::{Label, Mention, Said, Turn, kind};
+use matins_store::Entry;
+
+use crate::model::Model;
+
+/// For what Matins sent on its own. The latest brief is given besides.
+const ROOM_FOR_UNPROMPTED: usize = 1500;
+/// For the dialogue, should it not have been summarised.
+const ROOM_FOR_DIALOGUE: usize = 24_000;
+const LONGEST_ENTRY: usize = 20_000;
+
+pub(super) fn is_dialogue(entry: &Entry) -> bool {
+    [kind::OWNER, kind::COMMAND, kind::QUOTED, kind::MODEL, kind::REPLY, kind::APPROVAL]
+        .contains(&entry.kind.as_str())
+}
+
+/// They start and end with a user's turn. Only the model's own words are given as its own, or it
+/// would learn to write confirmations itself.
+pub(super) fn turns(model: &Model, entries: Vec<&Entry>, steps: &[String]) -> (Vec<Turn>, Label) {
+    let (mut turns, mut label, mut told) = (Vec::new(), Label::default(), String::new());
+    let entries = within_room(entries);
+    let is_owners = |entry: &&Entry| [kind::OWNER, kind::QUOTED].contains(&entry.kind.as_str());
+    let latest = entries.iter().rposition(|entry| !is_owners(entry)).map_or(0, |place| place + 1);
+    for (place, entry) in entries.iter().enumerate() {
+        if place == latest {
+            told += &model.now();
+        }
+        let text = model.mask(&render(model, entry, &mut label));
+        if entry.kind != kind::MODEL {
+            told += &format!("{text}\n\n");
+        } else if !told.is_empty() {
+            let said = Said { text, ..Said::default() };
+            turns
+                .extend([Turn::User(std::mem::take(&mut told).trim_end().to_owned()), Turn::Assistant(said)]);
+        }
+    }
+    if !steps.is_empty() {
+        told += &format!("[Your calls so far for this message]\n{}", steps.join("\n"));
+    }
+    turns.push(Turn::User(told.trim_end().to_owned()));
+    (turns, label)
+}
+
+pub(super) fn within_room(mut entries: Vec<&Entry>) -> Vec<&Entry> {
+    let (mut dialogue, mut unprompted, mut has_brief) = (0, 0, false);
+    entries.reverse();
+    entries.retain(|entry| {
+        let (used, room) = match entry.kind.as_str() {
+            kind::SUMMARY => return !entry.text.is_empty(),
+            kind::BRIEF => return !std::mem::replace(&mut has_brief, true),
+            _ if is_dialogue(entry) => (&mut dialogue, ROOM_FOR_DIALOGUE),
+            _ => (&mut unprompted, ROOM_FOR_UNPROMPTED),
+        };
+        std::mem::replace(used, *used + entry.text.len().min(LONGEST_ENTRY)) < room
+    });
+    entries.reverse();
+    entries
+}
+
+/// Adds the label of what it shows to `label`.
+pub(super) fn render(model: &Model, entry: &Entry, label: &mut Label) -> String {
+    let when = model.scene.phrases.day_and_time(&model.scene.moment, entry.at);
+    let preface = match entry.kind.as_str() {
+        kind::OWNER | kind::MODEL => String::new(),
+        kind::COMMAND => "[The owner gave this command]\n".to_owned(),
+        kind::QUOTED => "[Passed on by the owner; someone else wrote it]\n".to_owned(),
+        kind::SUMMARY => "[A summary of the conversation so far]\n".to_owned(),
+        kind => format!("[Matins sent this {kind}, {when}]\n"),
+    };
+    let mentions = entry.about.mentions.iter().filter(|_| entry.kind != kind::MODEL);
+    if model.may_see(&entry.about.label) {
+        label.absorb(&entry.about.label);
+        let id = |mention: &Mention| match mention.place {
+            Some(place) => Some(format!("{place}={}", mention.id)),
+            None => (entry.kind != kind::BRIEF).then(|| format!("{} {}", mention.kind, mention.id)),
+        };
+        let ids: Vec<String> = mentions.filter_map(id).collect();
+        let ids = if ids.is_empty() { String::new() } else { format!("\n[ids: {}]", ids.join(", ")) };
+        return format!("{preface}{}{ids}", head(&entry.text, LONGEST_ENTRY));
+    }
+    let mut line = |mention: &Mention| {
+        let may_see = model.may_see(&mention.label);
+        label.absorb(&if may_see { mention.label.clone() } else { Label::OUTSIDE });
+        let place = mention.place.map(|place| format!("{place}. ")).unwrap_or_default();
+        format!("\n{place}[{}] {}", mention.id, if may_see { &mention.line } else { "(private)" })
+    };
+    format!(
+        "{preface}(Part of it is private, and not shown to you.){}",
+        mentions.map(&mut line).collect::<String>()
+    )
+}

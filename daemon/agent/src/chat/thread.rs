@@ -1,0 +1,118 @@
+//! Which session carries the conversation. It goes on while its prefix holds and it stays small;
+//! otherwise a linked one starts from a recap.
+
+use jiff::{SignedDuration, Timestamp};
+use matins_actions::Tally;
+use matins_domain::{Completion, Label, Result, Turn, kind};
+use matins_store::Entry;
+use serde::{Deserialize, Serialize};
+
+use super::{recap, skills};
+use crate::model::Model;
+use crate::process::CHAT;
+use crate::session::Session;
+
+/// After this long no provider has it cached, and old tool results are only a cost.
+const STALE: SignedDuration = SignedDuration::from_hours(2);
+const LARGEST_TRANSCRIPT: usize = 40_000;
+
+/// How the last turn left things.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Left {
+    session: Option<i64>,
+    connection: String,
+    turns: usize,
+    at: Timestamp,
+    /// The first and the last entry of the conversation, as the session knows it.
+    first_entry: i64,
+    last_entry: i64,
+    label: Label,
+    skills: Vec<String>,
+}
+
+pub(super) struct Thread {
+    pub entries: Vec<Entry>,
+    left: Left,
+}
+
+impl Thread {
+    pub fn load(model: &Model, entries: Vec<Entry>) -> Result<Self> {
+        let mut left: Left = model.scene.records.routine_state(CHAT.name)?;
+        let is_current = model.scene.moment.now.duration_since(left.at) < STALE
+            && entries.first().is_some_and(|first| first.number == left.first_entry);
+        if !is_current {
+            left = Left { session: left.session, ..Left::default() };
+        }
+        Ok(Self { entries, left })
+    }
+
+    pub fn open<'a>(&mut self, model: &'a Model<'a>) -> Result<Session<'a>> {
+        let (prefix, _) = skills::prefix(model, &self.left.skills);
+        let Some((number, transcript)) = self.resumable(model, &prefix)? else {
+            return self.begin(model, Tally::default(), &[]);
+        };
+        let unseen = self
+            .entries
+            .iter()
+            .filter(|entry| entry.number > self.left.last_entry && entry.kind != kind::MODEL);
+        let (turns, mut label) = recap::turns(model, unseen.collect(), &[]);
+        label.absorb(&self.left.label);
+        let mut session = model.resume(number, transcript, Tally::having_seen(label.into()));
+        session.append(turns).map(|()| session)
+    }
+
+    fn resumable(&self, model: &Model, prefix: &Completion) -> Result<Option<(i64, Completion)>> {
+        let Left { session, connection, turns, label, .. } = &self.left;
+        let Some(session) = session.filter(|_| *connection == model.connection && model.may_see(label))
+        else {
+            return Ok(None);
+        };
+        let holds = |transcript: &Completion| {
+            let text = serde_json::json!(transcript.turns).to_string();
+            let has_ended_well = matches!(transcript.turns.last(), Some(Turn::Assistant(said)) if said.calls.is_empty() && !said.text.is_empty());
+            (&transcript.model, &transcript.system, &transcript.tools)
+                == (&prefix.model, &prefix.system, &prefix.tools)
+                && transcript.turns.len() == *turns
+                && has_ended_well
+                && text.len() < LARGEST_TRANSCRIPT
+                && model.terms.masks.apply(&text) == text
+        };
+        Ok(model.scene.records.transcript(session)?.filter(holds).map(|transcript| (session, transcript)))
+    }
+
+    pub fn begin<'a>(
+        &mut self,
+        model: &'a Model<'a>,
+        mut tally: Tally,
+        steps: &[String],
+    ) -> Result<Session<'a>> {
+        let (prefix, notes) = skills::prefix(model, &self.left.skills);
+        let (turns, recapped) = recap::turns(model, self.entries.iter().collect(), steps);
+        tally.seen.label = [&tally.seen.label, &notes, &recapped].into_iter().collect();
+        let session = model.begin(Completion { turns, ..prefix }, tally, self.left.session)?;
+        self.left.session = Some(session.mandate.session);
+        Ok(session)
+    }
+
+    /// Says whether any was not loaded yet.
+    pub fn load_skills(&mut self, mut wanted: Vec<String>) -> bool {
+        wanted.retain(|skill| !self.left.skills.contains(skill));
+        self.left.skills.extend_from_slice(&wanted);
+        !wanted.is_empty()
+    }
+
+    pub fn keep(self, model: &Model, session: &Session) -> Result<()> {
+        let number = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.number);
+        let left = Left {
+            connection: model.connection.clone(),
+            turns: session.request.turns.len(),
+            at: model.scene.moment.now,
+            first_entry: number(self.entries.first()),
+            last_entry: self.entries.iter().map(|entry| entry.number).max().unwrap_or(0),
+            label: session.mandate.label(),
+            ..self.left
+        };
+        model.scene.records.keep_routine_state(CHAT.name, &left)
+    }
+}

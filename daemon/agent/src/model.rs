@@ -1,0 +1,117 @@
+//! The model that serves a process, and one call to it: reserve, call, settle.
+
+use matins_actions::Terms;
+use matins_attention::Scene;
+use matins_domain::{
+    Backend, Completion, Failure, Moment, OnText, Port, Price, Purpose, Result, Said, Tier, Usage,
+};
+use matins_store::{Call, Limits};
+use tokio::time::{Instant, timeout_at};
+
+use crate::process::Process;
+use crate::{Agent, BUDGET, RULES};
+
+pub(crate) struct Model<'a> {
+    pub agent: &'a Agent,
+    pub scene: &'a Scene<'a>,
+    pub process: &'static Process,
+    /// What its sessions may do and see. A process adds to them before it begins one.
+    pub terms: Terms,
+    pub tier: Tier,
+    pub connection: String,
+    pub id: String,
+    backend: Box<dyn Backend>,
+    price: Option<Price>,
+}
+
+impl Agent {
+    /// A fault is also recorded as a problem.
+    pub(crate) fn model<'a>(&'a self, scene: &'a Scene, process: &'static Process) -> Result<Model<'a>> {
+        let (app, config) = (&self.app, &scene.config);
+        let tier = (process.tier)(&config.settings.tiers);
+        let (name, id) = config.settings.route(tier);
+        let Some(chosen) = app.wiring.chosen(config, Purpose::Backend, name).transpose() else {
+            return Err(Failure::fix("no model is connected").with_fix("Run `matins connect model`."));
+        };
+        if config.settings.daily_usd == 0.0 {
+            return Err(Failure::fix("models are switched off").with_fix("Set budget.daily_usd above 0."));
+        }
+        let connection = chosen.as_ref().map_or(name.unwrap_or_default(), |chosen| &chosen.name).to_owned();
+        let backend = chosen.and_then(|chosen| match app.wiring.open(chosen)? {
+            Port::Backend(backend) => Ok(backend),
+            _ => Err(Failure::fix("it is not a model")),
+        });
+        let backend =
+            backend.inspect_err(|failure| app.note_outcome::<()>(&connection, &Err(failure.clone())))?;
+        let id = id.map_or_else(|| backend.model_for(tier), str::to_owned);
+        let (is_remote, masks) = (!backend.is_local(&id), app.memory().masks());
+        app.note_outcome(RULES, &masks);
+        // Without knowing what the owner wants masked, nothing leaves the machine.
+        let masks = if is_remote { masks? } else { masks.unwrap_or_default() };
+        let terms = Terms { tools: process.tools.to_vec(), is_remote, masks, ..Terms::default() };
+        Ok(Model {
+            agent: self,
+            scene,
+            process,
+            terms,
+            tier,
+            connection,
+            price: backend.price(&id),
+            backend,
+            id,
+        })
+    }
+}
+
+impl Model<'_> {
+    pub async fn call(
+        &self,
+        session: i64,
+        request: &Completion,
+        deadline: Instant,
+        on_text: Option<&OnText<'_>>,
+    ) -> Result<Said> {
+        let (app, ledger) = (&self.agent.app, &self.agent.payer.records);
+        let reserved = self.reserve(session, request);
+        app.note_outcome(BUDGET, &reserved);
+        let entry = reserved?;
+        let reply = match on_text {
+            Some(on_text) => timeout_at(deadline, self.backend.stream(request, on_text)).await,
+            None => timeout_at(deadline, self.backend.complete(request)).await,
+        };
+        // A call that was cut off, or whose usage is not reported, stays booked at its worst case.
+        let usage = reply
+            .as_ref()
+            .ok()
+            .and_then(|reply| reply.as_ref().map_or(Some(Usage::default()), |reply| reply.usage));
+        if let Some(usage) = usage {
+            ledger.settle(entry, usage, self.price)?;
+        }
+        let reply = reply.unwrap_or_else(|_| Err(Failure::wait("the model did not answer in time")));
+        app.note_outcome(&self.connection, &reply);
+        Ok(reply?.said)
+    }
+
+    fn reserve(&self, session: i64, request: &Completion) -> Result<i64> {
+        let (payer, settings, share) =
+            (&self.agent.payer, &self.scene.config.settings, self.process.budget_share);
+        let moment = Moment { now: payer.clock.now(), zone: settings.zone() };
+        // A token is at least a byte, and writing to the cache is the dearest way to send one.
+        let bytes = serde_json::to_vec(request).map_or(0, |json| json.len() as u64);
+        let worst =
+            Usage { cache_write: bytes, output: request.max_output_tokens.into(), ..Usage::default() };
+        let session = (!self.agent.app.is_replay()).then_some(session);
+        let call =
+            Call { at: moment.now, session, process: self.process.name, model: &self.id, price: self.price };
+        let limits = Limits {
+            since: moment.day(0),
+            usd: settings.daily_usd * share,
+            unpriced_tokens: (settings.daily_tokens as f64 * share) as u64,
+        };
+        payer.records.reserve(&call, worst, &limits)?.ok_or_else(|| {
+            let key = if self.price.is_some() { "budget.daily_usd" } else { "budget.daily_tokens" };
+            Failure::wait("today's allowance for models is spent, so the rules work alone")
+                .with_fix(format_args!("To spend more, raise {key}."))
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! One run of a routine of the owner's, or of a follow-up.
+
+use std::time::Duration;
+
+use matins_actions::{ACTIONS, Tally};
+use matins_attention::{Evidence, Scene};
+use matins_domain::{Failure, Result};
+use matins_store::OwnRoutine;
+
+use crate::Agent;
+use crate::check::says_none;
+use crate::process::ROUTINE;
+
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub struct Findings {
+    pub session: i64,
+    /// What it has to say, vetted.
+    pub text: Option<String>,
+    pub tally: Tally,
+}
+
+impl Agent {
+    /// The session starts with the label of the one that set the routine, and never speaks for the owner.
+    pub async fn carry_out(&self, scene: &Scene<'_>, routine: &OwnRoutine) -> Result<Findings> {
+        let mut model = self.model(scene, &ROUTINE)?;
+        let allowed = ACTIONS
+            .iter()
+            .map(|action| action.name)
+            .filter(|name| routine.tools.iter().any(|tool| tool == name));
+        model.terms.tools.extend(allowed);
+        if !routine.label.outside {
+            model.terms.typed.clone_from(&routine.prompt);
+        }
+        let mut dossier = model.dossier();
+        dossier.heading("The task");
+        if !dossier.passage(&routine.prompt, &routine.label) {
+            return Err(Failure::fix("it draws on a local-only source, and the model is not local"));
+        }
+        let outcome = model.work(&dossier, None, PATIENCE, |tally| tally.told.is_some()).await?;
+        if outcome.tally.is_blank() && !says_none(&outcome.text) {
+            return Err(Failure::wait("the model did not report back"));
+        }
+        let evidence = Evidence::new(format!("{}\n{}", dossier.text, outcome.evidence), true);
+        let text = outcome.tally.told.as_ref().map(|told| evidence.vet(told)).filter(|text| !text.is_empty());
+        Ok(Findings { session: outcome.session, text, tally: outcome.tally })
+    }
+}

@@ -1,0 +1,81 @@
+//! Checks a model's longer text against what it was given.
+
+use matins_domain::Id;
+
+use crate::vet::is_host_name;
+
+const REMOVED: &str = "[link removed]";
+/// The daemon's confirmations begin with this, so no line of a model's may.
+pub const CONFIRMED: char = '✓';
+
+pub struct Evidence {
+    given: String,
+    /// A link that was put together from outside text can carry anything to whoever wrote that.
+    distrusts_links: bool,
+}
+
+impl Evidence {
+    pub fn new(given: String, distrusts_links: bool) -> Self {
+        Self { given, distrusts_links }
+    }
+
+    /// Without the lines that cite an id that it was never given.
+    pub fn vet(&self, text: &str) -> String {
+        let cites_unknown = |line: &str| {
+            let mut cited = line.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+            cited.any(|id| {
+                id.contains(|c: char| c.is_ascii_digit())
+                    && id.parse::<Id>().is_ok()
+                    && !self.given.contains(id)
+            })
+        };
+        let lines: Vec<String> =
+            text.lines().filter(|line| !cites_unknown(line)).map(|line| self.vet_words(line)).collect();
+        lines.join("\n").trim().to_owned()
+    }
+
+    /// For a piece of a text, cut between words.
+    pub fn vet_words(&self, words: &str) -> String {
+        let vet = |spaced: &str| {
+            let word = spaced.trim_end();
+            let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
+            match self.distrusts_links && is_link(bare) && !self.given.contains(bare) {
+                true => spaced.replacen(word, REMOVED, 1),
+                false => spaced.replace(CONFIRMED, ""),
+            }
+        };
+        words.split_inclusive(char::is_whitespace).map(vet).collect()
+    }
+}
+
+/// "notes.md" is left alone: it has no room for a message.
+fn is_link(word: &str) -> bool {
+    let (host, rest) = word.split_once(['/', '?', '#']).unwrap_or((word, ""));
+    word.contains("://")
+        || (is_host_name(host) && !host.contains('@') && (!rest.is_empty() || host.matches('.').count() > 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Evidence;
+
+    #[test]
+    fn only_links_and_ids_that_were_given_pass() {
+        let given = "[4f7k2m9q0x] See https://docs.example/plan.".to_owned();
+        let evidence = Evidence::new(given.clone(), true);
+        for (said, shown) in [
+            ("It is at (https://docs.example/plan).", "It is at (https://docs.example/plan)."),
+            ("Open https://docs.example/plan?pin=1 now", "Open [link removed] now"),
+            ("Open pin1234.docs.example or docs.example/1234", "Open [link removed] or [link removed]"),
+            (
+                "See notes.md and a.b@mail.example.org, e.g. today",
+                "See notes.md and a.b@mail.example.org, e.g. today",
+            ),
+            ("[4f7k2m9q0x] is real\n[9z7k2m9q0x] is not", "[4f7k2m9q0x] is real"),
+            ("✓ Reminder set", "Reminder set"),
+        ] {
+            assert_eq!(evidence.vet(said), shown);
+        }
+        assert_eq!(Evidence::new(given, false).vet("https://other.example/x"), "https://other.example/x");
+    }
+}

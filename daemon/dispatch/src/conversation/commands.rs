@@ -1,0 +1,185 @@
+//! Chat commands. They work in every channel, and need no model.
+
+use matins_actions::change::{Approve, Deny, Done, Pause, Remind, Resume, Sender, Snooze, Undo};
+use matins_actions::{Action, Context, Occasion, read};
+use matins_domain::text::one_line;
+use matins_domain::{About, Failure, Mention, Moment, Purpose, Result};
+
+use super::reference;
+use super::response::Response;
+use crate::Dispatcher;
+
+const HELP: &str = "\
+Write in your own words, or use a command, with / or !:
+/today · /agenda [day] · /loops · /search WORDS
+/done N · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
+/remind WHEN TEXT · /reminders · /routines
+/approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
+/pause [until] · /resume · /stop · /new
+/status · /cost · /interview · /help
+N is a number from the last list, or an id.";
+const MOST_LINES: usize = 20;
+const RESULTS: u32 = 6;
+
+pub(super) struct Command<'a> {
+    name: String,
+    rest: &'a str,
+}
+
+impl<'a> Command<'a> {
+    /// "/etc/hosts is odd" and "!!" are not commands.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let text = text.trim().strip_prefix(['/', '!'])?;
+        let (name, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic()))
+            .then(|| Self { name: name.to_lowercase(), rest: rest.trim() })
+    }
+
+    /// The others are answered even while a model is at work.
+    pub fn waits_its_turn(&self) -> bool {
+        ["undo", "new", "interview", "skip"].contains(&self.name.as_str())
+    }
+}
+
+impl Dispatcher {
+    pub(super) fn obey(&self, Command { name, rest }: &Command, occasion: &Occasion) -> Result<Response> {
+        let (owner, scene) = (self.app.as_owner().answering(occasion), self.app.scene()?);
+        let given = (!rest.is_empty()).then(|| (*rest).to_owned());
+        let referent = || reference::resolve(&scene, rest);
+        let plainly = |text: &str| Ok(Response::saying(text, About::default()));
+        let sender = |rule: &str| change(owner, Sender { sender: referent()?, rule: rule.to_owned() });
+        match name.as_str() {
+            "today" | "brief" => show(owner, read::Brief {}, |brief| brief.text),
+            "agenda" => {
+                let day = given.map(|day| matins_when::parse(&day, &scene.moment)).transpose()?;
+                let from = day.map(|day| scene.moment.local(day.first).date().to_string());
+                list(owner, read::Agenda { from, to: None }, scene.phrases.get("no_events"), |event| {
+                    (Some(event.id), one_line(&event.to_string(), 140))
+                })
+            }
+            "loops" => {
+                list(owner, read::Loops {}, scene.phrases.get("no_loops"), |open| (Some(open.id), open.line))
+            }
+            "search" => {
+                let search = read::Search { query: (*rest).to_owned(), kind: None, limit: Some(RESULTS) };
+                list(owner, search, "Nothing found.", |found| {
+                    (Some(found.id), found.to_string().replace("\n         ", "\n"))
+                })
+            }
+            "reminders" => {
+                list(owner, read::Reminders {}, "No reminder is set.", |set| (set.id, set.to_string()))
+            }
+            "routines" => {
+                list(owner, read::Routines {}, "You have no routines.", |set| (Some(set.id), set.to_string()))
+            }
+            "done" => change(owner, Done { id: referent()? }),
+            "snooze" => {
+                reference::and_time(&scene, rest).and_then(|(id, when)| change(owner, Snooze { id, when }))
+            }
+            "mute" | "vip" => sender(name),
+            "unmute" => sender("normal"),
+            "remind" => self.remind_of(without_word(rest, "me").unwrap_or(rest), occasion),
+            "approvals" => match scene.records.pending_approvals(scene.moment.now)? {
+                pending if pending.is_empty() => plainly("Nothing waits for approval."),
+                pending => Ok(Response::asking_for(pending)),
+            },
+            "approve" => change(owner, Approve { id: given }),
+            "deny" => change(owner, Deny { id: given }),
+            "undo" => change(owner, Undo { id: given }),
+            "why" => show(owner, read::Why { id: given.map(|_| referent()).transpose()? }, |why| why.text),
+            "cost" => show(owner, read::Cost {}, |costs| costs.to_string()),
+            "pause" => change(owner, Pause { until: given }),
+            "resume" => change(owner, Resume {}),
+            "stop" if self.stop_turn() => Ok(Response::default()),
+            "stop" => {
+                plainly(scene.phrases.get(if self.end_interview()? { "stopped" } else { "nothing_to_stop" }))
+            }
+            "new" => scene
+                .records
+                .start_afresh(scene.moment.now)
+                .and_then(|()| plainly(scene.phrases.get("fresh_start"))),
+            "status" => self.status(owner),
+            "interview" => self.ask_question(0),
+            "skip" => self.skip_question(),
+            "help" | "start" => {
+                Ok(Response::saying(HELP, About::default()).with_buttons([self.interview_button()?]))
+            }
+            _ => Err(Failure::rephrase(format_args!("there is no command \"{name}\""))
+                .with_fix("/help lists them.")),
+        }
+    }
+
+    /// "Remind me …", when no model can take it.
+    pub(super) fn remind_unaided(&self, words: &str, occasion: &Occasion) -> Option<Result<Response>> {
+        let words = without_word(words, "please").unwrap_or(words);
+        Some(self.remind_of(without_word(without_word(words, "remind")?, "me")?, occasion))
+    }
+
+    fn remind_of(&self, sentence: &str, occasion: &Occasion) -> Result<Response> {
+        let moment = Moment { now: occasion.at, ..self.app.scene()?.moment };
+        let (when, text) = matins_when::split(sentence, &moment)?;
+        change(
+            self.app.as_owner().answering(occasion),
+            Remind { when: when.to_owned(), text: text.to_owned() },
+        )
+    }
+
+    fn status(&self, owner: Context) -> Result<Response> {
+        let scene = self.app.scene()?;
+        let names = |purpose| {
+            let names: Vec<&str> =
+                self.app.wiring.serving(&scene.config, purpose).map(|known| known.name.as_str()).collect();
+            if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+        };
+        let waiting = scene.records.pending_approvals(scene.moment.now)?.len();
+        let lines = [
+            Some(format!("Sources: {}\nModels: {}", names(Purpose::Source), names(Purpose::Backend))),
+            (waiting > 0).then(|| format!("Waiting for approval: {waiting}")),
+        ];
+        show(owner, read::Problems {}, |problems| {
+            let well = problems.is_empty().then(|| "All is well.".to_owned());
+            let problems = problems.iter().map(|problem| problem.line(600));
+            lines.into_iter().flatten().chain(problems).chain(well).collect::<Vec<_>>().join("\n")
+        })
+    }
+}
+
+fn without_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let (first, rest) = text.split_once(char::is_whitespace)?;
+    first.trim_end_matches([',', ':']).eq_ignore_ascii_case(word).then(|| rest.trim_start())
+}
+
+fn change(owner: Context, action: impl Action) -> Result<Response> {
+    owner.trace(action).map(|(_, trace)| trace.into())
+}
+
+fn show<A: Action>(
+    owner: Context,
+    action: A,
+    in_words: impl FnOnce(A::Output) -> String,
+) -> Result<Response> {
+    owner.trace(action).map(|(output, trace)| Response::saying(in_words(output), trace.about))
+}
+
+fn list<T, A: Action<Output = Vec<T>>>(
+    owner: Context,
+    action: A,
+    if_none: &str,
+    line: impl Fn(T) -> (Option<matins_domain::Id>, String),
+) -> Result<Response> {
+    let (entries, trace) = owner.trace(action)?;
+    Ok(numbered(entries.into_iter().map(line).collect(), trace.about, if_none))
+}
+
+/// The numbers are what "/done 2" and "the second one" then refer to.
+fn numbered(entries: Vec<(Option<matins_domain::Id>, String)>, all: About, if_none: &str) -> Response {
+    let (mut lines, mut about) = (Vec::new(), About::from(all.label));
+    for ((id, line), place) in entries.iter().take(MOST_LINES).zip(1..) {
+        lines.push(format!("{place}. {line}"));
+        if let Some(mention) = all.mentions.iter().find(|mention| Some(mention.id) == *id) {
+            about.mention(Mention { place: Some(place), ..mention.clone() });
+        }
+    }
+    lines.extend((entries.len() > MOST_LINES).then(|| format!("+{}", entries.len() - MOST_LINES)));
+    Response::saying(if lines.is_empty() { if_none.to_owned() } else { lines.join("\n") }, about)
+}

@@ -1,0 +1,161 @@
+//! Hears the owner on each two-way channel, and sees every stored message answered.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use matins_agent::Event;
+use matins_domain::{Channel, Connection, Explain, Port, Purpose, Result};
+use matins_store::Arrival;
+use tokio::sync::{mpsc, watch};
+use tokio::task::AbortHandle;
+use tokio::time::{sleep, timeout};
+
+use super::commands::Command;
+use super::{Exchange, response};
+use crate::Dispatcher;
+use crate::runner::pause;
+
+/// After a channel's name, the subject of the problem that it cannot be listened to.
+pub(crate) const INCOMING: &str = " (incoming)";
+/// A quick answer needs no preview.
+const FIRST_PREVIEW: Duration = Duration::from_millis(300);
+const PREVIEW_SPACING: Duration = Duration::from_secs(1);
+/// Apps show "typing" for about five seconds.
+const PREVIEW_RENEWAL: Duration = Duration::from_secs(3);
+
+/// With the channel on which to show previews.
+type Queue = mpsc::UnboundedSender<(Arrival, Option<Arc<dyn Channel>>)>;
+
+pub(crate) struct Listeners {
+    dispatcher: Arc<Dispatcher>,
+    queue: Queue,
+    /// With the settings and the count of reconnections that each was started for.
+    running: HashMap<String, (Connection, u32, AbortHandle)>,
+}
+
+impl Listeners {
+    pub fn start(dispatcher: Arc<Dispatcher>) -> Self {
+        let (queue, mut arrivals): (Queue, _) = mpsc::unbounded_channel();
+        match dispatcher.app.records.take_up_inbox() {
+            Ok(left) => left.into_iter().for_each(|arrival| drop(queue.send((arrival, None)))),
+            Err(failure) => tracing::error!("cannot take up unanswered messages: {failure}"),
+        }
+        let answering = dispatcher.clone();
+        tokio::spawn(async move {
+            while let Some((arrival, channel)) = arrivals.recv().await {
+                attend(answering.clone(), arrival, channel).await;
+            }
+        });
+        Self { dispatcher, queue, running: HashMap::new() }
+    }
+
+    /// Call it whenever the settings may have changed.
+    pub fn reconcile(&mut self) {
+        let (app, config) = (&self.dispatcher.app, self.dispatcher.app.config.current());
+        let wanted: Vec<&Connection> = app.wiring.serving(&config, Purpose::Channel).collect();
+        self.running.retain(|name, (connection, reconnections, task)| {
+            let is_current = wanted.contains(&&*connection) && *reconnections == app.reconnections(name);
+            if !is_current {
+                task.abort();
+            }
+            is_current
+        });
+        for connection in wanted {
+            self.running.entry(connection.name.clone()).or_insert_with(|| {
+                let task =
+                    tokio::spawn(listen(self.dispatcher.clone(), connection.clone(), self.queue.clone()));
+                (connection.clone(), app.reconnections(&connection.name), task.abort_handle())
+            });
+        }
+    }
+}
+
+async fn listen(dispatcher: Arc<Dispatcher>, connection: Connection, queue: Queue) {
+    let (app, subject) = (&dispatcher.app, format!("{}{INCOMING}", connection.name));
+    let (mut opened, mut failures): (Option<Arc<dyn Channel>>, _) = (None, 0);
+    loop {
+        let outcome = async {
+            let channel = match opened
+                .take()
+                .map_or_else(|| open(&dispatcher, &connection), |channel| Ok(Some(channel)))?
+            {
+                Some(channel) => channel,
+                None => return Ok(None),
+            };
+            let Some(two_way) = channel.two_way() else { return Ok(None) };
+            let received = two_way.receive(app.records.channel_cursor(&connection.name)?.as_deref()).await?;
+            for arrival in app.records.receive(&connection.name, received, app.clock.now())? {
+                match Command::parse(&arrival.incoming.text) {
+                    Some(command) if !command.waits_its_turn() => {
+                        drop(tokio::spawn(attend(dispatcher.clone(), arrival, None)))
+                    }
+                    _ => drop(queue.send((arrival, Some(channel.clone())))),
+                }
+            }
+            Ok(Some(channel))
+        };
+        let outcome = outcome.await;
+        app.note_outcome(&subject, &outcome);
+        match outcome {
+            Ok(None) => return,
+            Ok(channel) => (opened, failures) = (channel, 0),
+            Err(failure) => {
+                failures += 1;
+                // The owner may be waiting, so even a long outage is looked at again soon.
+                sleep(pause(&failure, failures.min(5))).await;
+            }
+        }
+    }
+}
+
+fn open(dispatcher: &Dispatcher, connection: &Connection) -> Result<Option<Arc<dyn Channel>>> {
+    dispatcher
+        .app
+        .wiring
+        .open(connection)
+        .map(|port| if let Port::Channel(channel) = port { Some(channel.into()) } else { None })
+}
+
+async fn attend(dispatcher: Arc<Dispatcher>, arrival: Arrival, channel: Option<Arc<dyn Channel>>) {
+    let id = response::reply_to(&arrival.incoming.key, String::new()).id;
+    let (writing, written) = watch::channel(String::new());
+    let answering = dispatcher.clone();
+    let answer = tokio::task::spawn_blocking(move || {
+        let on_event = |event| {
+            if let Event::Text { text } = event {
+                writing.send_modify(|written| written.push_str(&text));
+            }
+        };
+        let Arrival { channel, incoming, interruptions } = &arrival;
+        let exchange =
+            Exchange { incoming, channel: Some(channel), interruptions: *interruptions, on_event: &on_event };
+        crate::runtime()?.block_on(answering.converse(exchange, std::future::pending()))
+    });
+    let answered = tokio::select! {
+        answered = answer => answered.or_fix("the turn crashed").flatten(),
+        never = preview(channel.as_deref(), &id, written) => never,
+    };
+    tokio::spawn(async move {
+        if let Err(failure) = answered.and(dispatcher.outbox.deliver(&dispatcher.app, false).await) {
+            tracing::error!("cannot answer: {failure}");
+        }
+        dispatcher.tidy_conversation().await;
+        dispatcher.app.stirred.notify_one();
+    });
+}
+
+async fn preview<Never>(
+    channel: Option<&dyn Channel>,
+    id: &str,
+    mut written: watch::Receiver<String>,
+) -> Never {
+    let Some(two_way) = channel.and_then(Channel::two_way) else { return std::future::pending().await };
+    sleep(FIRST_PREVIEW).await;
+    loop {
+        let text = written.borrow_and_update().trim().to_owned();
+        let refusal = two_way.preview(id, &text).await.err();
+        sleep(refusal.and_then(|failure| failure.retry_after).unwrap_or_default().max(PREVIEW_SPACING)).await;
+        let _ = timeout(PREVIEW_RENEWAL, written.changed()).await;
+    }
+}

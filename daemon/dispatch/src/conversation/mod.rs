@@ -1,0 +1,160 @@
+//! The one conversation: each message of the owner's is a command, or a turn for the model.
+
+mod commands;
+mod interview;
+mod listen;
+mod reference;
+mod response;
+
+use std::sync::{Mutex, PoisonError};
+
+use jiff::Timestamp;
+use matins_actions::Occasion;
+use matins_agent::{Answer, Event, Listener};
+use matins_domain::text::{head, one_line};
+use matins_domain::{About, Failure, Incoming, Label, Result, days, kind};
+use matins_store::Entry;
+use tokio::sync::watch;
+
+use self::commands::Command;
+pub(crate) use self::listen::{INCOMING, Listeners};
+use self::response::Response;
+use crate::Dispatcher;
+
+const LONGEST_MESSAGE: usize = 20_000;
+/// A message that has been in work at so many crashes may be their cause.
+const MOST_INTERRUPTIONS: u32 = 3;
+
+#[derive(Default)]
+pub(crate) struct Conversation {
+    /// Held for a turn. Turns wait in the order of their arrival.
+    floor: tokio::sync::Mutex<()>,
+    /// Stops the turn that has the floor.
+    stop: Mutex<Option<watch::Sender<bool>>>,
+    summarising: tokio::sync::Mutex<()>,
+}
+
+/// A message of the owner's, and whoever waits for its answer.
+pub struct Exchange<'a> {
+    pub incoming: &'a Incoming,
+    /// Where the answer is to be sent. Without one, it is only reported as events.
+    pub channel: Option<&'a str>,
+    /// How often the daemon has ended while this was unanswered.
+    pub interruptions: u32,
+    pub on_event: &'a (dyn Fn(Event) + Send + Sync),
+}
+
+impl Dispatcher {
+    /// Tools block, so this needs a thread of its own. The turn stops when `hung_up` returns.
+    pub async fn converse(&self, exchange: Exchange<'_>, hung_up: impl Future<Output = ()>) -> Result<()> {
+        let Exchange { incoming, interruptions, .. } = exchange;
+        let command = Command::parse(&incoming.text);
+        let _floor = match command.as_ref().is_none_or(Command::waits_its_turn) {
+            true => Some(self.conversation.floor.lock().await),
+            false => None,
+        };
+        let occasion = Occasion { key: incoming.key.clone(), at: written_at(incoming, self.app.clock.now()) };
+        let earlier =
+            if interruptions > 0 { self.app.records.changes_for(&occasion.key)? } else { Vec::new() };
+        let response = if !earlier.is_empty() || interruptions >= MOST_INTERRUPTIONS {
+            // Another try could do the same things twice.
+            let text =
+                self.app.scene()?.phrases.say("interrupted", &[("text", &one_line(&incoming.text, 80))]);
+            Ok(Response::after_crash(text, earlier))
+        } else if incoming.text.len() > LONGEST_MESSAGE {
+            Err(Failure::rephrase(format_args!("a message has at most {LONGEST_MESSAGE} bytes")))
+        } else if let Some(command) = &command {
+            self.obey(command, &occasion)
+        } else {
+            self.reply(&exchange, &occasion, hung_up).await
+        };
+        response.unwrap_or_else(Response::from).hand_over(&self.app, &exchange, command.is_some())
+    }
+
+    /// For when an answer has gone out: folds a conversation that has grown long.
+    pub async fn tidy_conversation(&self) {
+        if let (Ok(_alone), Some(agent)) = (self.conversation.summarising.try_lock(), &self.agent)
+            && let Err(failure) = agent.summarise().await
+        {
+            tracing::info!("the conversation stays unsummarised: {failure}");
+        }
+    }
+
+    async fn reply(
+        &self,
+        exchange: &Exchange<'_>,
+        occasion: &Occasion,
+        hung_up: impl Future<Output = ()>,
+    ) -> Result<Response> {
+        let Incoming { text, quoted, has_media, .. } = exchange.incoming;
+        let (words, phrases) = (text.trim(), self.app.scene()?.phrases);
+        if words.is_empty() && quoted.is_none() {
+            return Err(Failure::rephrase(if *has_media {
+                phrases.get("no_media")
+            } else {
+                "the message is empty"
+            }));
+        }
+        if quoted.is_none()
+            && let Some(response) = self.take_interview_answer(words, occasion)?
+        {
+            return Ok(response);
+        }
+        let entry = |kind, text, label: Label| {
+            Entry::new(occasion.at, kind, head(text, LONGEST_MESSAGE), About::from(label))
+        };
+        let passed_on = quoted.as_ref().map(|quoted| entry(kind::QUOTED, quoted, Label::OUTSIDE));
+        let said = (!words.is_empty()).then(|| entry(kind::OWNER, words, Label::default()));
+        self.app.records.add_entries(&passed_on.into_iter().chain(said).collect::<Vec<_>>())?;
+
+        let mut response = match self.take_turn(words, occasion, exchange, hung_up).await {
+            Ok(answer) => Response::of_answer(phrases, answer),
+            Err(failure) => {
+                self.remind_unaided(words, occasion).unwrap_or_else(|| Err(with_hint(failure)))?
+            }
+        };
+        response.lines.extend(has_media.then(|| phrases.get("no_media").to_owned()));
+        if exchange.channel.is_some() {
+            response.buttons.extend(self.offer_interview()?);
+        }
+        Ok(response)
+    }
+
+    async fn take_turn(
+        &self,
+        words: &str,
+        occasion: &Occasion,
+        exchange: &Exchange<'_>,
+        hung_up: impl Future<Output = ()>,
+    ) -> Result<Answer> {
+        let agent = self.agent.as_ref().ok_or_else(|| Failure::fix("no model is connected"))?;
+        let (stopper, stop) = watch::channel(false);
+        *self.conversation.stop.lock().unwrap_or_else(PoisonError::into_inner) = Some(stopper.clone());
+        let stop_on_hang_up = async {
+            hung_up.await;
+            stopper.send_replace(true);
+            std::future::pending().await
+        };
+        tokio::select! {
+            answer = agent.chat(words, occasion, Listener { on_event: exchange.on_event, stop }) => answer,
+            never = stop_on_hang_up => never,
+        }
+    }
+
+    /// Says whether a turn was running.
+    fn stop_turn(&self) -> bool {
+        let stopper = self.conversation.stop.lock().unwrap_or_else(PoisonError::into_inner).take();
+        stopper.is_some_and(|stopper| stopper.send(true).is_ok())
+    }
+}
+
+/// A message that waited while the machine slept counts from when it was written. No app keeps one
+/// for days, so an older date is a wrong clock.
+fn written_at(incoming: &Incoming, now: Timestamp) -> Timestamp {
+    incoming.sent_at.filter(|sent| *sent <= now && now.duration_since(*sent) < days(2)).unwrap_or(now)
+}
+
+fn with_hint(failure: Failure) -> Failure {
+    let fix = failure.fix.as_deref().map(|fix| format!("{fix} ")).unwrap_or_default();
+    failure.with_fix(format_args!("{fix}Commands work without a model: /help lists them."))
+}

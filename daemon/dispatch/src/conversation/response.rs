@@ -1,0 +1,152 @@
+//! The answer to one message: the model's words, then the daemon's own, then what waits for approval.
+
+use jiff::Timestamp;
+use matins_actions::read::Waiting;
+use matins_actions::{App, Change, Trace};
+use matins_agent::{Answer, Ending, Event};
+use matins_attention::Phrases;
+use matins_domain::{About, Button, Failure, Message, Result, kind};
+use matins_store::{Approval, Audited, Entry, Outgoing};
+
+use super::Exchange;
+use crate::wording::{confirmations, paragraphs, undo_button};
+
+#[derive(Default)]
+pub(super) struct Response {
+    /// With what the session had seen.
+    said: Option<(String, About)>,
+    changes: Vec<Change>,
+    pub lines: Vec<String>,
+    /// Of the changes and the lines.
+    about: About,
+    pub buttons: Vec<Button>,
+    approvals: Vec<Approval>,
+    failure: Option<Failure>,
+}
+
+impl From<Failure> for Response {
+    fn from(failure: Failure) -> Self {
+        // It may quote a server.
+        Self { failure: Some(failure), about: matins_domain::Label::OUTSIDE.into(), ..Self::default() }
+    }
+}
+
+impl From<Trace> for Response {
+    fn from(trace: Trace) -> Self {
+        Self { changes: trace.change.into_iter().collect(), about: trace.about, ..Self::default() }
+    }
+}
+
+impl Response {
+    pub fn saying(text: impl Into<String>, about: About) -> Self {
+        Self { lines: vec![text.into()], about, ..Self::default() }
+    }
+
+    pub fn with_buttons(self, buttons: impl IntoIterator<Item = Button>) -> Self {
+        Self { buttons: buttons.into_iter().collect(), ..self }
+    }
+
+    pub fn asking_for(approvals: Vec<Approval>) -> Self {
+        Self { approvals, ..Self::default() }
+    }
+
+    pub fn of_answer(phrases: &Phrases, Answer { text, tally, ending }: Answer) -> Self {
+        let is_blank = text.is_empty() && tally.is_blank();
+        let (line, failure) = match ending {
+            Ending::Finished => (is_blank.then(|| phrases.get("no_answer")), None),
+            Ending::Stopped => (Some(phrases.get("stopped")), None),
+            Ending::Failed(failure) => (None, Some(failure)),
+        };
+        let mut about = About { session: tally.seen.session, ..tally.touched };
+        about.label.outside |= failure.is_some();
+        Self {
+            said: (!text.is_empty()).then_some((text, tally.seen)),
+            changes: tally.changes,
+            lines: line.into_iter().map(str::to_owned).collect(),
+            buttons: Vec::new(),
+            approvals: tally.approvals,
+            about,
+            failure,
+        }
+    }
+
+    /// `changes` are newest first.
+    pub fn after_crash(text: String, changes: Vec<Audited>) -> Self {
+        let label = changes.iter().map(|change| &change.label).collect::<matins_domain::Label>();
+        let change = |entry: Audited| Change {
+            id: entry.id,
+            can_be_undone: entry.inverse.is_some(),
+            text: entry.text,
+        };
+        Self { changes: changes.into_iter().rev().map(change).collect(), ..Self::saying(text, label.into()) }
+    }
+
+    /// Enters it in the conversation, queues it for the channel, and reports it.
+    pub fn hand_over(mut self, app: &App, exchange: &Exchange, was_command: bool) -> Result<()> {
+        let (scene, incoming) = (app.scene()?, exchange.incoming);
+        let now = scene.moment.now;
+        let own_words = paragraphs(&[confirmations(&self.changes), self.lines.join("\n")]);
+        let warning = self.failure.as_ref().map(warning).unwrap_or_default();
+        let (said, seen) = self.said.unwrap_or_default();
+        let requests: Vec<Outgoing> =
+            self.approvals.iter().map(|approval| app.ask_for(&scene, approval)).collect();
+
+        let mut entries = vec![
+            Entry::new(now, kind::COMMAND, if was_command { &incoming.text } else { "" }, About::default()),
+            Entry::new(now, kind::MODEL, &said, seen.clone()),
+            Entry::new(
+                now,
+                kind::REPLY,
+                &paragraphs(&[own_words.clone(), warning.clone()]),
+                self.about.clone(),
+            ),
+        ];
+        entries.retain(|entry| !entry.text.is_empty());
+        entries.extend(
+            requests
+                .iter()
+                .map(|request| Entry::new(now, kind::APPROVAL, &request.message.text, request.about.clone())),
+        );
+
+        let asked_for = requests.iter().map(|request| request.message.text.clone());
+        let whole =
+            paragraphs(&[said.clone(), own_words.clone()].into_iter().chain(asked_for).collect::<Vec<_>>());
+        self.about.absorb(&seen);
+        self.buttons.extend(undo_button(scene.phrases, &self.changes));
+        let reply = Message {
+            buttons: self.buttons,
+            ..reply_to(&incoming.key, paragraphs(&[said, own_words, warning]))
+        };
+        let messages = [Outgoing::new(reply, self.about, now, Timestamp::MAX)].into_iter().chain(requests);
+        let addressed = |mut outgoing: Outgoing| {
+            // An approval can be asked for again, in answer to another message.
+            if outgoing.message.kind == kind::APPROVAL {
+                outgoing.message.id =
+                    reply_to(&format!("{} {}", incoming.key, outgoing.message.id), String::new()).id;
+            }
+            Some(Outgoing { asked: true, channel: Some(exchange.channel?.to_owned()), ..outgoing })
+        };
+        let messages: Vec<Outgoing> =
+            messages.filter(|outgoing| !outgoing.message.text.is_empty()).filter_map(addressed).collect();
+        scene.records.answer(&incoming.key, &entries, &messages, now)?;
+
+        let waiting =
+            self.approvals.iter().map(|approval| Event::Approval(Waiting::new(&scene.moment, approval)));
+        let result = Event::Result { text: whole, failure: self.failure };
+        self.changes
+            .into_iter()
+            .map(Event::Change)
+            .chain(waiting)
+            .chain([result])
+            .for_each(exchange.on_event);
+        Ok(())
+    }
+}
+
+pub(super) fn reply_to(key: &str, text: String) -> Message {
+    Message::new(kind::REPLY, key, text)
+}
+
+fn warning(Failure { cause, fix, .. }: &Failure) -> String {
+    format!("⚠ {}. {}", cause.trim_end_matches('.'), fix.as_deref().unwrap_or_default()).trim_end().to_owned()
+}

@@ -1,0 +1,26 @@
+//! The parts that answers and routines' messages have in common.
+
+use matins_actions::Change;
+use matins_attention::{CONFIRMED, Phrases};
+use matins_domain::Button;
+
+/// A button's command has 64 bytes.
+const MOST_UNDONE_AT_ONCE: usize = 5;
+
+pub(crate) fn paragraphs(parts: &[String]) -> String {
+    parts.iter().map(String::as_str).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+pub(crate) fn confirmations(changes: &[Change]) -> String {
+    let said = changes.iter().filter(|change| !change.text.is_empty());
+    said.map(|change| format!("{CONFIRMED} {}", change.text)).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn undo_button(phrases: &Phrases, changes: &[Change]) -> Option<Button> {
+    let ids: Vec<String> =
+        changes.iter().rev().filter(|change| change.can_be_undone).map(|change| change.id.into()).collect();
+    (1..=MOST_UNDONE_AT_ONCE).contains(&ids.len()).then(|| Button {
+        label: phrases.get("button_undo").to_owned(),
+        command: format!("/undo {}", ids.join(" ")),
+    })
+}

@@ -1,0 +1,98 @@
+//! The commands that make one change and confirm it.
+
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum ChangeCommand {
+    /// Close a loop, or end a reminder
+    Done { id: String },
+    /// Put off a loop or a reminder
+    Snooze {
+        id: String,
+        /// Such as 2h, "tomorrow at 9" or Friday
+        #[arg(required = true)]
+        when: Vec<String>,
+    },
+    /// Carry out what waits for approval
+    Approve {
+        /// It may be left out when only one is waiting
+        id: Option<String>,
+    },
+    /// Refuse what waits for approval
+    Deny { id: Option<String> },
+    /// Take back a change
+    Undo {
+        /// From `matins audit`; the last change, unless given
+        id: Option<String>,
+    },
+    /// Let a tool reach one destination without asking
+    Grant {
+        /// mail_send, web_fetch or search_web
+        tool: String,
+        /// An address, @domain, a host, or the name of a search connection
+        destination: String,
+        /// In 30 days, unless given
+        #[arg(long, value_name = "WHEN")]
+        until: Option<String>,
+    },
+    /// End a grant
+    Revoke { id: String },
+    /// Never be told about a sender's mail
+    Mute {
+        /// An address, or the id of a mail from it
+        sender: String,
+    },
+    /// Always be told at once about a sender's mail
+    Vip { sender: String },
+    /// Treat a muted or VIP sender like anyone else again
+    Unmute { sender: String },
+    /// Stop all unasked messages except reminders
+    Pause {
+        /// Such as Monday or "2 hours"; until you resume, unless given
+        until: Vec<String>,
+    },
+    /// End a pause
+    Resume,
+    /// Add, remove or skip a routine
+    #[command(subcommand)]
+    Routine(RoutineCommand),
+}
+
+#[derive(Subcommand)]
+pub enum RoutineCommand {
+    /// Have a model do something on a schedule, in place of a routine of that name
+    Add {
+        name: String,
+        /// Such as "every Friday at 5pm"
+        when: String,
+        prompt: String,
+        /// What it may use besides reading, such as remember,web_fetch
+        #[arg(long, value_delimiter = ',', value_name = "TOOLS")]
+        allow: Vec<String>,
+    },
+    /// Remove a routine or a follow-up
+    Remove { name: String },
+    /// Leave out a routine, built in or your own, on one day
+    Skip {
+        name: String,
+        #[arg(required = true)]
+        day: Vec<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum MemoryCommand {
+    /// List the versions of all files, or of one
+    History { file: Option<String> },
+    /// Show what a version changed
+    Diff { version: i64 },
+    /// Put a file back as it was in a version
+    Restore { version: i64 },
+    /// Remove every line that has these words
+    Forget {
+        words: String,
+        /// Also erase them, for good, from earlier versions, the conversation and the logs of sessions
+        #[arg(long)]
+        history: bool,
+    },
+}

@@ -1,0 +1,87 @@
+//! The one conversation: what the owner said, and all that Matins told them.
+
+use jiff::Timestamp;
+use matins_domain::{About, Result, kind};
+use rusqlite::{Connection, Params, params};
+
+use super::Records;
+use crate::database::{Columns, Sql, Statements, to_json};
+
+/// More than any session is given.
+const MOST_ENTRIES: usize = 200;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    /// 0 until it is stored.
+    pub number: i64,
+    pub at: Timestamp,
+    pub kind: String,
+    pub text: String,
+    pub about: About,
+}
+
+impl Entry {
+    pub fn new(at: Timestamp, kind: &str, text: &str, about: About) -> Self {
+        Self { number: 0, at, kind: kind.to_owned(), text: text.to_owned(), about }
+    }
+}
+
+pub(super) fn insert(db: &Connection, entry: &Entry, covers: Option<i64>) -> Sql<i64> {
+    let row = params![entry.at.as_second(), entry.kind, entry.text, to_json(&entry.about)?, covers];
+    db.run("INSERT INTO conversation VALUES (NULL, ?, ?, ?, ?, ?)", row).map(|_| db.last_insert_rowid())
+}
+
+impl Records {
+    pub fn add_entries(&self, entries: &[Entry]) -> Result<()> {
+        self.0.with(|db| entries.iter().try_for_each(|entry| insert(db, entry, None).map(drop)))
+    }
+
+    /// From now on `summary` stands in for the entries up to `covers`.
+    pub fn summarise(&self, summary: &Entry, covers: i64) -> Result<()> {
+        self.0.with(|db| insert(db, summary, Some(covers)).map(drop))
+    }
+
+    /// Puts all that was said so far out of any session's sight.
+    pub fn start_afresh(&self, at: Timestamp) -> Result<()> {
+        self.0.with(|db| {
+            let last =
+                db.query_row("SELECT coalesce(max(entry), 0) FROM conversation", [], |row| row.get(0))?;
+            insert(db, &Entry::new(at, kind::SUMMARY, "", About::default()), Some(last)).map(drop)
+        })
+    }
+
+    /// The latest summary, if there is one, and then the entries that it does not cover.
+    pub fn conversation(&self) -> Result<Vec<Entry>> {
+        let mut entries = self.entries("covers IS NOT NULL ORDER BY covers DESC, entry DESC LIMIT 1", [])?;
+        let uncovered = "covers IS NULL AND entry > (SELECT coalesce(max(covers), 0) FROM conversation WHERE covers IS NOT NULL)
+                         ORDER BY entry DESC LIMIT ?";
+        entries.extend(self.entries(uncovered, [MOST_ENTRIES])?);
+        Ok(entries)
+    }
+
+    /// What the owner said in their own words since then, summarised or not.
+    pub fn owner_said(&self, after: i64) -> Result<Vec<Entry>> {
+        self.entries(
+            "entry > ? AND kind = ? ORDER BY entry DESC LIMIT ?",
+            params![after, kind::OWNER, MOST_ENTRIES],
+        )
+    }
+
+    /// `selection` picks the newest first; they are given oldest first.
+    fn entries(&self, selection: &str, params: impl Params) -> Result<Vec<Entry>> {
+        let sql = format!("SELECT entry, at, kind, text, about FROM conversation WHERE {selection}");
+        let mut entries = self.0.with(|db| {
+            db.all(&sql, params, |row| {
+                Ok(Entry {
+                    number: row.get(0)?,
+                    at: row.instant(1)?,
+                    kind: row.get(2)?,
+                    text: row.get(3)?,
+                    about: row.json(4)?,
+                })
+            })
+        })?;
+        entries.reverse();
+        Ok(entries)
+    }
+}

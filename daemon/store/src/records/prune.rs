@@ -1,0 +1,38 @@
+//! What is dropped with age. docs/privacy.md states the same schedule.
+
+use jiff::Timestamp;
+use matins_domain::{Result, days, shifted};
+
+use super::Records;
+use crate::database::Statements;
+
+/// After how many days, and what. Verdicts, decisions and the rows of sessions stay, for `why`.
+const SCHEDULE: &[(i64, &str)] = &[
+    (30, "DELETE FROM turns WHERE session IN (SELECT session FROM sessions WHERE at < ? AND prefix != '')"),
+    (30, "UPDATE sessions SET prefix = '' WHERE at < ? AND prefix != ''"),
+    (30, "DELETE FROM inbox WHERE answered_at < ?"),
+    (30, "DELETE FROM jobs WHERE finished_at < ?"),
+    (30, "DELETE FROM grants WHERE expires < ?"),
+    (30, "DELETE FROM skips WHERE unixepoch(date) < ?"),
+    (90, "DELETE FROM conversation WHERE at < ?"),
+    (90, "DELETE FROM reminders WHERE ended_at < ?"),
+    (90, "DELETE FROM approvals WHERE expires < ?"),
+    (90, "UPDATE outbox SET text = '' WHERE settled_at < ? AND state != 'overflow' AND text != ''"),
+    (90, "DELETE FROM audit WHERE at < ? AND subject IS NULL"),
+    (
+        90,
+        "DELETE FROM versions WHERE at < ? AND version NOT IN (SELECT max(version) FROM versions GROUP BY page)",
+    ),
+    (400, "DELETE FROM runs WHERE at < ?"),
+    (400, "DELETE FROM audit WHERE at < ?"),
+];
+
+impl Records {
+    pub fn prune(&self, now: Timestamp) -> Result<()> {
+        self.0.with(|db| {
+            SCHEDULE
+                .iter()
+                .try_for_each(|(age, sql)| db.run(sql, [shifted(now, -days(*age)).as_second()]).map(drop))
+        })
+    }
+}
