@@ -1,38 +1,44 @@
 //! The pages in the browser: Leptos components, rendered on the server.
 //!
-//! Whoever serves [`router`] checks who is asking. The pages use no script, no inline style and no
-//! other host, so the strictest content security policy fits them.
+//! Whoever serves [`router`] checks who is asking. Every page and form works without script. The
+//! one script only swaps in what the server renders, and there is no inline style and no other host.
 
+mod assets;
+mod failure;
+mod forms;
 mod frame;
+mod kit;
+mod live;
 mod pages;
-mod text;
+mod visit;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 use matins_actions::App;
-use matins_domain::{Explain, Result};
+use matins_domain::{Incoming, Message, Result};
 pub use pages::signed_out::signed_out_page;
-use pages::{failure, item, today};
 
-const STYLESHEET: &str = include_str!("../assets/style.css");
+use crate::visit::{Flashes, Site};
 
-pub fn router(app: Arc<App>) -> Router {
-    Router::new()
-        .route("/", get(today::show))
-        .route("/loops/{id}/done", post(today::done))
-        .route("/items/{id}", get(item::show))
-        .route("/style.css", get(async || ([(CONTENT_TYPE, "text/css; charset=utf-8")], STYLESHEET)))
-        .fallback(failure::no_such_page)
-        .with_state(app)
+/// What the pages need of the daemon besides actions. Each may block.
+pub trait Host: Send + Sync {
+    /// Stores a message of the owner's, and returns before it is answered.
+    fn say(&self, incoming: Incoming) -> Result<()>;
+
+    /// As `matins run`.
+    fn run(&self, routine: &str) -> Result<Vec<Message>>;
+
+    /// As `matins sync NAME`.
+    fn sync(&self, connection: &str) -> Result<()>;
 }
 
-/// Actions block on the store, so they run off the server's thread.
-async fn ask<T: Send + 'static>(
-    app: Arc<App>,
-    work: impl FnOnce(&App) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(move || work(&app)).await.or_wait("the request was cut short")?
+pub fn router(app: Arc<App>, host: Arc<dyn Host>) -> Router {
+    pages::routes()
+        .route("/do/{action}", post(forms::perform))
+        .route("/live", get(live::beats))
+        .route("/assets/{name}", get(assets::serve))
+        .fallback(failure::no_such_page)
+        .with_state(Arc::new(Site { app, host, flashes: Flashes::default() }))
 }

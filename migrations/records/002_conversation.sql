@@ -36,6 +36,7 @@ INSERT INTO audit_log (id, at, caller, action, arguments, result, text, label)
     FROM audit ORDER BY rowid;
 DROP TABLE audit;
 ALTER TABLE audit_log RENAME TO audit;
+CREATE INDEX audit_occasion ON audit (occasion) WHERE occasion IS NOT NULL;
 CREATE INDEX audit_subject ON audit (subject) WHERE subject IS NOT NULL;
 
 -- What the owner sent through a channel. It is stored before the channel is told that it arrived.

@@ -9,7 +9,7 @@ use matins_store::{Access, Index, IndexWriter, Records};
 use tokio::sync::Notify;
 
 use crate::gate::{self, Caller};
-use crate::{Context, Wiring};
+use crate::{Context, Pulse, Wiring};
 
 /// One home, open.
 pub struct App {
@@ -22,6 +22,7 @@ pub struct App {
     pub perspective: Perspective,
     /// Wakes the dispatcher when what is due may have changed.
     pub stirred: Notify,
+    pub pulse: Pulse,
     writer: Option<IndexWriter>,
     at_rest: fn(),
     pub(crate) writing_memory: Mutex<()>,
@@ -72,6 +73,7 @@ impl App {
             home: home.clone(),
             perspective: Perspective::Present,
             stirred: Notify::new(),
+            pulse: Pulse::default(),
             writer: None,
             at_rest: || (),
             reconnections: Mutex::default(),

@@ -8,6 +8,7 @@ pub mod change;
 mod gate;
 mod notebook;
 pub mod outward;
+mod pulse;
 pub mod read;
 mod registry;
 pub mod report;
@@ -15,5 +16,6 @@ mod wiring;
 
 pub use app::App;
 pub use gate::{Action, Change, Context, Effect, Mandate, Occasion, Tally, Terms, Trace};
+pub use pulse::{LiveTurn, Pulse, Step};
 pub use registry::{ACTIONS, Registered};
 pub use wiring::{Vault, Wiring};

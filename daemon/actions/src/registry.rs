@@ -6,7 +6,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use crate::gate::{self, Cleared};
-use crate::{Action, Context, Effect, Trace, change, outward, read, report};
+use crate::{Action, Change, Context, Effect, Trace, change, outward, read, report};
 
 /// `None` for a session's call that has to wait for the owner.
 type Passed = Result<Option<(Value, Trace)>>;
@@ -51,6 +51,7 @@ pub const ACTIONS: &[Registered] = &[
     tool::<outward::WebFetch>(),
     tool::<outward::WebSearch>(),
     action::<read::Brief>(),
+    action::<read::Conversation>(),
     action::<read::Cost>(),
     action::<read::Connections>(),
     action::<read::Problems>(),
@@ -111,6 +112,11 @@ fn spec(name: &str, mut schema: Value) -> ToolSpec {
 impl Context<'_> {
     pub fn perform_named(self, name: &str, arguments: &Value) -> Result<Value> {
         Ok(self.pass_named(name, arguments)?.map(|(output, _)| output).unwrap_or_default())
+    }
+
+    /// Gives the confirmation in place of the output.
+    pub fn confirm_named(self, name: &str, arguments: &Value) -> Result<Option<Change>> {
+        Ok(self.pass_named(name, arguments)?.and_then(|(_, trace)| trace.change))
     }
 
     pub(crate) fn pass_named(self, name: &str, arguments: &Value) -> Passed {

@@ -3,10 +3,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
-use matins_attention::{Brief, Perspective, Remark, Scene, vet};
+use matins_attention::{Brief, LastBrief, Perspective, Remark, Scene, vet};
 use matins_domain::{Id, Result};
-use serde::{Deserialize, Serialize};
 
 use crate::Agent;
 use crate::process::BRIEF;
@@ -17,21 +15,12 @@ const LOOPS_SHOWN: usize = 12;
 const EVENTS_SHOWN: usize = 12;
 const LOOP_REMARKS: usize = 3;
 
-/// What a model saw for the last brief, and what it said.
-#[derive(Default, Serialize, Deserialize)]
-struct LastBrief {
-    date: Option<Date>,
-    voice: String,
-    seen: Vec<Id>,
-    remarks: Vec<Remark>,
-}
-
 impl Agent {
     /// Empty without a model, or if it fails or says nothing usable. It is asked only when the
     /// facts hold something that it has not seen.
     pub async fn remarks(&self, scene: &Scene<'_>, brief: &Brief, patience: Duration) -> Result<Vec<Remark>> {
         let Ok(model) = self.model(scene, &BRIEF) else { return Ok(Vec::new()) };
-        let mut last: LastBrief = scene.records.routine_state(BRIEF.name)?;
+        let mut last: LastBrief = scene.records.routine_state(LastBrief::STATE)?;
         let voice = format!("{}\n{}", scene.config.settings.language, scene.config.settings.character);
         if last.voice != voice {
             last = LastBrief::default();
@@ -57,15 +46,14 @@ impl Agent {
         }
         let today = scene.moment.today();
         if !has_news {
-            // Yesterday's "by tomorrow" would be wrong today.
-            return Ok(if last.date == Some(today) { last.remarks } else { Vec::new() });
+            return Ok(last.remarks_on(today));
         }
         let Some(outcome) = model.run(&dossier, patience).await else { return Ok(Vec::new()) };
         let remarks = read_remarks(&outcome, &dossier, brief);
         let seen =
             brief.candidates(scene).map(|open| open.id).chain(brief.events.iter().map(|meeting| meeting.id));
         let last = LastBrief { date: Some(today), voice, seen: seen.collect(), remarks };
-        scene.records.keep_routine_state(BRIEF.name, &last)?;
+        scene.records.keep_routine_state(LastBrief::STATE, &last)?;
         Ok(last.remarks)
     }
 }

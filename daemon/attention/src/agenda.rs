@@ -38,6 +38,17 @@ impl Meeting {
         matches!(self.occurrence.extent, Extent::AllDay { .. })
     }
 
+    /// The same title at the same time is one meeting that was entered twice.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let takes_time = |meeting: &Self| meeting.is_appointment() && meeting.start < meeting.end;
+        let is_double = (&self.occurrence.title, self.start) == (&other.occurrence.title, other.start);
+        takes_time(self)
+            && takes_time(other)
+            && !is_double
+            && self.start < other.end
+            && other.start < self.end
+    }
+
     /// Whether the owner has to be somewhere for it. A conference of several days is no appointment.
     pub fn is_appointment(&self) -> bool {
         self.is_mine

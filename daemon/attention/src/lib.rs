@@ -10,6 +10,7 @@ mod owner;
 mod phrases;
 mod plans;
 mod problems;
+mod remarks;
 mod scene;
 mod vet;
 
@@ -21,5 +22,6 @@ pub use news::{News, Weight};
 pub use phrases::Phrases;
 pub use plans::Expected;
 pub use problems::Problem;
+pub use remarks::LastBrief;
 pub use scene::{Perspective, Scene};
 pub use vet::vet;

@@ -66,10 +66,12 @@ impl Dispatcher {
         loop {
             self.sources.watch();
             listeners.reconcile();
+            self.app.pulse.beat();
             let next = self.pass(has_slept).await.unwrap_or_else(|failure| {
                 tracing::error!("cannot keep the schedule: {failure}");
                 shifted(self.app.clock.now(), RETRY)
             });
+            self.app.pulse.beat();
             self.app.rest();
             has_slept = self.rest_until(next).await;
         }

@@ -12,6 +12,8 @@ pub struct About {
     pub mentions: Vec<Mention>,
     /// The model session that had a part in it.
     pub session: Option<i64>,
+    /// The key of the owner's message that it answers.
+    pub occasion: Option<String>,
 }
 
 /// An item, loop or reminder that a text names, so that "the second one" has a referent.

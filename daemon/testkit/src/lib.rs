@@ -1,6 +1,8 @@
 //! Real servers and stand-ins on loopback, for tests and benchmarks.
 #![allow(clippy::unwrap_used, reason = "a broken fixture should stop the test where it broke")]
 
+#[cfg(unix)]
+pub mod browser;
 pub mod dialog;
 pub mod dovecot;
 pub mod git;

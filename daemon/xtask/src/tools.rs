@@ -1,11 +1,11 @@
 //! The programs that tests and benchmarks run, and how to come by them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{is_root, run};
+use crate::{is_root, read, run};
 
 pub struct Tool {
     name: &'static str,
@@ -29,6 +29,7 @@ pub const FOR_TESTS: &[Tool] = &[
     Tool { name: "aiosmtpd", programs: &["aiosmtpd"], package: "python3-aiosmtpd" },
     Tool { name: "Radicale", programs: &["radicale"], package: "radicale" },
     Tool { name: "Chromium", programs: &["chromium", "chromium-browser"], package: "chromium" },
+    Tool { name: "npm", programs: &["npm"], package: "npm" },
     Tool { name: "git", programs: &["git"], package: "git" },
     // This package brings the programs without the system bus, which is a service.
     #[cfg(target_os = "linux")]
@@ -64,6 +65,16 @@ pub fn provide(tools: &[Tool]) -> Result<()> {
     run(&mut install).with_context(|| format!("the installation failed. {}", advice(tools)))?;
     ensure!(missing(tools).next().is_none(), "the packages lack a program. {}", advice(tools));
     Ok(())
+}
+
+/// Installs axe-core and the script's checkers, unless they are there as the lock file has them.
+pub fn provide_from_npm() -> Result<()> {
+    let dashboard = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../dashboard");
+    let changed = |file: &str| dashboard.join(file).metadata().and_then(|facts| facts.modified()).ok();
+    if changed("node_modules/.package-lock.json") >= changed("package-lock.json") {
+        return Ok(());
+    }
+    read(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(dashboard)).map(drop)
 }
 
 /// Looks on the PATH, and in sbin, which an ordinary user's PATH lacks.

@@ -1,33 +1,27 @@
 //! One mail, event, commit or note, as plain text.
 
-use std::sync::Arc;
-
-use axum::extract::{Path, State};
-use axum::http::StatusCode;
-use axum::response::Html;
+use axum::extract::Path;
 use jiff::civil::DateTime;
 use leptos::prelude::*;
 use matins_actions::App;
 use matins_actions::read::{Agenda, Event, Read, Shown};
 
-use super::failure::Failed;
-use crate::ask;
-use crate::frame::{BackToToday, page};
-use crate::text::{Verbatim, title_or_placeholder, web_link};
+use crate::failure::{Failed, Page};
+use crate::kit::{Verbatim, title_or_placeholder, web_link};
+use crate::visit::Visit;
 
 /// As far ahead as a loop can point.
 const LOOK_AHEAD: jiff::SignedDuration = matins_domain::days(32);
 
-pub async fn show(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<Html<String>, Failed> {
+pub async fn show(visit: Visit, Path(id): Path<String>) -> Page {
     let read = |app: &App| {
         let item = app.as_owner().perform(Read { id })?;
         let occurrence = next_occurrence(app, &item)?;
         Ok((item, occurrence))
     };
-    let (item, occurrence) =
-        ask(app, read).await.map_err(Failed::with("This item cannot be shown", StatusCode::NOT_FOUND))?;
+    let (item, occurrence) = visit.ask(read).await.map_err(Failed::not_found)?;
     let title = title_or_placeholder(occurrence.as_ref().map_or(&item.found.title, |event| &event.title));
-    Ok(page(&title, view! { <Item title=title.clone() item occurrence /> }))
+    Ok(visit.page(&title, view! { <Item title=title.clone() item occurrence /> }))
 }
 
 /// An event's own time is the first of its series, which may lie years back.
@@ -64,10 +58,10 @@ fn Item(title: String, item: Shown, occurrence: Option<Event>) -> impl IntoView 
     let facts = known.map(|(name, value)| (name, value.into_any())).chain(link.map(|link| ("Link", link)));
     view! {
         <article>
-            <BackToToday />
+
             <p class="eyebrow">{found.kind}</p>
             <h1 dir="auto">{title}</h1>
-            <dl>{facts.map(|(name, value)| view! { <dt>{name}</dt> <dd>{value}</dd> }).collect_view()}</dl>
+            <dl class="facts">{facts.map(|(name, value)| view! { <dt>{name}</dt> <dd>{value}</dd> }).collect_view()}</dl>
             {(!text.trim().is_empty()).then(|| view! { <Verbatim text /> })}
         </article>
     }

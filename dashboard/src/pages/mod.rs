@@ -1,6 +1,19 @@
-//! One file for each page, with its handlers.
+//! One module for each page, with its own routes.
 
-pub mod failure;
-pub mod item;
+mod chat;
+mod item;
 pub mod signed_out;
-pub mod today;
+mod today;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::routing::get;
+
+use crate::visit::Site;
+
+pub type Routes = Router<Arc<Site>>;
+
+pub fn routes() -> Routes {
+    Router::new().route("/", get(today::show)).merge(chat::routes()).route("/items/{id}", get(item::show))
+}

@@ -41,7 +41,7 @@ impl App {
         self.records.keep_versions(&emptied, author, now)?;
         let changes = gone.into_iter().map(|key| Change::Remove { folder: String::new(), key }).collect();
         sink.commit(Batch { changes, ..Batch::default() })?;
-        sink.finish(Synced::default())
+        sink.finish(Synced::default()).inspect(|()| self.pulse.beat())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The agenda, the loops and the brief.
 
 use jiff::ToSpan;
-use matins_attention::{Loop, Meeting, Problem, Scene, Worded};
+use matins_attention::{Loop, Meeting, Problem, Remark, Scene, Worded};
 use matins_domain::series::Extent;
 use matins_domain::{Failure, Id, Result, days};
 use schemars::JsonSchema;
@@ -29,6 +29,9 @@ pub struct Event {
     pub hours: String,
     #[serde(skip)]
     pub is_over: bool,
+    /// In a brief: it overlaps another of the day's appointments.
+    #[serde(skip)]
+    pub clashes: bool,
 }
 
 impl Event {
@@ -46,6 +49,7 @@ impl Event {
             link: occurrence.link,
             hours: scene.hours(meeting),
             is_over: meeting.end < scene.moment.now,
+            clashes: false,
             start,
             end,
         }
@@ -113,6 +117,10 @@ pub struct Briefing {
     pub date: String,
     pub events: Vec<Event>,
     pub loops: Vec<Loop>,
+    /// What a model said about some of them for today's brief.
+    #[serde(skip)]
+    pub remarks: Vec<Remark>,
+    pub reminders: Vec<String>,
     pub own_tasks: Vec<String>,
     pub problems: Vec<Problem>,
 }
@@ -135,7 +143,16 @@ impl Action for Brief {
         Ok(Briefing {
             text,
             date: scene.phrases.date(scene.moment.today()),
-            events: brief.events.iter().map(|meeting| Event::new(&scene, meeting)).collect(),
+            events: brief
+                .events
+                .iter()
+                .map(|meeting| Event {
+                    clashes: brief.events.iter().any(|other| meeting.clashes_with(other)),
+                    ..Event::new(&scene, meeting)
+                })
+                .collect(),
+            remarks: scene.todays_remarks()?,
+            reminders: brief.reminders.into_iter().map(|reminder| reminder.line).collect(),
             loops: brief.loops,
             own_tasks: brief.remembered.own_tasks,
             problems: brief.problems,

@@ -1,6 +1,7 @@
 //! Actions that change nothing. Their outputs are the JSON that the CLI and the API print.
 
 mod audit;
+mod conversation;
 mod day;
 mod history;
 mod items;
@@ -14,10 +15,11 @@ mod why;
 mod words;
 
 pub use audit::*;
+pub use conversation::*;
 pub use day::*;
 pub use history::*;
 pub use items::*;
-pub use matins_attention::Loop;
+pub use matins_attention::{Loop, Remark};
 pub use permissions::*;
 pub use reminders::*;
 pub use routines::*;

@@ -24,8 +24,12 @@ pub struct ConnectionState {
     pub problem: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Connections {}
+#[derive(Default, Serialize, Deserialize)]
+pub struct Connections {
+    /// Leaves out the count of items, which takes a while for a large mailbox.
+    #[serde(default)]
+    pub uncounted: bool,
+}
 
 impl Action for Connections {
     const NAME: &str = "connections";
@@ -43,7 +47,7 @@ impl Action for Connections {
                 target: connection.setting("target").map(str::to_owned),
                 local_only: *local_only,
                 synced_at: source.and_then(|source| source.synced_at).map(|time| scene.moment.stamp(time)),
-                items: source.map(|_| scene.index.count(&name)).transpose()?,
+                items: source.filter(|_| !self.uncounted).map(|_| scene.index.count(&name)).transpose()?,
                 progress: source.and_then(|source| source.progress),
                 held_back: source.and_then(|source| source.held_back.clone()),
                 set_aside: scene.index.set_aside(&name)?,

@@ -23,10 +23,8 @@ pub(super) fn loops(scene: &Scene) -> Result<Vec<Loop>> {
     let mut seen = HashSet::new();
     for (place, first) in appointments.iter().enumerate() {
         let overlapping = appointments[place + 1..].iter().take_while(|second| second.start < first.end);
-        for second in overlapping.filter(|second| second.start < second.end).take(CLASHES_PER_MEETING) {
-            let is_double =
-                (&first.occurrence.title, first.start) == (&second.occurrence.title, second.start);
-            if !is_double && seen.insert((first.id, Some(second.id))) {
+        for second in overlapping.filter(|second| first.clashes_with(second)).take(CLASHES_PER_MEETING) {
+            if seen.insert((first.id, Some(second.id))) {
                 loops.push(clash(scene, first, second));
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use matins_agent::Event;
-use matins_domain::{Channel, Connection, Explain, Port, Purpose, Result};
+use matins_domain::{Channel, Connection, Explain, Failure, Incoming, Port, Purpose, Received, Result};
 use matins_store::Arrival;
 use tokio::sync::{mpsc, watch};
 use tokio::task::AbortHandle;
@@ -18,6 +18,7 @@ use crate::runner::pause;
 
 /// After a channel's name, the subject of the problem that it cannot be listened to.
 pub(crate) const INCOMING: &str = " (incoming)";
+const NO_CHANNEL: &str = "";
 /// A quick answer needs no preview.
 const FIRST_PREVIEW: Duration = Duration::from_millis(300);
 const PREVIEW_SPACING: Duration = Duration::from_secs(1);
@@ -27,9 +28,40 @@ const PREVIEW_RENEWAL: Duration = Duration::from_secs(3);
 /// With the channel on which to show previews.
 type Queue = mpsc::UnboundedSender<(Arrival, Option<Arc<dyn Channel>>)>;
 
+pub(super) struct Door {
+    queue: Queue,
+    runtime: tokio::runtime::Handle,
+}
+
+impl Dispatcher {
+    /// Takes a message that is answered only in the conversation, where its writer reads along.
+    pub fn hear(self: &Arc<Self>, incoming: Incoming) -> Result<()> {
+        self.admit(NO_CHANNEL, Received { incoming: vec![incoming], cursor: None }, None)
+    }
+
+    /// Stores the messages, and sets about answering them.
+    fn admit(
+        self: &Arc<Self>,
+        name: &str,
+        received: Received,
+        channel: Option<&Arc<dyn Channel>>,
+    ) -> Result<()> {
+        let Door { queue, runtime } =
+            self.conversation.door.get().ok_or_else(|| Failure::wait("Matins is still starting"))?;
+        for arrival in self.app.records.receive(name, received, self.app.clock.now())? {
+            match Command::parse(&arrival.incoming.text) {
+                Some(command) if !command.waits_its_turn() => {
+                    drop(runtime.spawn(attend(self.clone(), arrival, None)))
+                }
+                _ => drop(queue.send((arrival, channel.cloned()))),
+            }
+        }
+        Ok(())
+    }
+}
+
 pub(crate) struct Listeners {
     dispatcher: Arc<Dispatcher>,
-    queue: Queue,
     /// With the settings and the count of reconnections that each was started for.
     running: HashMap<String, (Connection, u32, AbortHandle)>,
 }
@@ -47,7 +79,11 @@ impl Listeners {
                 attend(answering.clone(), arrival, channel).await;
             }
         });
-        Self { dispatcher, queue, running: HashMap::new() }
+        dispatcher
+            .conversation
+            .door
+            .get_or_init(|| Door { queue, runtime: tokio::runtime::Handle::current() });
+        Self { dispatcher, running: HashMap::new() }
     }
 
     /// Call it whenever the settings may have changed.
@@ -63,15 +99,14 @@ impl Listeners {
         });
         for connection in wanted {
             self.running.entry(connection.name.clone()).or_insert_with(|| {
-                let task =
-                    tokio::spawn(listen(self.dispatcher.clone(), connection.clone(), self.queue.clone()));
+                let task = tokio::spawn(listen(self.dispatcher.clone(), connection.clone()));
                 (connection.clone(), app.reconnections(&connection.name), task.abort_handle())
             });
         }
     }
 }
 
-async fn listen(dispatcher: Arc<Dispatcher>, connection: Connection, queue: Queue) {
+async fn listen(dispatcher: Arc<Dispatcher>, connection: Connection) {
     let (app, subject) = (&dispatcher.app, format!("{}{INCOMING}", connection.name));
     let (mut opened, mut failures): (Option<Arc<dyn Channel>>, _) = (None, 0);
     loop {
@@ -85,14 +120,7 @@ async fn listen(dispatcher: Arc<Dispatcher>, connection: Connection, queue: Queu
             };
             let Some(two_way) = channel.two_way() else { return Ok(None) };
             let received = two_way.receive(app.records.channel_cursor(&connection.name)?.as_deref()).await?;
-            for arrival in app.records.receive(&connection.name, received, app.clock.now())? {
-                match Command::parse(&arrival.incoming.text) {
-                    Some(command) if !command.waits_its_turn() => {
-                        drop(tokio::spawn(attend(dispatcher.clone(), arrival, None)))
-                    }
-                    _ => drop(queue.send((arrival, Some(channel.clone())))),
-                }
-            }
+            dispatcher.admit(&connection.name, received, Some(&channel))?;
             Ok(Some(channel))
         };
         let outcome = outcome.await;
@@ -128,8 +156,12 @@ async fn attend(dispatcher: Arc<Dispatcher>, arrival: Arrival, channel: Option<A
             }
         };
         let Arrival { channel, incoming, interruptions } = &arrival;
-        let exchange =
-            Exchange { incoming, channel: Some(channel), interruptions: *interruptions, on_event: &on_event };
+        let exchange = Exchange {
+            incoming,
+            channel: Some(channel.as_str()).filter(|name| *name != NO_CHANNEL),
+            interruptions: *interruptions,
+            on_event: &on_event,
+        };
         crate::runtime()?.block_on(answering.converse(exchange, std::future::pending()))
     });
     let answered = tokio::select! {

@@ -6,10 +6,10 @@ mod listen;
 mod reference;
 mod response;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use jiff::Timestamp;
-use matins_actions::Occasion;
+use matins_actions::{LiveTurn, Occasion, Step};
 use matins_agent::{Answer, Event, Listener};
 use matins_domain::text::{head, one_line};
 use matins_domain::{About, Failure, Incoming, Label, Result, days, kind};
@@ -32,6 +32,8 @@ pub(crate) struct Conversation {
     /// Stops the turn that has the floor.
     stop: Mutex<Option<watch::Sender<bool>>>,
     summarising: tokio::sync::Mutex<()>,
+    /// Set once the daemon listens.
+    door: OnceLock<listen::Door>,
 }
 
 /// A message of the owner's, and whoever waits for its answer.
@@ -49,7 +51,7 @@ impl Dispatcher {
     pub async fn converse(&self, exchange: Exchange<'_>, hung_up: impl Future<Output = ()>) -> Result<()> {
         let Exchange { incoming, interruptions, .. } = exchange;
         let command = Command::parse(&incoming.text);
-        let _floor = match command.as_ref().is_none_or(Command::waits_its_turn) {
+        let floor = match command.as_ref().is_none_or(Command::waits_its_turn) {
             true => Some(self.conversation.floor.lock().await),
             false => None,
         };
@@ -68,7 +70,10 @@ impl Dispatcher {
         } else {
             self.reply(&exchange, &occasion, hung_up).await
         };
-        response.unwrap_or_else(Response::from).hand_over(&self.app, &exchange, command.is_some())
+        let handed_over =
+            response.unwrap_or_else(Response::from).hand_over(&self.app, &exchange, command.is_some());
+        self.app.pulse.update_turn(|turn| drop(turn.take_if(|_| floor.is_some())));
+        handed_over
     }
 
     /// For when an answer has gone out: folds a conversation that has grown long.
@@ -130,13 +135,24 @@ impl Dispatcher {
         let agent = self.agent.as_ref().ok_or_else(|| Failure::fix("no model is connected"))?;
         let (stopper, stop) = watch::channel(false);
         *self.conversation.stop.lock().unwrap_or_else(PoisonError::into_inner) = Some(stopper.clone());
+        self.app.pulse.update_turn(|turn| *turn = Some(LiveTurn::default()));
+        let on_event = |event: Event| {
+            self.app.pulse.update_turn(|turn| match (turn, &event) {
+                (Some(turn), Event::Text { text }) => turn.text.push_str(text),
+                (Some(turn), Event::Tool { name, arguments }) => {
+                    turn.steps.push(Step { tool: name.clone(), arguments: arguments.clone() })
+                }
+                _ => {}
+            });
+            (exchange.on_event)(event);
+        };
         let stop_on_hang_up = async {
             hung_up.await;
             stopper.send_replace(true);
             std::future::pending().await
         };
         tokio::select! {
-            answer = agent.chat(words, occasion, Listener { on_event: exchange.on_event, stop }) => answer,
+            answer = agent.chat(words, occasion, Listener { on_event: &on_event, stop }) => answer,
             never = stop_on_hang_up => never,
         }
     }

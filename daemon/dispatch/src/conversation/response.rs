@@ -102,6 +102,10 @@ impl Response {
             ),
         ];
         entries.retain(|entry| !entry.text.is_empty());
+        entries
+            .iter_mut()
+            .filter(|entry| entry.kind != kind::COMMAND)
+            .for_each(|entry| entry.about.occasion = Some(incoming.key.clone()));
         entries.extend(
             requests
                 .iter()

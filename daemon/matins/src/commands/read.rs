@@ -39,7 +39,7 @@ pub fn run(app: &App, output: Output, command: ReadCommand) -> Result<()> {
         ReadCommand::Show { id } => output.show(&owner.perform(read::Read { id })?, shown),
         ReadCommand::Connections => {
             output.list(
-                &owner.perform(read::Connections {})?,
+                &owner.perform(read::Connections::default())?,
                 "Nothing is connected. See `matins connect --help`.",
                 connection,
             );

@@ -2,6 +2,7 @@
 
 pub mod exec;
 mod guard;
+mod host;
 pub mod orders;
 
 use std::sync::Arc;
@@ -48,7 +49,10 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route("/login", get(guard::log_in))
         .nest("/api", api)
         .with_state(shared.clone())
-        .merge(matins_dashboard::router(shared.dispatcher.app.clone()))
+        .merge(matins_dashboard::router(
+            shared.dispatcher.app.clone(),
+            Arc::new(host::DaemonHost(shared.dispatcher.clone())),
+        ))
         .layer(middleware::from_fn_with_state(shared, guard::screen))
 }
 

@@ -2,8 +2,9 @@
 #![allow(clippy::unwrap_used, reason = "a failed step should stop the test where it failed")]
 
 mod api;
-mod browser;
 mod cli;
+#[cfg(unix)]
+mod dashboard;
 mod end_to_end;
 mod fixtures;
 mod loops;

@@ -126,6 +126,10 @@ impl Records {
         self.audited("occasion = ? AND subject IS NOT NULL", 50, [occasion])
     }
 
+    pub fn calls_for(&self, occasion: &str) -> Result<Vec<Audited>> {
+        self.audited("occasion = ?", 100, [occasion])
+    }
+
     pub fn mark_undone(&self, id: Id, at: Timestamp) -> Result<()> {
         let sql = "UPDATE audit SET undone_at = ? WHERE id = ?";
         self.0.with(|db| db.run(sql, params![at.as_second(), id.bits()]).map(drop))

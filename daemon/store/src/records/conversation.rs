@@ -59,6 +59,11 @@ impl Records {
         Ok(entries)
     }
 
+    /// Summarised or not, oldest first.
+    pub fn latest_entries(&self, limit: usize) -> Result<Vec<Entry>> {
+        self.entries("true ORDER BY entry DESC LIMIT ?", [limit])
+    }
+
     /// What the owner said in their own words since then, summarised or not.
     pub fn owner_said(&self, after: i64) -> Result<Vec<Entry>> {
         self.entries(

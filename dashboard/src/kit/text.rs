@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use linkify::{LinkFinder, LinkKind};
+use matins_domain::Failure;
 use matins_domain::text::is_unprintable;
 
 pub fn title_or_placeholder(title: &str) -> String {
@@ -36,6 +37,7 @@ pub fn Verbatim(text: String) -> impl IntoView {
             {pieces}
         </div>
     }
+    .into_any()
 }
 
 /// A cause or a fix as a sentence, with what stands in backticks set as a command.
@@ -47,7 +49,14 @@ pub fn Sentence(text: String) -> impl IntoView {
         (0, words) => words.into_any(),
         (_, command) => view! { <code>{command}</code> }.into_any(),
     };
-    format!("{sentence}.").split('`').enumerate().map(piece).collect_view()
+    format!("{sentence}.").split('`').enumerate().map(piece).collect_view().into_any()
+}
+
+/// A failure's cause, and then its fix.
+#[component]
+pub fn Explained(failure: Failure) -> impl IntoView {
+    view! { <Sentence text=failure.cause /> " " {failure.fix.map(|text| view! { <Sentence text /> })} }
+        .into_any()
 }
 
 #[cfg(test)]

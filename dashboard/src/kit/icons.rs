@@ -1,0 +1,34 @@
+use leptos::prelude::*;
+
+/// Strokes on a grid of 24. The kinds of loop and of item each have one under their own name.
+const ICONS: &[(&str, &str)] = &[
+    ("activity", "M3 12h4l3-7 4 14 3-7h4"),
+    ("alert", "M12 4l9 16H3zM12 10v4M12 17v.1"),
+    ("book", "M12 6c-2-2-6-2-9-1v14c3-1 7-1 9 1 2-2 6-2 9-1V5c-3-1-7-1-9 1zM12 6v14"),
+    ("chat", "M4 5h16v11H10l-4 4v-4H4z"),
+    ("check", "M5 13l4 4L19 7"),
+    ("clip", "M19 11l-7 7a4.5 4.5 0 0 1-6.5-6.5l7-7a3 3 0 0 1 4.3 4.3l-7 7a1.5 1.5 0 0 1-2.1-2.1l6-6"),
+    ("conflict", "M4 4h11v11H4zM9 9h11v11H9z"),
+    ("event", "M4 6h16v14H4zM4 11h16M8 3v4M16 3v4"),
+    ("invite", "M4 6h16v14H4zM4 11h16M8 3v4M16 3v4M10 15.5h4"),
+    ("mail", "M3 6h18v13H3zM3 7l9 7 9-7"),
+    ("more", "M5 11.5v1M12 11.5v1M19 11.5v1"),
+    ("note", "M6 3h8l4 4v14H6zM14 3v4h4M9 12h6M9 16h6"),
+    ("overlap", "M7 3v18M7 16c0-5 10-2 10-8M17 3a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z"),
+    ("plug", "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3"),
+    ("promise", "M6 3h12v18l-6-4-6 4z"),
+    ("reply", "M9 6l-5 5 5 5M4 11h10a6 6 0 0 1 6 6v1"),
+    ("search", "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5"),
+    ("send", "M12 19V5M6 11l6-6 6 6"),
+    ("shield", "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6z"),
+    ("sliders", "M4 7h9M17 7h3M15 4v6M4 17h3M11 17h9M9 14v6"),
+    ("sun", "M7 18a5 5 0 0 1 10 0M2 18h20M12 6v3M4 10l2 2M20 10l-2 2"),
+    ("task", "M5 21V4h13l-3 4.5 3 4.5H5"),
+    ("waiting", "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2"),
+];
+
+#[component]
+pub fn Icon(name: &'static str) -> impl IntoView {
+    let strokes = ICONS.iter().find(|(known, _)| *known == name).map_or("M12 12v.1", |(_, strokes)| strokes);
+    view! { <svg class=format!("icon i-{name}") viewBox="0 0 24 24" aria-hidden="true"><path d=strokes /></svg> }.into_any()
+}

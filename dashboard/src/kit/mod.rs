@@ -1,0 +1,14 @@
+//! The parts that pages are built from. Their styles are in `assets/styles/kit.css`.
+//!
+//! Components give an `AnyView`, which keeps their types, and with them the binary, small.
+
+mod controls;
+mod icons;
+mod layout;
+mod text;
+pub mod time;
+
+pub use controls::*;
+pub use icons::*;
+pub use layout::*;
+pub use text::*;
