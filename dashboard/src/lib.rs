@@ -32,6 +32,11 @@ pub trait Host: Send + Sync {
 
     /// As `matins sync NAME`.
     fn sync(&self, connection: &str) -> Result<()>;
+
+    fn starts_at_login(&self) -> bool;
+
+    /// As `matins service install` or `uninstall`. Says what will happen from now on.
+    fn set_start_at_login(&self, wanted: bool) -> Result<String>;
 }
 
 pub fn router(app: Arc<App>, host: Arc<dyn Host>) -> Router {

@@ -28,6 +28,8 @@ pub struct Settings {
     /// `None` keeps memory in the home.
     pub memory_folder: Option<PathBuf>,
     pub allowed_hosts: Vec<String>,
+    /// As browsers write them: in lower case, with no default port and no slash at the end.
+    pub dashboard_origins: Vec<String>,
     routes: [String; 3],
 }
 
@@ -123,6 +125,7 @@ pub const KEYS: &[Key] = &[
     key!(Spoken "processes.monthly", "medium", Text, tier, tiers.monthly),
     key!(Spoken "processes.routine", "medium", Text, tier, tiers.routine),
     key!(OwnerOnly "memory.folder", "", Text, folder, memory_folder),
+    key!(OwnerOnly "dashboard.origins", "", List, origins, dashboard_origins),
     key!(OwnerOnly "web.allow_hosts", "", List, hosts, allowed_hosts),
 ];
 
@@ -203,6 +206,21 @@ fn folder(value: &str) -> Parsed<Option<PathBuf>> {
 fn hosts(value: &str) -> Parsed<Vec<String>> {
     let host = |entry: &str| (!entry.contains([' ', '*', '@'])).then(|| entry.to_owned());
     list(value).map(host).collect::<Option<_>>().ok_or("a list of hosts such as nas.local,192.168.1.5:8080")
+}
+
+fn origins(value: &str) -> Parsed<Vec<String>> {
+    let origin = |entry: &str| {
+        let entry = entry.trim_end_matches('/').to_lowercase();
+        let (scheme, host) = entry.split_once("://").unwrap_or(("https", &entry));
+        let default_port = [("https", ":443"), ("http", ":80")].iter().find(|(known, _)| *known == scheme)?.1;
+        let is_host =
+            !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._:[]".contains(c));
+        is_host.then(|| format!("{scheme}://{}", host.strip_suffix(default_port).unwrap_or(host)))
+    };
+    list(value)
+        .map(origin)
+        .collect::<Option<_>>()
+        .ok_or("a list of addresses such as https://matins.example.org")
 }
 
 fn minutes(value: &str) -> Parsed<u32> {

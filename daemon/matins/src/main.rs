@@ -11,6 +11,7 @@ mod lock;
 mod logging;
 mod output;
 mod server;
+mod service;
 mod token;
 mod wiring;
 

@@ -31,6 +31,8 @@ pub const FOR_TESTS: &[Tool] = &[
     Tool { name: "Chromium", programs: &["chromium", "chromium-browser"], package: "chromium" },
     Tool { name: "npm", programs: &["npm"], package: "npm" },
     Tool { name: "git", programs: &["git"], package: "git" },
+    #[cfg(target_os = "linux")]
+    Tool { name: "systemd-analyze", programs: &["systemd-analyze"], package: "systemd" },
     // This package brings the programs without the system bus, which is a service.
     #[cfg(target_os = "linux")]
     Tool { name: "D-Bus", programs: &["dbus-daemon"], package: "dbus-x11" },

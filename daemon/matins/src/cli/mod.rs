@@ -86,6 +86,9 @@ pub enum Command {
     Stop,
     /// Stop the daemon and start it again
     Restart(StartArgs),
+    /// Start the daemon at login, or no longer
+    #[command(subcommand)]
+    Service(ServiceCommand),
     /// Say whether the daemon runs, and what is wrong
     Status,
     /// Open the dashboard in a browser
@@ -124,6 +127,14 @@ pub enum ConfigCommand {
     },
     /// Print every setting
     List,
+}
+
+#[derive(Subcommand)]
+pub enum ServiceCommand {
+    /// Register it with systemd, launchd or the Startup folder of Windows
+    Install,
+    /// Take that back; a daemon that is running goes on
+    Uninstall,
 }
 
 #[derive(Args)]

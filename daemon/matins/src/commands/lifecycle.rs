@@ -122,7 +122,11 @@ pub async fn open(shell: &Shell, only_print: bool) -> Result<()> {
     let stopped = || Failure::fix("Matins is not running").with_fix("Run `matins start`.");
     let client = Client::new(&shell.home, lock::daemon(&shell.home)?.ok_or_else(stopped)?)?;
     let link: String = client.post("link", &()).await?;
-    shell.output.show(&json!({ "url": link }), |_| link.clone());
+    let code = link.find("/login").map_or("", |start| link.split_at(start).1);
+    let tunnels: Vec<String> =
+        shell.config.settings.dashboard_origins.iter().map(|origin| format!("{origin}{code}")).collect();
+    shell.output.show(&json!({ "url": link, "tunnels": tunnels }), |_| link.clone());
+    tunnels.iter().filter(|_| !shell.output.json).for_each(|tunnel| output::remark(&format!("or {tunnel}")));
     if !only_print && std::io::stdout().is_terminal() {
         browse(&link);
     }

@@ -8,6 +8,7 @@ pub mod lifecycle;
 mod read;
 mod remind;
 mod routines;
+mod service;
 mod sync;
 
 use std::collections::BTreeMap;
@@ -70,6 +71,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Start(arguments) => lifecycle::start(&shell()?, &arguments).await,
         Command::Stop => lifecycle::stop(&shell()?).await,
         Command::Restart(arguments) => lifecycle::restart(&shell()?, &arguments).await,
+        Command::Service(command) => service::run(&shell()?, &command),
         Command::Status => lifecycle::status(&shell()?).await,
         Command::Open { print } => lifecycle::open(&shell()?, print).await,
         Command::Logs { follow } => logging::show(&shell()?.home, output, follow).await,

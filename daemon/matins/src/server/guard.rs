@@ -18,7 +18,7 @@ const LINK_LIFETIME: Duration = Duration::from_secs(600);
 const COOKIE_SECONDS: u32 = 30 * 86_400;
 const OPEN_PATHS: [&str; 2] = ["/health", "/login"];
 
-const HEADERS: [(HeaderName, &str); 4] = [
+const HEADERS: [(HeaderName, &str); 5] = [
     (
         header::CONTENT_SECURITY_POLICY,
         "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self' data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
@@ -26,6 +26,8 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     // With "no-referrer", browsers send `Origin: null` for our own forms.
     (header::REFERRER_POLICY, "same-origin"),
+    // A page on another port is the same site, so the browser would send the cookie for its images and scripts.
+    (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
 ];
 
@@ -58,12 +60,18 @@ impl Guard {
     }
 
     /// Another Host is a DNS-rebinding page; another Origin is a page that borrows the cookie.
-    fn is_from_here(&self, headers: &HeaderMap) -> bool {
+    /// `tunnels` are the further origins that the owner has listed.
+    fn is_from_here(&self, headers: &HeaderMap, tunnels: &[String]) -> bool {
         let Some(host) = text(headers, header::HOST) else { return false };
-        let name = host.strip_suffix(&format!(":{}", self.port)).unwrap_or(host);
-        ["127.0.0.1", "localhost"].contains(&name)
-            && (!headers.contains_key(header::ORIGIN)
-                || text(headers, header::ORIGIN) == Some(&format!("http://{host}")))
+        let is_local = ["127.0.0.1", "localhost"]
+            .contains(&host.strip_suffix(&format!(":{}", self.port)).unwrap_or(host));
+        // A tunnel may pass its own Host on, or put ours in its place.
+        let is_own = |origin: &str| {
+            tunnels.iter().any(|tunnel| tunnel == origin)
+                || (is_local && origin.strip_prefix("http://") == Some(host))
+        };
+        (is_local || tunnel_for(headers, tunnels).is_some())
+            && (!headers.contains_key(header::ORIGIN) || text(headers, header::ORIGIN).is_some_and(is_own))
     }
 
     fn is_owner(&self, headers: &HeaderMap) -> bool {
@@ -78,13 +86,20 @@ fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 
+fn tunnel_for<'a>(headers: &HeaderMap, tunnels: &'a [String]) -> Option<&'a String> {
+    let host = text(headers, header::HOST)?;
+    tunnels.iter().find(|origin| origin.split_once("://").is_some_and(|(_, known)| known == host))
+}
+
 fn same(offered: &str, secret: &str) -> bool {
     offered.trim().as_bytes().ct_eq(secret.as_bytes()).into()
 }
 
 pub(super) async fn screen(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    let mut response = if !shared.guard.is_from_here(request.headers()) {
-        StatusCode::FORBIDDEN.into_response()
+    let config = shared.dispatcher.app.config.current();
+    let mut response = if !shared.guard.is_from_here(request.headers(), &config.settings.dashboard_origins) {
+        (StatusCode::FORBIDDEN, "Matins answers only on its own address and those in dashboard.origins.")
+            .into_response()
     } else if OPEN_PATHS.contains(&request.uri().path()) || shared.guard.is_owner(request.headers()) {
         next.run(request).await
     } else {
@@ -102,12 +117,21 @@ pub(super) struct Login {
     code: String,
 }
 
-pub(super) async fn log_in(State(shared): State<Arc<Shared>>, Query(login): Query<Login>) -> Response {
+pub(super) async fn log_in(
+    State(shared): State<Arc<Shared>>,
+    Query(login): Query<Login>,
+    headers: HeaderMap,
+) -> Response {
     let guard = &shared.guard;
     if guard.codes().extract_if(.., |(code, _)| same(&login.code, code)).count() == 0 {
         return signed_out();
     }
-    let cookie = format!("{}; Path=/; HttpOnly; SameSite=Strict; Max-Age={COOKIE_SECONDS}", guard.cookie);
+    let config = shared.dispatcher.app.config.current();
+    let is_encrypted = tunnel_for(&headers, &config.settings.dashboard_origins)
+        .is_some_and(|origin| origin.starts_with("https:"));
+    let secure = if is_encrypted { "; Secure" } else { "" };
+    let cookie =
+        format!("{}; Path=/; HttpOnly; SameSite=Strict; Max-Age={COOKIE_SECONDS}{secure}", guard.cookie);
     ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
 }
 

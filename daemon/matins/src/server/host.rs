@@ -6,6 +6,8 @@ use matins_dashboard::Host;
 use matins_dispatch::{Dispatcher, runtime};
 use matins_domain::{Incoming, Message, Result};
 
+use crate::service::Service;
+
 pub struct DaemonHost(pub Arc<Dispatcher>);
 
 impl Host for DaemonHost {
@@ -20,5 +22,14 @@ impl Host for DaemonHost {
     fn sync(&self, connection: &str) -> Result<()> {
         let reports = runtime()?.block_on(self.0.sync(Some(connection)))?;
         reports.into_iter().find_map(|report| report.failure).map_or(Ok(()), Err)
+    }
+
+    fn starts_at_login(&self) -> bool {
+        Service::of(&self.0.app.home).is_ok_and(|service| service.is_installed())
+    }
+
+    fn set_start_at_login(&self, wanted: bool) -> Result<String> {
+        let service = Service::of(&self.0.app.home)?;
+        if wanted { service.install() } else { service.uninstall() }
     }
 }

@@ -8,6 +8,7 @@ use crate::fixtures::*;
 #[test]
 fn only_the_owner_gets_past_the_guard() {
     let desk = Desk::with_mail(&[letter(DANA, "Contract", "Could you sign it?")]);
+    desk.set("dashboard.origins", "https://Matins.example.org:443/");
     let _daemon = desk.start();
     let ask = |request: &str, headers: &[&str]| {
         let mut stream = TcpStream::connect(("127.0.0.1", desk.port)).unwrap();
@@ -29,6 +30,16 @@ fn only_the_owner_gets_past_the_guard() {
         ("GET /", &["Host: rebound.example", bearer], 403, false),
         ("POST /api/stop", &[host, bearer, "Origin: http://127.0.0.1:1"], 403, false),
         ("GET /api/disconnect?name=mail", &[host, bearer], 404, false),
+        ("GET /live", &[host], 401, false),
+        ("GET /live", &[host, bearer, "Origin: http://127.0.0.1:1"], 403, false),
+        ("POST /do/resume", &[host, bearer, "Origin: null"], 403, false),
+        ("GET /assets/matins.js", &[host], 401, false),
+        ("GET /", &["Host: matins.example.org"], 401, false),
+        ("GET /", &["Host: matins.example.org:8443", bearer], 403, false),
+        ("GET /", &["Host: matins.example.org.rebound.example", bearer], 403, false),
+        ("GET /", &["Host: matins.example.org", bearer, "Origin: http://matins.example.org"], 403, false),
+        ("GET /", &["Host: matins.example.org", bearer, "Origin: https://matins.example.org"], 200, true),
+        ("GET /", &[host, bearer, "Origin: https://matins.example.org"], 200, true),
         ("GET /", &[host, bearer], 200, true),
         ("GET /api/search?query=sign&limit=1", &[host, bearer], 200, true),
     ];
@@ -47,4 +58,8 @@ fn only_the_owner_gets_past_the_guard() {
         ask("GET /", &[host, &format!("Cookie: {}", cookie.split(';').next().unwrap())]).contains("Contract")
     );
     assert!(ask(&login, &[host]).starts_with("HTTP/1.1 401"), "the link works once");
+
+    let link = desk.json(&["open", "--print"])["tunnels"][0].take();
+    let login = link.as_str().unwrap().replace("https://matins.example.org", "GET ");
+    assert!(ask(&login, &["Host: matins.example.org"]).contains("; Secure"));
 }

@@ -13,6 +13,8 @@ mod public_data;
 mod reminders;
 mod replay;
 mod search;
+#[cfg(target_os = "linux")]
+mod service;
 mod sessions;
 mod sleep;
 

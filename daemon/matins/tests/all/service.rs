@@ -1,0 +1,35 @@
+//! Starting at login, in a scratch HOME where no systemd session can be reached.
+
+use std::fs;
+use std::process::Command;
+
+#[test]
+fn systemd_accepts_the_unit_and_uninstalling_leaves_nothing() {
+    let mut home = crate::home();
+    let odd = home.scratch().join("a home, 100% mine");
+    home.env.push(("MATINS_HOME".to_owned(), odd.display().to_string()));
+    let report = home.json(&["service", "install"]);
+    assert!(report["text"].as_str().unwrap().contains("no systemd session answered"), "{report}");
+    assert_eq!(home.json(&["service", "install"]), report, "a second time changes nothing");
+
+    let (unit, units) = (report["file"].as_str().unwrap(), home.scratch().join(".config/systemd/user"));
+    let enabled = || {
+        fs::read_dir(units.join("default.target.wants"))
+            .unwrap()
+            .map(|link| fs::read_to_string(link.unwrap().path()).unwrap())
+    };
+    assert_eq!(enabled().collect::<Vec<_>>(), [fs::read_to_string(unit).unwrap()]);
+
+    // At this level it prints the unit as it has understood it.
+    let mut verify = Command::new("systemd-analyze");
+    verify.args(["--user", "verify", unit]).env_clear().env("SYSTEMD_LOG_LEVEL", "debug");
+    let verified =
+        verify.env("HOME", home.scratch()).env("XDG_RUNTIME_DIR", home.scratch()).output().unwrap();
+    let understood = String::from_utf8_lossy(&verified.stdout);
+    assert!(verified.status.success(), "{}", String::from_utf8_lossy(&verified.stderr));
+    assert!(understood.contains(&format!("Environment: MATINS_HOME={}\n", odd.display())), "{understood}");
+    assert!(understood.contains("matins start --foreground --no-open\n"), "{understood}");
+
+    assert_eq!(home.json(&["service", "uninstall"])["installed"], false);
+    assert_eq!(enabled().count(), 0);
+}
