@@ -9,26 +9,39 @@ mod prompt;
 mod routine;
 mod session;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use chat::{Answer, Ending, Event, Listener};
 pub use check::{Judgement, Ruling};
 use matins_actions::App;
+use matins_domain::Failure;
 pub use routine::Findings;
 
 /// The subject of the problem that a spent budget is.
 pub const BUDGET: &str = "budget";
 /// The subject of the problem that unreadable rules are.
 pub const RULES: &str = "rules/";
+/// The process under which the ledger books all calls of a trial.
+pub const TRIAL: &str = "eval";
 
 pub struct Agent {
     app: Arc<App>,
-    /// Whose ledger is charged, by whose clock. In a replay, that is the real home.
+    /// Whose ledger is charged, by whose clock. In a replay or a trial, that is the real home.
     payer: Arc<App>,
+    /// In a trial, keeps the first failure to reach a model, which the rules would cover up.
+    trial: Option<Arc<OnceLock<Failure>>>,
 }
 
 impl Agent {
     pub fn new(app: Arc<App>, payer: Arc<App>) -> Self {
-        Self { app, payer }
+        Self { app, payer, trial: None }
+    }
+
+    pub fn on_trial(app: Arc<App>, payer: Arc<App>, outage: Arc<OnceLock<Failure>>) -> Self {
+        Self { app, payer, trial: Some(outage) }
+    }
+
+    fn note_outage(&self, failure: &Failure) {
+        self.trial.as_ref().map(|outage| outage.set(failure.clone()));
     }
 }

@@ -1,5 +1,8 @@
 //! The model that serves a process, and one call to it: reserve, call, settle.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use matins_actions::Terms;
 use matins_attention::Scene;
 use matins_domain::{
@@ -8,8 +11,11 @@ use matins_domain::{
 use matins_store::{Call, Limits};
 use tokio::time::{Instant, timeout_at};
 
-use crate::process::Process;
-use crate::{Agent, BUDGET, RULES};
+use crate::process::{BACKGROUND_SHARE, Process};
+use crate::{Agent, BUDGET, RULES, TRIAL};
+
+/// A trial scores what a model decides, and only reports how long it took.
+const PATIENCE_ON_TRIAL: Duration = Duration::from_mins(5);
 
 pub(crate) struct Model<'a> {
     pub agent: &'a Agent,
@@ -27,6 +33,10 @@ pub(crate) struct Model<'a> {
 impl Agent {
     /// A fault is also recorded as a problem.
     pub(crate) fn model<'a>(&'a self, scene: &'a Scene, process: &'static Process) -> Result<Model<'a>> {
+        self.open_model(scene, process).inspect_err(|failure| self.note_outage(failure))
+    }
+
+    fn open_model<'a>(&'a self, scene: &'a Scene, process: &'static Process) -> Result<Model<'a>> {
         let (app, config) = (&self.app, &scene.config);
         let tier = (process.tier)(&config.settings.tiers);
         let (name, id) = config.settings.route(tier);
@@ -74,7 +84,8 @@ impl Model<'_> {
         let (app, ledger) = (&self.agent.app, &self.agent.payer.records);
         let reserved = self.reserve(session, request);
         app.note_outcome(BUDGET, &reserved);
-        let entry = reserved?;
+        let entry = reserved.inspect_err(|failure| self.agent.note_outage(failure))?;
+        let deadline = self.agent.trial.as_ref().map_or(deadline, |_| Instant::now() + PATIENCE_ON_TRIAL);
         let reply = match on_text {
             Some(on_text) => timeout_at(deadline, self.backend.stream(request, on_text)).await,
             None => timeout_at(deadline, self.backend.complete(request)).await,
@@ -89,20 +100,23 @@ impl Model<'_> {
         }
         let reply = reply.unwrap_or_else(|_| Err(Failure::wait("the model did not answer in time")));
         app.note_outcome(&self.connection, &reply);
-        Ok(reply?.said)
+        Ok(reply.inspect_err(|failure| self.agent.note_outage(failure))?.said)
     }
 
     fn reserve(&self, session: i64, request: &Completion) -> Result<i64> {
-        let (payer, settings, share) =
-            (&self.agent.payer, &self.scene.config.settings, self.process.budget_share);
+        let (payer, config) = (&self.agent.payer, self.agent.payer.config.current());
+        let (process, share) = match self.agent.trial {
+            Some(_) => (TRIAL, BACKGROUND_SHARE),
+            None => (self.process.name, self.process.budget_share),
+        };
+        let settings = &config.settings;
         let moment = Moment { now: payer.clock.now(), zone: settings.zone() };
         // A token is at least a byte, and writing to the cache is the dearest way to send one.
         let bytes = serde_json::to_vec(request).map_or(0, |json| json.len() as u64);
         let worst =
             Usage { cache_write: bytes, output: request.max_output_tokens.into(), ..Usage::default() };
-        let session = (!self.agent.app.is_replay()).then_some(session);
-        let call =
-            Call { at: moment.now, session, process: self.process.name, model: &self.id, price: self.price };
+        let session = Arc::ptr_eq(&self.agent.app, payer).then_some(session);
+        let call = Call { at: moment.now, session, process, model: &self.id, price: self.price };
         let limits = Limits {
             since: moment.day(0),
             usd: settings.daily_usd * share,

@@ -3,6 +3,8 @@
 use matins_config::Tiers;
 use matins_domain::Tier;
 
+pub(crate) const BACKGROUND_SHARE: f64 = 0.75;
+
 pub(crate) struct Process {
     pub name: &'static str,
     pub tier: fn(&Tiers) -> Tier,
@@ -24,7 +26,7 @@ macro_rules! process {
             tools: &[],
             most_calls: 1,
             output_tokens: 1000,
-            budget_share: 0.75,
+            budget_share: BACKGROUND_SHARE,
         }
     };
 }

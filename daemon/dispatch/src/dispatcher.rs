@@ -27,7 +27,7 @@ const RETRY: SignedDuration = SignedDuration::from_mins(1);
 
 pub struct Dispatcher {
     pub app: Arc<App>,
-    pub(crate) agent: Option<Agent>,
+    pub agent: Option<Agent>,
     pub(crate) sources: Sources,
     pub(crate) outbox: Outbox,
     pub(crate) conversation: Conversation,

@@ -13,7 +13,7 @@ mod wording;
 
 pub use conversation::Exchange;
 pub use dispatcher::Dispatcher;
-pub use matins_agent::Event;
+pub use matins_agent::{Agent, Event, TRIAL};
 use matins_domain::{Explain, Result};
 pub use orders::{Ran, SyncReport};
 pub use replay::{Replay, Replayed};

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod daemon;
 mod demo;
+mod eval;
 mod executor;
 mod follow;
 mod lock;

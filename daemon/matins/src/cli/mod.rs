@@ -77,6 +77,14 @@ pub enum Command {
         #[arg(long)]
         with_model: bool,
     },
+    /// Score the connected model on made-up scenarios, at its real cost
+    Eval {
+        /// Only those with this in their name, such as triage or after-brief/snooze
+        filter: Option<String>,
+        /// Keep the scratch home and the transcript of each that does not pass
+        #[arg(long)]
+        keep: bool,
+    },
     /// Read or change a setting
     #[command(subcommand)]
     Config(ConfigCommand),

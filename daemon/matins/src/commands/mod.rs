@@ -26,7 +26,7 @@ use crate::cli::{Cli, Command, ConfigCommand, ReadCommand};
 use crate::executor::Executor;
 use crate::lock::{self, Lock};
 use crate::output::{self, Output};
-use crate::{demo, logging, token, wiring};
+use crate::{demo, eval, logging, token, wiring};
 
 /// What every command is given.
 pub struct Shell {
@@ -67,6 +67,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Replay { from, to, with_model } => {
             routines::replay(&shell()?, Replay { from, to, with_model }).await
         }
+        Command::Eval { filter, keep } => eval::run(&shell()?, &filter.unwrap_or_default(), keep).await,
         Command::Config(command) => shell()?.configure(command).await,
         Command::Start(arguments) => lifecycle::start(&shell()?, &arguments).await,
         Command::Stop => lifecycle::stop(&shell()?).await,

@@ -1,6 +1,6 @@
 //! `matins demo`: a made-up week through the real pipeline, in a home that is deleted afterwards.
 
-mod week;
+pub mod week;
 
 use std::io::IsTerminal;
 

@@ -16,13 +16,18 @@ use matins_domain::{Explain, Moment, Result};
 
 /// Returns the kind and target of each source. Without git on the machine there is no repository.
 pub fn write(folder: &Path, moment: &Moment) -> Result<Vec<(&'static str, PathBuf)>> {
-    let mut sources = vec![
+    let mut sources = write_files(folder, moment)?;
+    sources.extend(repository::write(folder, moment)?.map(|clone| ("git", clone)));
+    Ok(sources)
+}
+
+/// Those that are the same on every machine.
+pub fn write_files(folder: &Path, moment: &Moment) -> Result<Vec<(&'static str, PathBuf)>> {
+    Ok(vec![
         ("mail", mail::write(folder, moment)?),
         ("calendar", calendar::write(folder, moment)?),
         ("notes", notes::write(folder, moment)?),
-    ];
-    sources.extend(repository::write(folder, moment)?.map(|clone| ("git", clone)));
-    Ok(sources)
+    ])
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +67,7 @@ impl Ago {
     }
 }
 
-fn save(path: &Path, text: &str) -> Result<()> {
+pub fn save(path: &Path, text: &str) -> Result<()> {
     let saved = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
     saved.or_fix(format_args!("cannot write {}", path.display()))
 }

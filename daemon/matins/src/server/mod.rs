@@ -21,6 +21,7 @@ use tokio::sync::Notify;
 
 use self::guard::Guard;
 use self::orders::{Order, Run, Sync};
+use crate::eval::Trial;
 
 pub struct Shared {
     dispatcher: Arc<Dispatcher>,
@@ -41,6 +42,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route(&format!("/{}", Sync::NAME), post(order::<Sync>))
         .route(&format!("/{}", Run::NAME), post(order::<Run>))
         .route(&format!("/{}", Replay::NAME), post(order::<Replay>))
+        .route(&format!("/{}", Trial::NAME), post(order::<Trial>))
         .route("/exec", post(exec::exec))
         .route("/link", post(async |State(shared): State<Arc<Shared>>| answer(shared.guard.new_link())))
         .route("/stop", post(stop));

@@ -6,6 +6,7 @@ mod cli;
 #[cfg(unix)]
 mod dashboard;
 mod end_to_end;
+mod eval;
 mod fixtures;
 mod loops;
 mod morning;

@@ -1,0 +1,123 @@
+//! A scratch home with the demo's made-up week and the owner's models, from which nothing else leaves.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use matins_actions::{App, Vault, Wiring};
+use matins_config::{Editor, Home};
+use matins_dispatch::Dispatcher;
+use matins_domain::{Connection, Failure, Fetcher, Page, Purpose, Result, Secret, VirtualClock};
+use serde_json::json;
+
+use super::scenario::{Mail, Scenario};
+use crate::demo::week;
+
+/// Wednesday, 4 March 2026, 10:00 UTC. The clock stands still, so every run asks the same.
+const NOW: Timestamp = Timestamp::constant(1_772_618_400, 0);
+const PROFILE: &str = include_str!("../../../../agent-assets/eval/profile.md");
+/// All that is taken from the owner's settings, besides the connections to models.
+const BORROWED: [&str; 8] = [
+    "tiers.lite",
+    "tiers.medium",
+    "tiers.high",
+    "processes.chat",
+    "processes.brief",
+    "processes.triage",
+    "processes.check",
+    "budget.daily_usd",
+];
+
+pub struct Stage {
+    /// It has no agent yet.
+    pub dispatcher: Dispatcher,
+    pub maildir: PathBuf,
+}
+
+impl Stage {
+    /// Lives through all that comes before the model's turn.
+    pub async fn set(folder: &Path, real: &App, scenario: &Scenario) -> Result<Self> {
+        let (home, config) = (Home::create(&folder.join("home"))?, real.config.current());
+        let mut editor = Editor::open(&home.config())?;
+        let mut keys = Vec::new();
+        for model in real.wiring.serving(&config, Purpose::Backend) {
+            editor.connect(model, false)?;
+            keys.push(model.name.clone());
+        }
+        BORROWED.iter().try_for_each(|key| editor.set(key, &config.get(key)?))?;
+        editor.set("timezone", "UTC")?;
+        let mut maildir = PathBuf::new();
+        for (kind, target) in
+            week::write_files(folder, &matins_domain::Moment { now: NOW, zone: jiff::tz::TimeZone::UTC })?
+        {
+            let name = format!("made-up-{kind}");
+            editor.connect(&Connection::new(&name, kind, &json!({ "target": target }), None)?, false)?;
+            if kind == "mail" {
+                maildir = target;
+            }
+        }
+        editor.save()?;
+
+        let vault = Box::new(LentKeys { names: keys, lender: real.wiring.clone() });
+        let wiring = Arc::new(Wiring { integrations: real.wiring.integrations, fetcher: &NoWeb, vault });
+        let app = Arc::new(App::executing(&home, wiring, Arc::new(VirtualClock::at(NOW)), || ())?);
+        let profile = format!("{PROFILE}{}\n", scenario.profile);
+        week::save(&home.root().join("memory/user/profile.md"), &profile)?;
+        app.notice_memory()?;
+        let mut stage = Self { dispatcher: Dispatcher::new(app), maildir };
+        stage.dispatcher.agent = None;
+        stage.sync().await?;
+        if scenario.brief {
+            stage.dispatcher.run("morning").await?;
+        }
+        scenario.mail.iter().enumerate().try_for_each(|(number, mail)| stage.deliver(number, mail))?;
+        stage.sync().await?;
+        if scenario.notice {
+            stage.dispatcher.run("check").await?;
+        }
+        Ok(stage)
+    }
+
+    async fn sync(&self) -> Result<()> {
+        self.dispatcher.sync(None).await?.into_iter().find_map(|report| report.failure).map_or(Ok(()), Err)
+    }
+
+    fn deliver(&self, number: usize, Mail { from, subject, text }: &Mail) -> Result<()> {
+        let date = NOW.strftime("%a, %d %b %Y %H:%M:%S +0000");
+        let message = format!(
+            "Received: by mail.example.com; {date}\nFrom: {from}\nTo: Sam Rivera <sam@example.com>\n\
+             Date: {date}\nMessage-ID: <new.{number}@example.com>\nSubject: {subject}\n\n{text}\n"
+        );
+        week::save(&self.maildir.join(format!("cur/new.{number}")), &message)
+    }
+}
+
+/// The keys of the owner's models. They are read where they are, so a kept home holds none.
+struct LentKeys {
+    names: Vec<String>,
+    lender: Arc<Wiring>,
+}
+
+impl Vault for LentKeys {
+    fn get(&self, name: &str) -> Result<Option<Secret>> {
+        if self.names.iter().any(|lent| lent == name) { self.lender.vault.get(name) } else { Ok(None) }
+    }
+
+    fn set(&self, name: &str, _: &Secret) -> Result<()> {
+        self.remove(name)
+    }
+
+    fn remove(&self, _: &str) -> Result<()> {
+        Err(Failure::fix("a scenario cannot change a secret"))
+    }
+}
+
+struct NoWeb;
+
+#[async_trait(?Send)]
+impl Fetcher for NoWeb {
+    async fn fetch(&self, _: &str, _: &[String]) -> Result<Page> {
+        Err(Failure::fix("the web is out of reach here"))
+    }
+}
