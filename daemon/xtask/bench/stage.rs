@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Instant;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -24,6 +26,8 @@ pub struct Stage {
     pub now: Timestamp,
     /// It finds nothing worth telling.
     pub model: StandInModel,
+    /// When the model had read each request.
+    pub asked_at: mpsc::Receiver<Instant>,
     webhook: WebhookReceiver,
     synced: OnceCell<(TestHome, Usage)>,
     is_furnished: OnceCell<()>,
@@ -33,10 +37,15 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(options: Options, binary: &Path) -> Result<Self> {
+        let (asked, asked_at) = mpsc::channel();
         let stage = Self {
             options,
             now: Timestamp::now(),
-            model: StandInModel::start(|_| Answer::text("NONE")),
+            model: StandInModel::start(move |_| {
+                let _ = asked.send(Instant::now());
+                Answer::text("NONE")
+            }),
+            asked_at,
             webhook: WebhookReceiver::start(),
             synced: OnceCell::new(),
             is_furnished: OnceCell::new(),

@@ -2,6 +2,7 @@
 
 mod brief;
 mod busy_day;
+mod chat;
 mod first_sync;
 mod idle;
 mod quiet_week;
@@ -16,7 +17,7 @@ use clap::ValueEnum;
 use crate::report::Row;
 use crate::stage::Stage;
 
-/// In the order in which they run.
+/// In the order in which they run. `Chat` is last, since it adds a channel to the shared home.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Benchmark {
     /// Model calls in a week with nothing new
@@ -33,6 +34,8 @@ pub enum Benchmark {
     Brief,
     /// The daemon's memory and CPU time at rest
     Idle,
+    /// The request for "hello", the time until a message reaches the model, and chat commands
+    Chat,
 }
 
 impl Benchmark {
@@ -49,6 +52,7 @@ impl Benchmark {
             Self::Search => search::run(stage),
             Self::Brief => brief::run(stage),
             Self::Idle => idle::run(stage),
+            Self::Chat => chat::run(stage),
         }
     }
 }
