@@ -63,13 +63,15 @@ fn latencies(stage: &Stage, home: &TestHome, size: &str) -> Result<Vec<Row>> {
         Row::p95(format_args!("From Telegram to the model ({size})"), &by_telegram, Some(LIMIT_MS)),
         Row::p95(format_args!("From starting `exec` to the model ({size})"), &by_exec, Some(LIMIT_MS)),
     ];
-    let earlier = stage.model.bodies().len();
+    // Long answers make the conversation due for a summary, which is no turn and does not stream.
+    let turns = || stage.model.asked().iter().filter(|asked| asked.streams).count();
+    let earlier = turns();
     for command in ["/today", "/loops", "/status"] {
         let mut samples = Samples::default();
         (0..RUNS).try_for_each(|_| samples.time(|| exec(command)).map(drop))?;
         rows.push(Row::p95(format_args!("`exec {command}` ({size})"), &samples, Some(50.0)));
     }
-    ensure!(stage.model.bodies().len() == earlier, "a command was put to the model");
+    ensure!(turns() == earlier, "a command was put to the model");
     Ok(rows)
 }
 
