@@ -5,10 +5,12 @@
 mod controls;
 mod icons;
 mod layout;
+mod markdown;
 mod text;
 pub mod time;
 
 pub use controls::*;
 pub use icons::*;
 pub use layout::*;
+pub use markdown::*;
 pub use text::*;

@@ -21,23 +21,25 @@ pub fn web_link(address: &str, class: Option<&'static str>, label: impl IntoView
     is_web.then(|| link.into_any())
 }
 
-/// An item's text with its line breaks, and without the marks that could disguise an address.
-/// A link shows the address that it leads to.
-#[component]
-pub fn Verbatim(text: String) -> impl IntoView {
-    let text = text.replace(|c| is_unprintable(c) && !matches!(c, '\n' | '\t'), "");
+/// Without the marks that could disguise an address.
+pub fn printable(text: &str) -> String {
+    text.replace(|c| is_unprintable(c) && !matches!(c, '\n' | '\t'), "")
+}
+
+/// The text with its web addresses as links, each of which shows where it leads.
+pub fn linked(text: &str) -> AnyView {
     let piece = |span: linkify::Span| {
         let words = span.as_str();
         let link = span.kind().and_then(|_| web_link(words, None, words.to_owned()));
         link.unwrap_or_else(|| words.to_owned().into_any())
     };
-    let pieces = LinkFinder::new().kinds(&[LinkKind::Url]).spans(text.trim_end()).map(piece).collect_view();
-    view! {
-        <div class="verbatim" dir="auto">
-            {pieces}
-        </div>
-    }
-    .into_any()
+    LinkFinder::new().kinds(&[LinkKind::Url]).spans(text).map(piece).collect_view().into_any()
+}
+
+/// An item's text with its line breaks.
+#[component]
+pub fn Verbatim(text: String) -> impl IntoView {
+    view! { <div class="verbatim" dir="auto">{linked(printable(&text).trim_end())}</div> }.into_any()
 }
 
 /// A cause or a fix as a sentence, with what stands in backticks set as a command.

@@ -7,7 +7,7 @@ use matins_actions::App;
 use matins_actions::read::{Agenda, Event, Read, Shown};
 
 use crate::failure::{Failed, Page};
-use crate::kit::{Verbatim, title_or_placeholder, web_link};
+use crate::kit::{Markdown, Verbatim, title_or_placeholder, web_link};
 use crate::visit::Visit;
 
 /// As far ahead as a loop can point.
@@ -43,6 +43,7 @@ fn Item(title: String, item: Shown, occurrence: Option<Event>) -> impl IntoView 
         "note" => ("From", "Edited"),
         _ => ("From", "Date"),
     };
+    let is_markdown = found.path.as_ref().is_some_and(|path| path.ends_with(".md"));
     let when = occurrence.as_ref().map_or_else(|| in_words(&found.time, true), extent);
     let link = occurrence.and_then(|event| event.link).filter(|link| !text.contains(link));
     let link = link.and_then(|link| web_link(&link, None, link.clone()));
@@ -62,7 +63,7 @@ fn Item(title: String, item: Shown, occurrence: Option<Event>) -> impl IntoView 
             <p class="eyebrow">{found.kind}</p>
             <h1 dir="auto">{title}</h1>
             <dl class="facts">{facts.map(|(name, value)| view! { <dt>{name}</dt> <dd>{value}</dd> }).collect_view()}</dl>
-            {(!text.trim().is_empty()).then(|| view! { <Verbatim text /> })}
+            {if is_markdown { view! { <Markdown text /> }.into_any() } else { view! { <Verbatim text /> }.into_any() }}
         </article>
     }
 }
