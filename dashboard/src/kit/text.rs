@@ -42,6 +42,12 @@ pub fn Verbatim(text: String) -> impl IntoView {
     view! { <div class="verbatim" dir="auto">{linked(printable(&text).trim_end())}</div> }.into_any()
 }
 
+/// What goes between the tags of a `<textarea>`, the one element whose children Leptos does not escape.
+pub fn in_textarea(text: &str) -> String {
+    // A browser drops one line break at the start (HTML, 13.1.2.5).
+    format!("\n{}", text.replace('&', "&amp;").replace('<', "&lt;"))
+}
+
 /// A cause or a fix as a sentence, with what stands in backticks set as a command.
 #[component]
 pub fn Sentence(text: String) -> impl IntoView {
@@ -82,6 +88,12 @@ mod tests {
     fn markup_and_reversing_marks_have_no_effect() {
         let html = verbatim("<b>one</b>\n\u{202e}two");
         assert!(html.contains("&lt;b&gt;one&lt;/b&gt;\ntwo"), "{html}");
+    }
+
+    #[test]
+    fn text_cannot_leave_a_textarea() {
+        let html = view! { <textarea>{in_textarea("\n</textarea>&amp;")}</textarea> }.to_html();
+        assert_eq!(html, "<textarea>\n\n&lt;/textarea>&amp;amp;</textarea>");
     }
 
     #[test]

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use self::entries::{Entries, Live};
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Act, ApprovalCard, Explained, Icon};
+use crate::kit::{Act, ApprovalCard, Explained, Icon, in_textarea};
 use crate::visit::Visit;
 
 const PAGE: u32 = 40;
@@ -103,7 +103,7 @@ fn Composer(visit: Visit) -> impl IntoView {
             {refusal.map(|failure| view! { <p class="error" role="alert"><Explained failure /></p> })}
             <div class="composer">
                 <textarea name="text" rows="1" dir="auto" aria-label="Message" placeholder="Write to Matins, or /help" autofocus data-enter>
-                    {visit.typed(COMPOSER, "text").unwrap_or_default()}
+                    {in_textarea(&visit.typed(COMPOSER, "text").unwrap_or_default())}
                 </textarea>
                 <label class="button quiet square attach" title="Attach text files">
                     <Icon name="clip" />
