@@ -81,7 +81,7 @@ pub enum Command {
     Eval {
         /// Only those with this in their name, such as triage or after-brief/snooze
         filter: Option<String>,
-        /// Keep the scratch home and the transcript of each that does not pass
+        /// Keep the scratch home and the transcript of each that fails
         #[arg(long)]
         keep: bool,
     },

@@ -71,8 +71,10 @@ pub fn of_chat(stage: &Stage, before: &BTreeSet<String>) -> Result<Facts> {
     for entry in stage.dispatcher.app.records.conversation()?.iter().filter(|entry| entry.kind == kind::MODEL)
     {
         let seen: Vec<&str> = entry.about.mentions.iter().map(|mention| mention.line.as_str()).collect();
-        let seen = if seen.is_empty() { "nothing".to_owned() } else { seen.join(", ") };
-        findings.push(format!("an answer after looking up {seen}"));
+        findings.push(match &seen[..] {
+            [] => "an answer".to_owned(),
+            seen => format!("an answer after looking up {}", seen.join(", ")),
+        });
     }
     Ok(Facts { changes: changes.collect(), findings })
 }

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
 
 use jiff::Timestamp;
 use matins_actions::App;
-use matins_dispatch::{Agent, Dispatcher, TRIAL};
+use matins_dispatch::{Agent, Dispatcher, Event, TRIAL};
 use matins_domain::{Explain, Failure, Result};
 use serde::{Deserialize, Serialize};
 
 use super::facts;
-use super::scenario::Scenario;
+use super::scenario::{Facts, Scenario};
 use super::stage::Stage;
 use crate::demo::week;
 use crate::server::exec::Exec;
@@ -67,17 +67,13 @@ impl Order for Trial {
             stage.dispatcher.run(routine).await?;
             facts::of_routine(&app.scene()?)?
         } else {
-            let before = facts::state(&stage)?;
-            Exec { text: scenario.say.clone() }
-                .carry_out(&stage.dispatcher, &drop, std::future::pending())
-                .await;
-            facts::of_chat(&stage, &before)?
+            chat(&stage, &scenario.say).await?
         };
         let (outage, sessions) = (outage.get().cloned(), app.records.sessions()?);
         let reason =
             outage.as_ref().map_or_else(|| scenario.fault(&facts), |it| Ok(Some(it.cause.clone())))?;
         let mut kept = None;
-        if keep && reason.is_some() {
+        if keep && reason.is_some() && outage.is_none() {
             let transcripts = (1..).zip(&sessions).map(|(number, _)| app.records.transcript(number));
             let transcripts = serde_json::json!(transcripts.collect::<Result<Vec<_>>>()?);
             week::save(&folder.path().join("transcript.json"), &format!("{transcripts:#}"))?;
@@ -97,6 +93,19 @@ impl Order for Trial {
             kept,
         })
     }
+}
+
+async fn chat(stage: &Stage, text: &str) -> Result<Facts> {
+    let (before, (called, calls)) = (facts::state(stage)?, mpsc::channel());
+    let on_event = |event| {
+        if let Event::Tool { name, .. } = event {
+            let _ = called.send(format!("a call of {name}"));
+        }
+    };
+    Exec { text: text.to_owned() }.carry_out(&stage.dispatcher, &on_event, std::future::pending()).await;
+    let mut facts = facts::of_chat(stage, &before)?;
+    facts.findings.splice(..0, calls.try_iter());
+    Ok(facts)
 }
 
 impl Cost {
