@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use crate::gate::{self, Cleared};
+use crate::gate::{self, Caller, Cleared};
 use crate::{Action, Change, Context, Effect, Trace, change, outward, read, report};
 
 /// `None` for a session's call that has to wait for the owner.
@@ -124,7 +124,10 @@ impl Context<'_> {
         registered.and_then(|action| (action.pass)(self, arguments)).unwrap_or_else(|refusal| {
             // Without the arguments: nobody has checked them for secrets.
             Cleared::new(self).finish(name, Some(Value::Null), Err(&refusal))?;
-            Err(refusal)
+            Err(match self.caller {
+                Caller::Session(mandate) => refusal.with_fix(mandate.terms.usage(name)),
+                _ => refusal,
+            })
         })
     }
 }

@@ -9,10 +9,13 @@ use super::{Confirmation, Inverse};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, App, Effect, Mandate, Wiring};
 
-/// Change one of the listed settings.
+/// Change how you behave from now on: quiet hours, days of the hourly check, time of the brief, tone,
+/// language, or the model tier of a process.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Configure {
+    /// One of the listed settings
     pub key: String,
+    /// The whole new value, in the form of the listed one
     #[serde(deserialize_with = "as_typed")]
     pub value: String,
 }

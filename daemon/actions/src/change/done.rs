@@ -9,9 +9,10 @@ use super::{Confirmation, Inverse};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
 
-/// Close an open item, or end a reminder.
+/// Mark an open item as done, or end a reminder.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Done {
+    /// Its id, not its number in a list
     pub id: String,
 }
 

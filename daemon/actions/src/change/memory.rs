@@ -13,7 +13,7 @@ use crate::{Action, Effect, Mandate};
 
 const MOST_LINES: usize = 30;
 
-/// Keep a fact about the owner, or a rule of theirs.
+/// Write down a fact that the owner tells you, or a rule of theirs that no other tool carries out.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Remember {
     pub text: String,

@@ -17,7 +17,7 @@ const LONGEST_TEXT: usize = 2000;
 /// "At 17:00", typed at 17:00:20, means now.
 const GRACE: SignedDuration = SignedDuration::from_mins(1);
 
-/// Set a reminder. Its text is sent word for word.
+/// Remind the owner of something at a later time. Its text is sent word for word.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Remind {
     /// The owner's phrase in English, not worked out: "in 20 minutes", "every Friday at 5pm"

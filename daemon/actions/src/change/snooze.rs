@@ -15,9 +15,15 @@ use crate::{Action, Effect};
 /// Put off an open item or a reminder.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Snooze {
+    /// Its id, not its number in a list
     pub id: String,
     /// "tomorrow", unless the owner says when
+    #[serde(default = "tomorrow")]
     pub when: String,
+}
+
+fn tomorrow() -> String {
+    "tomorrow".to_owned()
 }
 
 impl Action for Snooze {

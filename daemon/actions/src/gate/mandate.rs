@@ -97,7 +97,7 @@ impl Mandate {
     /// The only way in for a model. A refusal is a result like any other.
     pub fn call(&self, app: &App, tool: &str, arguments: &Value) -> Value {
         let context = Context { app, caller: Caller::Session(self), occasion: self.terms.occasion.as_ref() };
-        match context.pass_named(tool, arguments) {
+        match context.pass_named(tool, &self.terms.without_blanks(tool, arguments)) {
             Ok(Some((_, Trace { change: Some(change), about, .. }))) => {
                 let may_see = app.scene().is_ok_and(|scene| self.terms.may_see(&scene, &about.label));
                 json!({ "done": if may_see { change.text.into() } else { Value::Bool(true) } })

@@ -2,6 +2,7 @@
 
 mod approval;
 mod cleared;
+mod coaching;
 mod mandate;
 
 use jiff::Timestamp;

@@ -41,7 +41,7 @@ fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>
     }
 }
 
-/// Send a mail, once the owner has approved it.
+/// Send a mail to someone else. Matins asks the owner to approve it, so you need not.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct MailSend {
     #[serde(flatten)]

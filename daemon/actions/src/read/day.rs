@@ -56,12 +56,12 @@ impl Event {
     }
 }
 
-/// List the owner's events, by default today's.
+/// Look up the events in the owner's calendar, by default today's.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Agenda {
     /// YYYY-MM-DD
     pub from: Option<String>,
-    /// YYYY-MM-DD, exclusive
+    /// YYYY-MM-DD, exclusive. Leave it out for one day
     pub to: Option<String>,
 }
 
@@ -76,6 +76,8 @@ impl Action for Agenda {
         let from = self.from.map_or(Ok(moment.day(0)), |typed| moment.parse(&typed))?;
         let next_midnight = moment.start_of(moment.local(from).date().saturating_add(1.day()));
         let to = self.to.map_or(Ok(next_midnight), |typed| moment.parse(&typed))?;
+        // A model that names one day twice means that day, and would take an empty list for a free one.
+        let to = if to == from && cleared.mandate().is_some() { next_midnight } else { to };
         if to < from {
             return Err(Failure::rephrase("the agenda's end lies before its start"));
         }
@@ -90,7 +92,7 @@ impl Action for Agenda {
     }
 }
 
-/// List what is still open for the owner, most pressing first.
+/// List the open items, most pressing first: replies owed or awaited, tasks, invitations, clashes.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Loops {}
 

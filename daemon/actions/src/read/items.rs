@@ -107,7 +107,7 @@ pub struct Attachment {
     pub name: String,
 }
 
-/// Read one item in full.
+/// Read one mail, event or note in full, by an id that you were given.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Read {
     pub id: String,

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
-/// Load one of the listed skills, which brings further tools.
+/// Get further tools: to draft, mute, forget, schedule, skip, pause or search the web.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Skill {
+    /// One of the listed skills
     pub name: String,
 }
 
@@ -17,8 +18,13 @@ impl Action for Skill {
     type Output = &'static str;
 
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
-        let mandate = cleared.mandate().filter(|mandate| mandate.terms.skills.contains(&self.name.as_str()));
-        mandate.ok_or_else(|| Failure::rephrase("there is no such skill"))?.tally().skills.push(self.name);
+        let (mandate, name) = (cleared.mandate(), self.name.trim().to_lowercase());
+        let known = mandate.map_or(&[][..], |mandate| &mandate.terms.skills);
+        let unknown = || {
+            Failure::rephrase("there is no such skill")
+                .with_fix(format_args!("The skills are {}.", known.join(", ")))
+        };
+        mandate.filter(|_| known.contains(&name.as_str())).ok_or_else(unknown)?.tally().skills.push(name);
         Ok("loaded")
     }
 }

@@ -255,3 +255,27 @@ fn the_real_tiers_and_the_real_cap_apply() {
     assert!(code == Some(75) && complaint.contains("raise budget.daily_usd"), "{complaint}");
     assert_eq!(model.asked().len(), calls);
 }
+
+#[test]
+fn a_clumsy_model_is_told_how_to_go_right() {
+    let calls = [
+        ("calendar", json!({}), "The tools are search, read, agenda"),
+        ("memory", json!({}), "call `skill` with the name memory"),
+        ("skill", json!({ "name": "agenda" }), "The skills are mail, memory"),
+        ("skip", json!({ "when": "Monday" }), "or one of the owner's own"),
+        ("agenda", json!({ "from": "2026-03-05", "to": "2026-03-05" }), "Climbing"),
+        ("agenda", json!({ "from": "", "to": null }), "Choir"),
+    ];
+    let script =
+        calls.iter().map(|(name, arguments, _)| ((*name).to_owned(), arguments.clone())).collect::<Vec<_>>();
+    let model = StandInModel::start(move |asked| match asked.results.len() {
+        0 => Answer::Calls(script.clone()),
+        _ => Answer::text("You go climbing."),
+    });
+    assert_eq!(home_with(&model).json(&["eval", "questions/agenda"])["passed"], 1);
+    let results = model.asked().pop().unwrap().results;
+    assert_eq!(results.len(), calls.len());
+    for (result, (.., hint)) in results.iter().zip(calls) {
+        assert!(result.contains(hint), "{result}");
+    }
+}
