@@ -143,7 +143,8 @@ fn is_elision(word: &str) -> bool {
     ["c", "d", "j", "l", "m", "n", "s", "t", "qu"].iter().any(|short| word.eq_ignore_ascii_case(short))
 }
 
-/// "15:00", "3pm", "17h30".
+/// "15:00", "3pm", "17h30", but not "15th".
 fn is_clock(number: &str) -> bool {
-    number.contains([':', 'h']) || ["am", "pm", "AM", "PM"].iter().any(|half| number.ends_with(half))
+    (number.contains([':', 'h']) && !number.ends_with("th"))
+        || ["am", "pm", "AM", "PM"].iter().any(|half| number.ends_with(half))
 }
