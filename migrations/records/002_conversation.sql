@@ -102,3 +102,14 @@ CREATE INDEX runs_routine ON runs (routine, at);
 CREATE TABLE skips (routine TEXT NOT NULL, date TEXT NOT NULL, PRIMARY KEY (routine, date)) STRICT;
 
 CREATE TABLE senders (address TEXT PRIMARY KEY, rule TEXT NOT NULL CHECK (rule IN ('mute', 'vip'))) STRICT;
+
+-- Commitments and deadlines that triage found in mail. Whether one is still open is worked out on demand.
+CREATE TABLE promises (
+    item INTEGER NOT NULL,
+    place INTEGER NOT NULL, -- among those of its mail
+    quote TEXT NOT NULL,
+    due TEXT, -- a local date
+    since INTEGER NOT NULL, -- when the mail became known
+    session INTEGER NOT NULL,
+    PRIMARY KEY (item, place)
+) STRICT;

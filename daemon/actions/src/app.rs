@@ -102,7 +102,7 @@ impl App {
     }
 
     pub fn brief(&self, scene: &Scene) -> Result<matins_attention::Brief> {
-        scene.brief(self.loops(scene)?, self.remembered()?)
+        scene.brief(self.loops(scene)?, self.remembered(scene)?)
     }
 
     /// A missing `today.md` must not stop the brief; the plan's routine reports it.

@@ -29,6 +29,7 @@ pub const ACTIONS: &[Registered] = &[
     tool::<read::Why>(),
     tool::<read::Skill>(),
     tool::<report::Escalate>(),
+    tool::<report::Promise>(),
     tool::<report::Notify>(),
     tool::<report::Tell>(),
     tool::<change::Remember>(),

@@ -1,11 +1,14 @@
 //! The only ways for a background session to be heard. Its free text is dropped.
 
 use matins_domain::{Failure, Id, Result};
+use matins_store::Promised;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
 use crate::{Action, Effect};
+
+const MOST_PROMISES_PER_MAIL: u32 = 2;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Report {
@@ -30,6 +33,50 @@ impl Action for Escalate {
 
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
         file(cleared, &self.ids, &self.reason)
+    }
+}
+
+/// Keep track of something that the owner promised in a mail, or of a deadline that a mail sets the
+/// owner. Not for what others will do, offers or pleasantries. It interrupts nobody.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Promise {
+    pub id: String,
+    /// The one sentence, word for word
+    pub quote: String,
+    /// Its words for when it is due, such as "by Friday", if it has any
+    pub due: Option<String>,
+}
+
+impl Action for Promise {
+    const NAME: &str = "promise";
+    const EFFECT: Effect = Effect::Report;
+    type Output = &'static str;
+
+    fn run(self, cleared: &Cleared) -> Result<Self::Output> {
+        let (mandate, scene) = (cleared.mandate().ok_or_else(unknown)?, cleared.app.scene()?);
+        let id = self.id.parse().ok().filter(|id| mandate.tally().subjects.contains(id));
+        let mail = scene.index.item(id.ok_or_else(unknown)?)?.ok_or_else(unknown)?;
+        let (quote, due) = scene
+            .obligation_in(&mail, &self.quote, &self.due.unwrap_or_default())?
+            .ok_or_else(|| Failure::rephrase("the mail's writer has no such sentence"))?;
+        let promises = &mut mandate.tally().promises;
+        let of_mail = || promises.iter().filter(|known| known.item == mail.id);
+        let place = of_mail().count() as u32;
+        if of_mail().any(|known| known.quote == quote) {
+            return Ok("noted");
+        }
+        if place >= MOST_PROMISES_PER_MAIL {
+            return Err(Failure::rephrase(format_args!("a mail holds at most {MOST_PROMISES_PER_MAIL}")));
+        }
+        promises.push(Promised {
+            item: mail.id,
+            place,
+            quote,
+            due,
+            since: mail.known_at,
+            session: mandate.session,
+        });
+        Ok("noted")
     }
 }
 
@@ -69,8 +116,11 @@ impl Action for Tell {
     }
 }
 
+fn unknown() -> Failure {
+    Failure::rephrase("use the id of an item that you were asked about")
+}
+
 fn file(cleared: &Cleared, ids: &[String], text: &str) -> Result<&'static str> {
-    let unknown = || Failure::rephrase("use the id of an item that you were asked about");
     let mandate = cleared.mandate().ok_or_else(unknown)?;
     let is_cited = |subject: &&Id| ids.iter().any(|id| id.parse() == Ok(**subject));
     let mut tally = mandate.tally();

@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use matins_attention::{News, Scene, vet};
+use matins_actions::Action;
+use matins_actions::report::Promise;
+use matins_attention::{Binding, News, Scene, vet};
 use matins_domain::text::one_line;
 use matins_domain::{Id, Label};
+use matins_store::Promised;
 
 use crate::Agent;
 use crate::process::{CHECK, Process, TRIAGE};
@@ -31,22 +34,33 @@ pub enum Ruling {
     Tell(Option<String>),
 }
 
-impl Agent {
+#[derive(Default)]
+pub struct Triaged {
     /// News that no model got to judge has no entry, and is left to the rules.
+    pub judgements: HashMap<Id, Judgement>,
+    pub promises: Vec<Promised>,
+}
+
+impl Agent {
+    /// What is only in `binding` can open a promise, but is never escalated.
     pub async fn judge(
         &self,
         scene: &Scene<'_>,
         news: &[&News],
+        binding: &[Binding],
         patience: Duration,
-    ) -> HashMap<Id, Judgement> {
+    ) -> Triaged {
         let escalate = |text: &str, _: &str| Ruling::Escalated(one_line(text, 200));
-        let mut judgements = self.climb(scene, &TRIAGE, news, patience, escalate).await;
-        let is_escalated =
-            |news: &&News| judgements.get(&news.id).is_some_and(|judged| judged.ruling != Ruling::CanWait);
+        let mut triaged = self.climb(scene, &TRIAGE, news, binding, patience, escalate).await;
+        let is_escalated = |news: &&News| {
+            triaged.judgements.get(&news.id).is_some_and(|judged| judged.ruling != Ruling::CanWait)
+        };
         let escalated: Vec<&News> = news.iter().copied().filter(is_escalated).collect();
         let tell = |text: &str, evidence: &str| Ruling::Tell(vet(text, evidence));
-        judgements.extend(self.climb(scene, &CHECK, &escalated, patience, tell).await);
-        judgements
+        triaged
+            .judgements
+            .extend(self.climb(scene, &CHECK, &escalated, &[], patience, tell).await.judgements);
+        triaged
     }
 
     async fn climb(
@@ -54,19 +68,24 @@ impl Agent {
         scene: &Scene<'_>,
         process: &'static Process,
         news: &[&News],
+        binding: &[Binding],
         patience: Duration,
         on_report: impl Fn(&str, &str) -> Ruling,
-    ) -> HashMap<Id, Judgement> {
-        let model = (!news.is_empty()).then(|| self.model(scene, process));
-        let Some(Ok(model)) = model else { return HashMap::new() };
+    ) -> Triaged {
+        let model = (!news.is_empty() || !binding.is_empty()).then(|| self.model(scene, process));
+        let Some(Ok(mut model)) = model else { return Triaged::default() };
+        model.terms.tools.extend((!binding.is_empty()).then_some(Promise::NAME));
         let mut dossier = model.dossier();
         dossier.heading("New mail");
         for news in news.iter().take(MOST_ITEMS) {
             dossier.add(news.mention(), &news.excerpt);
         }
-        let Some(outcome) = model.run(&dossier, patience).await.filter(is_an_answer) else {
-            return HashMap::new();
-        };
+        let debated = dossier.entries.len();
+        dossier.heading("Possible promises and deadlines");
+        for Binding { mention, sentences } in binding {
+            dossier.add(mention.clone(), &sentences.join(" "));
+        }
+        let Some(outcome) = model.run(&dossier, patience).await else { return Triaged::default() };
         let judge = |(id, entry): &(Id, String)| {
             let report = outcome.tally.reports.iter().find(|report| report.item == *id);
             let ruling = report.map_or(Ruling::CanWait, |report| {
@@ -74,7 +93,8 @@ impl Agent {
             });
             (*id, Judgement { ruling, session: outcome.session, label: outcome.tally.seen.label.clone() })
         };
-        dossier.entries.iter().map(judge).collect()
+        let judged = if is_an_answer(&outcome) { &dossier.entries[..debated] } else { &[] };
+        Triaged { judgements: judged.iter().map(judge).collect(), promises: outcome.tally.promises }
     }
 }
 

@@ -12,7 +12,7 @@ mod session;
 use std::sync::{Arc, OnceLock};
 
 pub use chat::{Answer, Ending, Event, Listener};
-pub use check::{Judgement, Ruling};
+pub use check::{Judgement, Ruling, Triaged};
 use matins_actions::App;
 use matins_domain::Failure;
 pub use routine::Findings;

@@ -25,7 +25,9 @@ impl Scene<'_> {
         let guests = meeting.host.iter().chain(occurrence.attendees.iter().map(|guest| &guest.person));
         let since = shifted(self.moment.now, -days(MAIL_REACH));
         let mut latest = Vec::new();
-        for guest in guests.filter(|guest| !self.owner.is(guest)).take(GUESTS_LOOKED_UP) {
+        for guest in
+            guests.filter(|guest| !self.owner.is(guest) && !self.is_muted(guest)).take(GUESTS_LOOKED_UP)
+        {
             let mut mails = self.index.latest_from(&guest.address, self.until())?.into_iter();
             latest.extend(mails.find(|item| {
                 let is_letter =

@@ -5,15 +5,18 @@ use matins_domain::{About, Id, Label, Mention, Result, days};
 use serde::{Deserialize, Serialize};
 
 use crate::phrases::clock;
-use crate::{Loop, LoopKind, Meeting, Problem, Scene};
+use crate::{Loop, LoopKind, Meeting, Problem, Scene, Upcoming};
 
 const LEAD: usize = 3;
-/// Lines for events and loops together. Events go first, then due tasks, then the rest.
+/// Lines for events, dates and loops together. Events go first, then dates, due tasks and the rest.
 const ROOM: usize = 14;
 const MOST_EVENTS: usize = 9;
+const MOST_DATES: usize = 3;
 const MOST_PROBLEMS: usize = 3;
 /// Nobody needs reminding that they asked something yesterday.
 const PATIENCE: i64 = 2;
+/// A promise for Monday is in Friday's brief.
+const DAYS_OF_NOTICE: i64 = 3;
 
 pub struct Brief {
     pub events: Vec<Meeting>,
@@ -31,6 +34,9 @@ pub struct Brief {
 pub struct Remembered {
     /// From the owner's part of `today.md`.
     pub own_tasks: Vec<String>,
+    /// The nearest first.
+    pub upcoming: Vec<Upcoming>,
+    /// Of both.
     pub label: Label,
 }
 
@@ -81,9 +87,13 @@ pub struct Worded<'a> {
 impl Brief {
     /// The loops that are worth a line today.
     pub fn candidates<'a>(&'a self, scene: &Scene) -> impl Iterator<Item = &'a Loop> + use<'a> {
-        let now = scene.moment.now;
-        self.loops.iter().filter(move |open| {
-            open.kind != LoopKind::Waiting || now.duration_since(open.since) >= days(PATIENCE)
+        let moment = scene.moment.clone();
+        self.loops.iter().filter(move |open| match (open.kind, open.due) {
+            (_, Some(due)) => moment.days_since(due) >= -DAYS_OF_NOTICE,
+            (LoopKind::Waiting | LoopKind::Promise, None) => {
+                moment.now.duration_since(open.since) >= days(PATIENCE)
+            }
+            _ => true,
         })
     }
 
@@ -96,6 +106,8 @@ impl Brief {
         let (total, lead) = (named.len(), named.len().min(LEAD));
         named[lead..].sort_by_key(|open| (open.kind != LoopKind::Task, -open.weight));
         let room = ROOM - self.events.len().min(MOST_EVENTS);
+        let dates = self.remembered.upcoming.len().min(MOST_DATES).min(room - lead);
+        let room = room - dates;
         let due = named[lead..].iter().filter(|open| open.kind == LoopKind::Task).count();
         named.truncate(room.min((LEAD + 4).max(LEAD + due)));
 
@@ -108,7 +120,7 @@ impl Brief {
             [Some(line), remark.or_else(quote).map(|why| format!("   {why}"))]
         };
         sections.push(numbered.by_ref().take(LEAD).flat_map(explained).flatten().collect());
-        sections.push(self.agenda(scene, remarks));
+        sections.extend([self.agenda(scene, remarks), self.upcoming(scene, dates)]);
 
         let mut rest: Vec<String> = numbered.map(|(_, line)| line).collect();
         rest.extend((total > named.len()).then(|| phrases.count("more_loops", total - named.len())));
@@ -181,6 +193,13 @@ impl Brief {
             lines.push(format!("{more}: {}", one_line(&titles.join(" · "), 100)));
         }
         lines
+    }
+
+    fn upcoming(&self, scene: &Scene, room: usize) -> Vec<String> {
+        let (shown, hidden) = self.remembered.upcoming.split_at(room);
+        let heading = (!shown.is_empty()).then(|| scene.phrases.get("upcoming").to_owned());
+        let more = (!hidden.is_empty()).then(|| scene.phrases.count("more_events", hidden.len()));
+        heading.into_iter().chain(shown.iter().map(|dated| dated.line.clone())).chain(more).collect()
     }
 
     fn warnings(&self, scene: &Scene) -> Vec<String> {

@@ -8,7 +8,7 @@ use matins_domain::{Details, Id, Label, Mention, Origin, Result, days, shifted};
 use matins_store::Stored;
 
 use crate::loops::{Letter, name};
-use crate::{Loop, Perspective, Scene};
+use crate::{Adjustment, Loop, Perspective, Scene};
 
 /// What no check has got to after this many days is left to the brief.
 const SHELF_LIFE: i64 = 2;
@@ -28,6 +28,8 @@ pub enum Weight {
     Pressing,
     /// Pressing by the facts of a calendar or repository, which need no judgement.
     Certain,
+    /// From a sender whom the owner always wants to hear about.
+    Vip,
 }
 
 #[derive(Debug, Clone)]
@@ -35,6 +37,8 @@ pub struct News {
     /// A mail's, or else a loop's.
     pub id: Id,
     pub weight: Weight,
+    /// The address that a mail is from.
+    pub sender: Option<String>,
     /// What a notice says about it.
     pub line: String,
     /// The sentence that asks.
@@ -53,14 +57,33 @@ impl News {
 
 impl Scene<'_> {
     /// What has no verdict yet among the observed mails, and among the loops that other observed
-    /// items have made pressing. `loops` is called only if it matters.
+    /// items have made pressing, except for mail from VIPs. `loops` is called only if it matters.
     pub fn news(&self, observed: &[Id], loops: impl FnOnce() -> Result<Vec<Loop>>) -> Result<Vec<News>> {
+        self.news_among(observed, |item| !self.is_vip_mail(item), loops)
+    }
+
+    /// The same for mail from VIPs alone.
+    pub fn vip_news(&self, observed: &[Id], loops: impl FnOnce() -> Result<Vec<Loop>>) -> Result<Vec<News>> {
+        self.news_among(observed, |item| self.is_vip_mail(item), loops)
+    }
+
+    fn is_vip_mail(&self, item: &Stored) -> bool {
+        matches!(item.details, Details::Mail(_)) && item.from.as_ref().is_some_and(|from| self.is_vip(from))
+    }
+
+    fn news_among(
+        &self,
+        observed: &[Id],
+        is_wanted: impl Fn(&Stored) -> bool,
+        loops: impl FnOnce() -> Result<Vec<Loop>>,
+    ) -> Result<Vec<News>> {
         let unjudged = self.records.unjudged(observed)?;
         let found = observed
             .iter()
             .filter(|id| unjudged.contains(id))
             .filter_map(|id| self.index.item(*id).transpose());
-        let items = found.collect::<Result<Vec<_>>>()?;
+        let mut items = found.collect::<Result<Vec<_>>>()?;
+        items.retain(is_wanted);
         let is_bulk =
             |item: &Stored| matches!(&item.details, Details::Mail(mail) if mail.origin != Origin::Direct);
         let loops = if items.iter().all(is_bulk) { Vec::new() } else { loops()? };
@@ -75,13 +98,15 @@ impl Scene<'_> {
         let certain = loops.iter().filter(|open| untold.contains(&open.id)).map(|open| News {
             id: open.id,
             weight: Weight::Certain,
+            sender: None,
             line: open.line.clone(),
             quote: None,
             excerpt: String::new(),
             connections: open.connections.clone(),
         });
-        let weighed =
-            mails.into_iter().map(|mail| self.weigh(mail, loops.iter().find(|open| stirs(open, mail))));
+        let weighed = mails
+            .into_iter()
+            .map(|mail| self.weigh(mail, loops.iter().find(|open| open.awaits_reply_to(mail.id))));
         certain.map(Ok).chain(weighed).collect()
     }
 
@@ -94,7 +119,16 @@ impl Scene<'_> {
         // A replay cannot know when a mail was read.
         let is_read = item.marks.flags().seen && !matches!(self.perspective, Perspective::Replay(_));
         let weight = match (open, Letter::of(self, item)) {
+            _ if item.from.as_ref().is_some_and(|from| self.is_muted(from)) => {
+                Weight::Noise("the owner has muted its sender")
+            }
             _ if is_read => Weight::Noise("the owner has read it"),
+            (_, Some(letter)) if self.is_vip(letter.from) && !letter.is_own && !letter.is_discarded() => {
+                Weight::Vip
+            }
+            (Some(open), _) if open.adjustment.is_some_and(Adjustment::hushes) => {
+                Weight::Noise("the owner keeps closing or snoozing this sender's requests")
+            }
             (Some(open), _) if open.is_pressing => Weight::Pressing,
             (Some(_), _) => Weight::Notable,
             (None, None) => Weight::Noise("it is a draft, junk or an automatic reply"),
@@ -113,6 +147,7 @@ impl Scene<'_> {
         Ok(News {
             id: item.id,
             weight,
+            sender: item.from.as_ref().map(|from| from.address.clone()),
             line: open.map_or_else(plain, |open| open.line.clone()),
             quote,
             excerpt,

@@ -1,9 +1,10 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use matins_config::Config;
 use matins_domain::{Label, Moment, Person, Result, days, shifted};
-use matins_store::{Index, Records, SourceState, Stored};
+use matins_store::{Index, Records, SenderRule, SourceState, Stored};
 
 use crate::Phrases;
 use crate::owner::Owner;
@@ -31,6 +32,7 @@ pub struct Scene<'a> {
     pub phrases: &'static Phrases,
     pub sources: Vec<SourceState>,
     pub(crate) owner: Owner,
+    sender_rules: BTreeMap<String, SenderRule>,
 }
 
 impl<'a> Scene<'a> {
@@ -45,6 +47,7 @@ impl<'a> Scene<'a> {
             moment: Moment { now, zone: config.settings.zone() },
             phrases: Phrases::of(&config.settings.language),
             owner: Owner::new(&config, index.sent_as()?),
+            sender_rules: records.sender_rules()?,
             sources: index.sources()?,
             index,
             records,
@@ -95,6 +98,18 @@ impl<'a> Scene<'a> {
 
     pub fn is_owner(&self, person: &Person) -> bool {
         self.owner.is(person)
+    }
+
+    pub fn is_muted(&self, person: &Person) -> bool {
+        self.sender_rules.get(&person.address) == Some(&SenderRule::Mute)
+    }
+
+    pub(crate) fn is_vip(&self, person: &Person) -> bool {
+        self.sender_rules.get(&person.address) == Some(&SenderRule::Vip)
+    }
+
+    pub fn has_vips(&self) -> bool {
+        self.sender_rules.values().any(|rule| *rule == SenderRule::Vip)
     }
 
     pub fn pause_in_words(&self, until: Timestamp) -> String {

@@ -35,6 +35,7 @@ pub struct Dispatcher {
     pub(crate) arrivals: Vec<(Timestamp, Id)>,
     /// Two checks at once would judge the same news twice.
     pub(crate) checking: tokio::sync::Mutex<()>,
+    pub(crate) telling_of_vips: Mutex<()>,
     running: Mutex<HashSet<String>>,
 }
 
@@ -55,6 +56,7 @@ impl Dispatcher {
             conversation: Conversation::default(),
             arrivals: Vec::new(),
             checking: Default::default(),
+            telling_of_vips: Mutex::default(),
             running: Mutex::default(),
             app,
         }
@@ -109,6 +111,7 @@ impl Dispatcher {
             if is_background && !self.app.is_replay() { drop(tokio::spawn(work)) } else { work.await }
         }
         self.announce()?;
+        self.tell_of_vips(false)?;
         let next_reminder = self.remind()?;
         let delivery = self.outbox.deliver(&self.app, false).await?;
         // Whatever has become due during this pass makes the next one start at once.

@@ -79,6 +79,9 @@ impl Replay {
             clock.clone(),
             Perspective::Replay(from),
         )?);
+        for (address, rule) in real.records.sender_rules()? {
+            app.records.set_sender_rule(&address, Some(rule))?;
+        }
         let transcript =
             Transcript { clock: clock.clone(), moment: moment.clone(), messages: Arc::default() };
         let mut dispatcher = Dispatcher::new(app.clone());

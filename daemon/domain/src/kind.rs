@@ -4,6 +4,8 @@ pub const BRIEF: &str = "brief";
 pub const ALERT: &str = "alert";
 pub const REMINDER: &str = "reminder";
 pub const NOTICE: &str = "notice";
+/// A notice of mail from a sender whom the owner always wants to hear about. The daily cap spares it.
+pub const VIP: &str = "vip";
 pub const DIGEST: &str = "digest";
 pub const PROBLEM: &str = "problem";
 pub const REVIEW: &str = "review";

@@ -7,7 +7,7 @@ use crate::day::split_head;
 use crate::markdown::{Lines, heading, is_blank, without_comments};
 use crate::masks::is_mask;
 use crate::page::{INDEX, RULES, TODAY};
-use crate::{Memory, Page, file, folder};
+use crate::{Memory, Page, file};
 
 impl Memory {
     /// What the owner wrote for a model to start from: profile, rules and their part of `today.md`.
@@ -15,10 +15,8 @@ impl Memory {
     /// `keep` is asked about each line as it stands in the file, and about each rule file's path, such
     /// as `rules/tone.md`. A path that it refuses is left out, but not the lines that it passes.
     pub fn context(&self, limit_bytes: usize, keep: &dyn Fn(&str) -> bool) -> Result<String> {
-        let rules =
-            folder::files(&self.folder, RULES)?.into_iter().filter_map(|(name, _)| Page::try_from(name).ok());
         let mut parts = Vec::new();
-        for page in [Page::profile()].into_iter().chain(rules) {
+        for page in [Page::profile()].into_iter().chain(self.pages_in(RULES)?) {
             let text = file::read(&self.path(&page))?.unwrap_or_default();
             let name = if page.is_in(RULES) && !keep(page.as_str()) { "rules/" } else { page.as_str() };
             parts.extend(part(name, split_head(&text).1, keep));

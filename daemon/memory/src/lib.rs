@@ -63,6 +63,12 @@ impl Memory {
         folder::require(&self.folder).map(|()| pages)
     }
 
+    /// The pages below one folder, in order.
+    pub fn pages_in(&self, folder: &str) -> Result<Vec<Page>> {
+        let files = folder::files(&self.folder, folder)?.into_iter();
+        Ok(files.filter_map(|(name, _)| Page::try_from(name).ok()).collect())
+    }
+
     /// The file as it is, or `None` if there is no such page.
     pub fn read(&self, page: &Page) -> Result<Option<String>> {
         let text = file::read(&self.path(page))?;

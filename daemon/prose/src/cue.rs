@@ -63,6 +63,10 @@ cues! {
     /// Says that an earlier ask holds: "I still need it".
     Standing,
     Deferral,
+    /// The writer undertakes to do something.
+    Commitment,
+    /// Sets a last day or hour.
+    Deadline,
     /// Thanks or acknowledges.
     Thanks,
 

@@ -7,10 +7,12 @@
 mod address;
 mod ask;
 mod cue;
+mod dates;
 mod layout;
 mod lexicon;
 mod mask;
 mod names;
+mod obligation;
 mod passage;
 mod quoting;
 mod reading;
@@ -20,7 +22,9 @@ mod table;
 mod word;
 
 pub use address::is_robot_address;
+pub use dates::{WrittenDate, dates, names_anniversary};
 pub use layout::own_text;
 pub use mask::{MARKER as MASKED, mask, mask_within, shorten};
+pub use obligation::{commitments, deadlines, sentence_with, words_around};
 pub use reading::{Reading, read};
 pub use subject::{Subject, bare_subject, split_subject};

@@ -8,13 +8,13 @@ use crate::ask::{self, Ask, Force};
 use crate::cue::Cue;
 use crate::layout::Layout;
 use crate::mask::{mask_within, shorten};
-use crate::names;
 use crate::sentence::{Sentence, sentences};
 use crate::subject::strip_prefixes;
 use crate::word::Word;
+use crate::{names, obligation};
 
 /// How much of a body is searched for the sender's own lines.
-const BODY_BYTES: usize = 64 * 1024;
+pub(crate) const BODY_BYTES: usize = 64 * 1024;
 /// How much is read of the start of a long letter, and of its end. Asks gather there.
 const START_BYTES: usize = 2500;
 const END_BYTES: usize = 800;
@@ -41,6 +41,8 @@ pub struct Reading {
     pub withdraws: bool,
     /// It promises an answer for later: "I'll get back to you".
     pub defers: bool,
+    /// The writer undertakes something: "I'll send it by Friday".
+    pub commits: bool,
     /// It only thanks or acknowledges.
     pub closes: bool,
     /// The text gives away a robot or a campaign.
@@ -83,6 +85,7 @@ pub fn read(subject: &str, body: &str) -> Reading {
         urgent: !is_pitch && !has(Cue::Calm) && is_urgent(&subject, &letter, &asks),
         withdraws,
         defers,
+        commits: letter.iter().any(obligation::commits),
         closes: asks.is_empty() && !defers && only_thanks(&letter),
         automated: is_automated(&subject, &letter, &small_print, &asks),
         greeted: names::greeted(&letter),
@@ -91,7 +94,7 @@ pub fn read(subject: &str, body: &str) -> Reading {
 }
 
 /// Once out of its mail, a code in the sentence could no longer be told from any number.
-fn quote(sentence: &str, subject: &str, body: &str) -> String {
+pub(crate) fn quote(sentence: &str, subject: &str, body: &str) -> String {
     let has_number = sentence.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() >= 3);
     if has_number {
         shorten(&mask_within(subject, head(body, 2 * START_BYTES), sentence), ASK_CHARACTERS)

@@ -2,6 +2,7 @@
 
 use matins_domain::text::head;
 
+use crate::dates::splits_german_date;
 use crate::passage::Passage;
 use crate::word::stands_alone;
 
@@ -147,7 +148,7 @@ fn ending<'a>(before: &str, mark: char, after: &'a str) -> Option<&'a str> {
     let ends = match mark {
         '.' => {
             is_spaced
-                && !is_abbreviated(before)
+                && !is_abbreviated(before, rest)
                 && !(after.starts_with('.') && rest.trim_start().starts_with(char::is_lowercase))
         }
         // "Tuesday (?)" and "(maybe 40?) people" doubt a word; they ask nothing.
@@ -160,12 +161,13 @@ fn ending<'a>(before: &str, mark: char, after: &'a str) -> Option<&'a str> {
     ends.then_some(rest)
 }
 
-/// Whether a full stop after this text belongs to an initial, an ordinal or an abbreviation.
-fn is_abbreviated(before: &str) -> bool {
+/// Whether a full stop between these texts belongs to an initial, an ordinal or an abbreviation.
+fn is_abbreviated(before: &str, after: &str) -> bool {
     let last = before.rsplit([' ', '\n', '.', '(']).next().unwrap_or(before);
     let is_list_number =
         last.len() == before.len() && last.len() < 3 && last.bytes().all(|byte| byte.is_ascii_digit());
     is_list_number
+        || splits_german_date(before, after)
         || last.len() == 1 && last.starts_with(char::is_alphabetic) && !before.ends_with(".m")
         || ABBREVIATIONS.iter().any(|known| last.eq_ignore_ascii_case(known))
 }

@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use matins_attention::Scene;
+use matins_attention::{LoopKind, Scene};
 use matins_domain::{Failure, Id, Result};
 use matins_store::Reminder;
 use matins_when::When;
@@ -46,7 +46,9 @@ impl Action for Snooze {
                 (id, Inverse::Reminder { id, earlier })
             }
             Thing::Loop(open) => {
-                let (earlier, since) = (scene.records.decision(id)?, open.map_or(now, |open| open.since));
+                // Mail is read back to `since` for as long as the snooze lasts, which only these need.
+                let of_mail = open.filter(|open| matches!(open.kind, LoopKind::Reply | LoopKind::Waiting));
+                let (earlier, since) = (scene.records.decision(id)?, of_mail.map_or(now, |open| open.since));
                 scene
                     .records
                     .snooze_loop(&matins_store::Snooze { id, until, since, has_returned: false }, now)?;

@@ -55,6 +55,7 @@ pub struct Tally {
     /// The items that it was asked about, and the only ones that it can report on.
     pub subjects: Vec<Id>,
     pub reports: Vec<Report>,
+    pub promises: Vec<matins_store::Promised>,
     /// The skills that it has asked for.
     pub skills: Vec<String>,
     /// What a routine wants the owner to read, not yet vetted.

@@ -1,5 +1,6 @@
 //! Memory as the rest of Matins uses it: labelled, searchable, and with a history.
 
+mod dates;
 mod indexing;
 mod labels;
 
@@ -61,9 +62,10 @@ impl App {
         Ok((self.memory().context(limit_bytes, &keep)?, whole.into_inner()))
     }
 
-    pub(crate) fn remembered(&self) -> Result<Remembered> {
+    pub(crate) fn remembered(&self, scene: &Scene) -> Result<Remembered> {
         let own_tasks = self.read_today(Memory::own_tasks);
-        let label = self.labels_of(own_tasks.iter().map(String::as_str))?.iter().collect();
-        Ok(Remembered { own_tasks, label })
+        let (upcoming, mut label) = self.upcoming(scene)?;
+        label.absorb(&self.labels_of(own_tasks.iter().map(String::as_str))?.iter().collect());
+        Ok(Remembered { own_tasks, upcoming, label })
     }
 }

@@ -1,7 +1,7 @@
 //! The agenda, the loops and the brief.
 
 use jiff::ToSpan;
-use matins_attention::{Loop, Meeting, Problem, Remark, Scene, Worded};
+use matins_attention::{Loop, Meeting, Problem, Remark, Scene, Upcoming, Worded};
 use matins_domain::series::Extent;
 use matins_domain::{Failure, Id, Result, days};
 use schemars::JsonSchema;
@@ -124,6 +124,7 @@ pub struct Briefing {
     pub remarks: Vec<Remark>,
     pub reminders: Vec<String>,
     pub own_tasks: Vec<String>,
+    pub upcoming: Vec<Upcoming>,
     pub problems: Vec<Problem>,
 }
 
@@ -157,6 +158,7 @@ impl Action for Brief {
             reminders: brief.reminders.into_iter().map(|reminder| reminder.line).collect(),
             loops: brief.loops,
             own_tasks: brief.remembered.own_tasks,
+            upcoming: brief.remembered.upcoming,
             problems: brief.problems,
         })
     }

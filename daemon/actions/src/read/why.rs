@@ -1,9 +1,9 @@
 //! Which rule or session decided what about a message, an item or a change, and at what cost.
 
 use jiff::Timestamp;
-use matins_attention::Scene;
+use matins_attention::{Adjustment, Scene};
 use matins_domain::{Details, Failure, Id, Result, kind};
-use matins_store::{Ending, Fate, Judged, SenderRule, Stored, Tracked};
+use matins_store::{Ending, Fate, Judged, Stored, Tracked};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -76,9 +76,10 @@ impl Account<'_> {
             kind::BRIEF => "it is due each day at brief.time",
             kind::ALERT => "a meeting was about to begin (alerts.minutes_before)",
             kind::REMINDER => "a reminder or a snooze came due",
-            kind::DIGEST => "notices.daily_cap held these back",
+            kind::DIGEST => "notices.daily_cap, or the limit for one VIP, held these back",
             kind::PROBLEM => "something had stopped working",
             kind::NOTICE => "there was news",
+            kind::VIP => "a sender whom you have made a VIP wrote",
             kind::APPROVAL => "a session asked for something that needs your word",
             _ => "a routine had something to say",
         };
@@ -112,7 +113,9 @@ impl Account<'_> {
             }
             Fate::Waiting => format!("The message {id} waits for the end of the quiet hours or of a pause."),
             Fate::Overflow => {
-                format!("The message {id} was over notices.daily_cap, and waits for the evening's digest.")
+                let is_vip = tracked.outgoing.message.kind == kind::VIP;
+                let limit = if is_vip { "the day's limit for one VIP" } else { "notices.daily_cap" };
+                format!("The message {id} was over {limit}, and waits for the evening's digest.")
             }
             Fate::Expired => format!("The message {id} was out of date before it could go, on {when}."),
         });
@@ -158,10 +161,13 @@ impl Account<'_> {
             };
             self.lines.push(format!("Its loop {} {state}: {}", open.id, open.line));
             self.lines.extend(open.quote.as_ref().map(|quote| format!("It rests on “{quote}”")));
+            self.lines.extend(open.adjustment.map(Adjustment::explanation));
             if open.id != id {
                 self.changes(open.id)?;
             }
         }
+        let promises = scene.records.promises()?.into_iter().filter(|promised| promised.item == item.id);
+        self.sessions.extend(promises.map(|promised| promised.session));
         if !has_verdict {
             self.lines.push(format!("You were not told, because {}.", self.silence(&item)?));
         }
@@ -171,12 +177,8 @@ impl Account<'_> {
     /// Why nothing has judged it.
     fn silence(&self, item: &Stored) -> Result<&'static str> {
         let scene = self.scene;
-        let rule = item
-            .from
-            .as_ref()
-            .map(|from| scene.records.sender_rules().map(|mut rules| rules.remove(&from.address)));
         Ok(match scene.index.observed_at(item.id)? {
-            _ if rule.transpose()?.flatten() == Some(SenderRule::Mute) => "you have muted its sender",
+            _ if item.from.as_ref().is_some_and(|from| scene.is_muted(from)) => "you have muted its sender",
             _ if !matches!(item.details, Details::Mail(_)) => {
                 "only a pressing loop makes news of anything but mail"
             }

@@ -60,6 +60,9 @@ fn clash(scene: &Scene, first: &Meeting, second: &Meeting) -> Loop {
         title: titles.join(" / "),
         sources: vec![second.id, first.id],
         line: scene.phrases.say("conflict", &[("when", &scene.when(second)), ("title", &short)]),
+        due: None,
+        person: None,
+        adjustment: None,
         witness: None,
         quote: None,
         since: first.known_at.max(second.known_at),
@@ -87,6 +90,9 @@ fn invitation(scene: &Scene, meeting: &Meeting) -> Loop {
         line: scene
             .phrases
             .say("invite", &[("who", &who), ("title", &title), ("when", &scene.when(meeting))]),
+        due: None,
+        person: meeting.host.clone(),
+        adjustment: None,
         witness: None,
         quote: None,
         since: meeting.known_at,

@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use matins_domain::{Details, FolderRole, Mail, Origin, Person, Result};
+use matins_domain::{Details, FolderRole, Id, Mail, Origin, Person, Result};
 use matins_prose::{Reading, is_robot_address, split_subject};
 use matins_store::Stored;
 
-use crate::Scene;
 use crate::owner::Author;
+use crate::{LoopKind, Scene};
 
 pub(crate) struct Letter<'a> {
     pub item: &'a Stored,
@@ -56,6 +56,19 @@ impl<'a> Letter<'a> {
 
     pub fn goes_to_any(&self, addresses: &HashSet<&str>) -> bool {
         self.recipients().any(|recipient| addresses.contains(recipient.address.as_str()))
+    }
+
+    pub fn loop_id(&self, kind: LoopKind) -> Id {
+        Id::of_loop(&[kind.into(), self.item.id.to_string().as_str()])
+    }
+
+    pub fn is_answered_in(&self, later: &[Letter]) -> bool {
+        later.iter().any(|next| next.is_own && next.responds_to(self))
+    }
+
+    /// Its sender, or for the owner's own mail the first other person whom it is to.
+    pub fn other_party(&self, scene: &Scene) -> Option<&'a Person> {
+        if self.is_own { self.recipients().find(|person| !scene.owner.is(person)) } else { Some(self.from) }
     }
 
     /// Whether it is addressed to the author of an earlier mail in the thread. A direct reply

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use matins_domain::{FolderRole, Id, Origin, Person, Result, days, shifted};
+use matins_domain::{FolderRole, Origin, Person, Result, days, shifted};
 use matins_store::{Rapport, Snooze};
 
 use super::addressee::{self, Addressee};
+use super::feedback::Habits;
 use super::letter::is_robot;
 use super::{Letter, Loop, LoopKind, name};
 use crate::Scene;
@@ -25,12 +26,16 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
         threads.entry(letter.item.thread).or_default().push(letter);
     }
     let lists = list_addresses(scene, threads.values().flatten());
+    let mut habits = Habits::new(scene.records.decided_since(expired)?);
     let mut loops = Vec::new();
     for thread in threads.values_mut() {
         put_parents_first(thread);
         let (mut owed, mut awaited) = (Vec::new(), None);
         for (place, letter) in thread.iter().enumerate() {
             let later = &thread[place + 1..];
+            if !letter.is_own && letter.item.known_at >= expired {
+                habits.note(letter, later);
+            }
             if letter.item.known_at < scene.horizon(letter.item) || letter.is_discarded() {
                 continue;
             }
@@ -40,10 +45,16 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
                 awaited = Some(letter);
             }
         }
-        loops.extend(reply_loop(scene, &owed)?);
+        // A muted sender's request must not take the others' in its thread with it.
+        let (muted, heard): (Vec<_>, Vec<_>) =
+            owed.into_iter().partition(|request| scene.is_muted(request.letter.from));
+        loops.extend([reply_loop(scene, &muted)?, reply_loop(scene, &heard)?].into_iter().flatten());
         loops.extend(awaited.map(|letter| waiting_loop(scene, letter)).transpose()?);
     }
     loops.retain(|open| open.since >= expired || snoozes.iter().any(|snooze| snooze.id == open.id));
+    for open in loops.iter_mut().filter(|open| open.kind == LoopKind::Reply) {
+        open.adjustment = open.person.as_ref().and_then(|sender| habits.towards(sender));
+    }
     Ok(loops)
 }
 
@@ -85,8 +96,11 @@ fn unanswered_request<'a>(
     later: &[Letter],
 ) -> Result<Option<Request<'a>>> {
     let reaches_owner = letter.recipients().any(|person| scene.owner.is(person));
-    let is_answered = || later.iter().any(|next| next.is_own && next.responds_to(letter));
-    if !reaches_owner || !letter.is_personal() || is_answered() || is_flagged_answered(scene, letter)? {
+    if !reaches_owner
+        || !letter.is_personal()
+        || letter.is_answered_in(later)
+        || is_flagged_answered(scene, letter)?
+    {
         return Ok(None);
     }
     let reading = letter.reading(scene)?;
@@ -204,12 +218,15 @@ fn mail_loop(scene: &Scene, kind: LoopKind, letter: &Letter, other: &Person) -> 
     let when = scene.phrases.day(&scene.moment, scene.moment.local(item.known_at).date());
     let values = [("who", &*name(other)), ("title", &scene.phrases.subject(&item.title)), ("when", &when)];
     Ok(Loop {
-        id: Id::of_loop(&[phrase, &item.id.to_string()]),
+        id: letter.loop_id(kind),
         kind,
         title: item.title.clone(),
         sources: vec![item.id],
         line: scene.phrases.say(phrase, &values),
         quote: letter.reading(scene)?.ask.clone(),
+        due: None,
+        person: Some(other.clone()),
+        adjustment: None,
         witness: None,
         since: item.known_at,
         weight: 0,

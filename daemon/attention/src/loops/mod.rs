@@ -3,14 +3,18 @@
 
 mod addressee;
 mod calendar;
+mod feedback;
 mod letter;
 mod mail;
+mod promise;
 mod work;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
+pub use feedback::Adjustment;
 use jiff::Timestamp;
+use jiff::civil::Date;
 pub(crate) use letter::Letter;
 use matins_domain::text::one_line;
 use matins_domain::{Id, Label, Mention, Person, Result, days, shifted};
@@ -28,6 +32,7 @@ pub enum LoopKind {
     Invite,
     Task,
     Overlap,
+    Promise,
 }
 
 impl From<LoopKind> for &'static str {
@@ -39,6 +44,7 @@ impl From<LoopKind> for &'static str {
             LoopKind::Invite => "invite",
             LoopKind::Task => "task",
             LoopKind::Overlap => "overlap",
+            LoopKind::Promise => "promise",
         }
     }
 }
@@ -52,9 +58,18 @@ pub struct Loop {
     pub sources: Vec<Id>,
     /// The whole matter in one line, in the owner's language.
     pub line: String,
-    /// The sentence that asks.
+    /// The sentence that asks, or promises.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
+    /// The last day of a promise, if its words give one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Date>,
+    /// Whom the owner owes or awaits something. The rule for that sender applies to the loop.
+    #[serde(skip)]
+    pub person: Option<Person>,
+    /// It is part of `weight`.
+    #[serde(skip)]
+    pub adjustment: Option<Adjustment>,
     /// A further item whose change can open it.
     #[serde(skip)]
     pub witness: Option<Id>,
@@ -75,6 +90,10 @@ impl Loop {
     pub fn mention(&self) -> Mention {
         Mention::new(self.id, self.kind.into(), &self.line, Label::of(&self.connections))
     }
+
+    pub(crate) fn awaits_reply_to(&self, mail: Id) -> bool {
+        self.kind == LoopKind::Reply && self.sources.contains(&mail)
+    }
 }
 
 impl Scene<'_> {
@@ -85,7 +104,9 @@ impl Scene<'_> {
         let snoozed = snoozes.iter().filter(|snooze| snooze.until > self.moment.now).map(|snooze| snooze.id);
         let closed: HashSet<Id> = decided.chain(snoozed).chain(ticked.iter().copied()).collect();
         let mut loops = self.undecided_loops(&snoozes)?;
-        loops.retain(|open| !closed.contains(&open.id));
+        loops.retain(|open| {
+            !closed.contains(&open.id) && !open.person.as_ref().is_some_and(|person| self.is_muted(person))
+        });
         loops.sort_by_key(|open| (-open.weight, open.since, open.id));
         Ok(loops)
     }
@@ -95,12 +116,14 @@ impl Scene<'_> {
         self.records.snoozes(shifted(self.moment.now, -days(mail::LIFETIME)))
     }
 
-    /// Also those that the owner has closed or snoozed.
+    /// Also those that the owner has closed, snoozed or muted.
     pub fn undecided_loops(&self, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
         let mut loops = mail::loops(self, snoozes)?;
+        loops.extend(promise::loops(self, snoozes, &loops)?);
         loops.extend(calendar::loops(self)?);
         loops.extend(work::tasks(self)?);
         loops.extend(work::overlaps(self)?);
+        loops.iter_mut().for_each(|open| feedback::apply(self, open));
         Ok(loops)
     }
 }

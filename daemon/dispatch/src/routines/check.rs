@@ -1,40 +1,70 @@
 //! The hourly check: the rules weigh what is new, a model judges what they cannot, and the owner
 //! gets at most one message.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use matins_agent::{Judgement, Ruling};
 use matins_attention::{News, Scene, Weight};
 use matins_domain::text::one_line;
-use matins_domain::{About, Id, Message, Result, days, kind, shifted};
-use matins_store::{Outgoing, Verdict};
+use matins_domain::{Id, Message, Result, days, kind, shifted};
+use matins_store::{Index, Outgoing, Verdict};
 
 use super::PATIENCE;
 use crate::Dispatcher;
 
 const MOST_LINES: usize = 6;
+/// A session makes ten calls at most. Further mail waits for the next check.
+const MOST_BINDING: usize = 8;
+/// The key of the recent mails that need no further look for promises.
+const PERUSED: &str = "perused for promises";
 
 impl Dispatcher {
-    pub(crate) fn news(&self, scene: &Scene) -> Result<Vec<News>> {
+    /// What `observed` gives for the time in which an item is news, or a replay's stand-in for that.
+    pub(super) fn recent(
+        &self,
+        scene: &Scene,
+        observed: fn(&Index, Timestamp) -> Result<Vec<Id>>,
+    ) -> Result<Vec<Id>> {
         let recent = scene.news_since()..=scene.moment.now;
-        let observed: Vec<Id> = if self.app.is_replay() {
-            self.arrivals.iter().filter(|(time, _)| recent.contains(time)).map(|(_, id)| *id).collect()
-        } else {
-            scene.index.observed_since(*recent.start())?
-        };
-        scene.news(&observed, || self.app.loops(scene))
+        if !self.app.is_replay() {
+            return observed(scene.index, *recent.start());
+        }
+        Ok(self.arrivals.iter().filter(|(time, _)| recent.contains(time)).map(|(_, id)| *id).collect())
+    }
+
+    pub(crate) fn news(&self, scene: &Scene) -> Result<Vec<News>> {
+        scene.news(&self.recent(scene, Index::observed_since)?, || self.app.loops(scene))
+    }
+
+    /// Asks a model about the news that the rules cannot settle, and in the same call about promises.
+    async fn triage(&self, scene: &Scene<'_>, news: &[News], asked: bool) -> Result<HashMap<Id, Judgement>> {
+        let Some(agent) = &self.agent else { return Ok(HashMap::new()) };
+        let weighing = |weight| news.iter().filter(move |news| news.weight == weight);
+        let debatable: Vec<&News> = weighing(Weight::Pressing).chain(weighing(Weight::Notable)).collect();
+        let mut mails = self.recent(scene, Index::mail_observed_since)?;
+        let perused: HashSet<Id> = scene.records.routine_state(PERUSED)?;
+        let fresh: Vec<Id> = mails.iter().copied().filter(|id| !perused.contains(id)).collect();
+        let mut binding = scene.binding_mail(&fresh)?;
+        let put_off: HashSet<Id> =
+            binding.drain(binding.len().min(MOST_BINDING)..).map(|later| later.mention.id).collect();
+        mails.retain(|id| !put_off.contains(id));
+
+        let triaged =
+            agent.judge(scene, &debatable, &binding, if asked { PATIENCE } else { 2 * PATIENCE }).await;
+        scene.records.keep_promises(&triaged.promises)?;
+        scene.records.keep_routine_state(PERUSED, &mails)?;
+        Ok(triaged.judgements)
     }
 
     pub(crate) async fn check(&self, asked: bool) -> Result<()> {
+        if asked {
+            self.tell_of_vips(true)?;
+        }
         let _alone = self.checking.lock().await;
         let scene = self.app.scene()?;
         let news = self.news(&scene)?;
-        let weighing = |weight| news.iter().filter(move |news| news.weight == weight);
-        let debatable: Vec<&News> = weighing(Weight::Pressing).chain(weighing(Weight::Notable)).collect();
-        let judgements = match &self.agent {
-            Some(agent) => agent.judge(&scene, &debatable, if asked { PATIENCE } else { 2 * PATIENCE }).await,
-            None => HashMap::new(),
-        };
+        let judgements = self.triage(&scene, &news, asked).await?;
         // A brief may have gone out while the model thought.
         let still_news = scene.records.unjudged(&news.iter().map(|news| news.id).collect::<Vec<_>>())?;
         let (mut verdicts, mut entries) = (Vec::new(), Vec::<(&News, Option<&str>)>::new());
@@ -51,13 +81,11 @@ impl Dispatcher {
             verdicts.push(verdict);
         }
         let now = self.app.clock.now();
-        let notice = entries.first().map(|(first, _)| {
-            let message = Message::new(kind::NOTICE, &first.id.to_string(), word(&scene, &entries));
-            let mut about: About = entries.iter().take(MOST_LINES).map(|(news, _)| news.mention()).collect();
+        let notice = message_of(&scene, kind::NOTICE, &entries, now).map(|mut notice| {
             for (news, _) in entries.iter().filter(|(_, sentence)| sentence.is_some()) {
-                judgements.get(&news.id).inspect(|judged| about.label.absorb(&judged.label));
+                judgements.get(&news.id).inspect(|judged| notice.about.label.absorb(&judged.label));
             }
-            Outgoing { asked, ..Outgoing::new(message, about, now, shifted(now, days(1))) }
+            Outgoing { asked, ..notice }
         });
         scene.records.judge(&verdicts, notice.as_ref(), now)?;
         if scene.moment.now >= crate::schedule::Schedule(&scene).plan().due {
@@ -67,7 +95,7 @@ impl Dispatcher {
     }
 }
 
-fn decide(news: &News, judgement: Option<&Judgement>) -> Verdict {
+pub(super) fn decide(news: &News, judgement: Option<&Judgement>) -> Verdict {
     let (told, reason) = match (judgement.map(|judged| &judged.ruling), news.weight) {
         (Some(Ruling::Tell(_)), _) => (true, "a model found that it cannot wait".to_owned()),
         (Some(Ruling::Escalated(reason)), _) => {
@@ -75,10 +103,23 @@ fn decide(news: &News, judgement: Option<&Judgement>) -> Verdict {
         }
         (Some(Ruling::CanWait), _) => (false, "a model found that it can wait".to_owned()),
         (None, Weight::Pressing | Weight::Certain) => (true, "by the rules it is pressing".to_owned()),
+        (None, Weight::Vip) => (true, "the owner has made its sender a VIP".to_owned()),
         (None, Weight::Notable) => (false, "by the rules it can wait".to_owned()),
         (None, Weight::Noise(reason)) => (false, reason.to_owned()),
     };
     Verdict { item: news.id, told, reason, session: judgement.map(|judged| judged.session) }
+}
+
+/// Each entry may have a model's sentence.
+pub(super) fn message_of(
+    scene: &Scene,
+    kind: &str,
+    entries: &[(&News, Option<&str>)],
+    now: Timestamp,
+) -> Option<Outgoing> {
+    let message = Message::new(kind, &entries.first()?.0.id.to_string(), word(scene, entries));
+    let about = entries.iter().take(MOST_LINES).map(|(news, _)| news.mention()).collect();
+    Some(Outgoing::new(message, about, now, shifted(now, days(1))))
 }
 
 fn word(scene: &Scene, entries: &[(&News, Option<&str>)]) -> String {

@@ -6,6 +6,7 @@ mod check;
 mod morning;
 mod own;
 mod remind;
+mod vip;
 
 use std::time::Duration;
 

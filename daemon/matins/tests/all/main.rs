@@ -10,14 +10,17 @@ mod eval;
 mod fixtures;
 mod loops;
 mod morning;
+mod promises;
 mod public_data;
 mod reminders;
 mod replay;
 mod search;
+mod senders;
 #[cfg(target_os = "linux")]
 mod service;
 mod sessions;
 mod sleep;
+mod upcoming;
 
 use matins_testkit::home::TestHome;
 use serde_json::Value;

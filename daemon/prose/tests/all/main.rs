@@ -4,5 +4,6 @@ mod cases;
 mod headers;
 mod hostile;
 mod masking;
+mod obligations;
 mod own_text;
 mod reading;

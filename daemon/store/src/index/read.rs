@@ -227,6 +227,13 @@ impl Index {
         self.0.with(|db| db.all(sql, [from.as_second()], |row| row.id(0)))
     }
 
+    /// All new mail, the owner's own too, oldest first.
+    pub fn mail_observed_since(&self, from: Timestamp) -> Result<Vec<Id>> {
+        let sql = "SELECT DISTINCT item FROM observations JOIN items ON id = item
+                   WHERE at >= ? AND kind = 'mail' ORDER BY known_at";
+        self.0.with(|db| db.all(sql, [from.as_second()], |row| row.id(0)))
+    }
+
     /// When an item was last seen to be new or changed. History never is.
     pub fn observed_at(&self, id: Id) -> Result<Option<Timestamp>> {
         let sql = "SELECT at FROM observations WHERE item = ? ORDER BY at DESC LIMIT 1";

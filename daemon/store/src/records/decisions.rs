@@ -1,6 +1,6 @@
 //! What the owner decided about loops, and what the rules and sessions decided about news.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use matins_domain::{Id, Result};
@@ -111,6 +111,13 @@ impl Records {
     pub fn closed_loops(&self) -> Result<Vec<Id>> {
         let sql = "SELECT loop FROM decisions WHERE decision = 'done'";
         self.0.with(|db| db.all(sql, [], |row| row.id(0)))
+    }
+
+    /// The loops that were closed or snoozed since then, each with whether it was closed.
+    pub fn decided_since(&self, from: Timestamp) -> Result<HashMap<Id, bool>> {
+        let sql = "SELECT loop, decision = 'done' FROM decisions WHERE at >= ?";
+        let rows = self.0.with(|db| db.all(sql, [from.as_second()], |row| Ok((row.id(0)?, row.get(1)?))))?;
+        Ok(rows.into_iter().collect())
     }
 
     /// Those of the items that have no verdict yet.

@@ -16,6 +16,7 @@ const SCHEDULE: &[(i64, &str)] = &[
     (30, "DELETE FROM skips WHERE unixepoch(date) < ?"),
     (90, "DELETE FROM conversation WHERE at < ?"),
     (90, "DELETE FROM reminders WHERE ended_at < ?"),
+    (90, "DELETE FROM promises WHERE coalesce(unixepoch(due), since) < ?"),
     (90, "DELETE FROM approvals WHERE expires < ?"),
     (90, "UPDATE outbox SET text = '' WHERE settled_at < ? AND state != 'overflow' AND text != ''"),
     (90, "DELETE FROM audit WHERE at < ? AND subject IS NULL"),

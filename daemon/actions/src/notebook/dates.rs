@@ -1,0 +1,33 @@
+//! The pages of memory whose dates reach the brief.
+
+use matins_attention::{DatedPage, Scene, Upcoming};
+use matins_domain::{Label, Result};
+use matins_memory::Page;
+
+use crate::App;
+use crate::read::label_of_page;
+
+impl App {
+    /// The nearest first, with the label of them all. A page that cannot be read must not stop the brief.
+    pub(super) fn upcoming(&self, scene: &Scene) -> Result<(Vec<Upcoming>, Label)> {
+        let memory = self.memory();
+        let pages_in = |folder| memory.pages_in(folder).unwrap_or_default();
+        let (mut upcoming, mut label) = (Vec::new(), Label::default());
+        for page in [pages_in("user"), vec![Page::parse("roadmap")?], pages_in("projects")].concat() {
+            let kind = match page.name().split_once('/') {
+                Some(("user", "people")) => DatedPage::People,
+                Some(("user", _)) => DatedPage::Personal,
+                project => DatedPage::Plans(project.map(|(_, name)| name)),
+            };
+            let found = scene.upcoming(kind, &memory.searchable(&page).unwrap_or_default());
+            if !found.is_empty() {
+                // A page's name is text too.
+                let lines = found.iter().map(|dated| dated.written.as_str()).chain([page.name()]);
+                label.absorb(&self.labels_of(lines)?.iter().chain([&label_of_page(&page)]).collect());
+                upcoming.extend(found);
+            }
+        }
+        upcoming.sort_by_key(|dated| (scene.moment.days_since(dated.date).abs(), dated.date));
+        Ok((upcoming, label))
+    }
+}

@@ -1,0 +1,89 @@
+//! What the owner has promised in mail, and the deadlines that mail has set them.
+
+use matins_domain::{Id, Person, Result, days};
+use matins_store::{Promised, Snooze};
+
+use super::{Letter, Loop, LoopKind, name};
+use crate::Scene;
+
+const DAYS_PAST_DUE: i64 = 7;
+const DAYS_WITHOUT_DATE: i64 = 14;
+
+pub(super) fn loops(scene: &Scene, snoozes: &[Snooze], of_mail: &[Loop]) -> Result<Vec<Loop>> {
+    let mut loops = Vec::new();
+    for promised in scene.records.promises()? {
+        let id = Id::of_loop(&["promise", &promised.item.to_string(), &promised.place.to_string()]);
+        let has_faded = has_faded(scene, &promised) && snoozes.iter().all(|snooze| snooze.id != id);
+        if has_faded
+            || promised.since > scene.until()
+            || of_mail.iter().any(|open| open.awaits_reply_to(promised.item))
+        {
+            continue;
+        }
+        let Some(item) = scene.index.item(promised.item)? else { continue };
+        let Some(letter) = Letter::of(scene, &item).filter(|letter| !letter.is_discarded()) else { continue };
+        if let Some(other) = letter.other_party(scene)
+            && !is_settled(scene, &letter, other)?
+        {
+            loops.push(promise_loop(scene, id, promised, &letter, other));
+        }
+    }
+    Ok(loops)
+}
+
+fn has_faded(scene: &Scene, promised: &Promised) -> bool {
+    match promised.due {
+        Some(due) => scene.moment.days_since(due) > DAYS_PAST_DUE,
+        None => scene.moment.now.duration_since(promised.since) > days(DAYS_WITHOUT_DATE),
+    }
+}
+
+/// The owner has since written to them with more than thanks, a question or another promise; or
+/// they have let the owner off.
+fn is_settled(scene: &Scene, letter: &Letter, other: &Person) -> Result<bool> {
+    let Some(thread) = letter.item.thread else { return Ok(false) };
+    let thread = scene.index.thread(thread, scene.until())?;
+    let later = thread.iter().filter(|item| item.known_at > letter.item.known_at);
+    for next in later.filter_map(|item| Letter::of(scene, item)) {
+        let said = next.reading(scene)?;
+        let delivers = !next.mail.attachments.is_empty() || (!said.closes && said.ask.is_none());
+        let settles = match next.is_own {
+            true => next.goes_to(other) && delivers && !said.commits && !said.defers,
+            false => next.from.address == other.address && said.withdraws,
+        };
+        if settles {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn promise_loop(scene: &Scene, id: Id, promised: Promised, letter: &Letter, other: &Person) -> Loop {
+    let (item, phrases) = (letter.item, scene.phrases);
+    let phrase = if letter.is_own { "promise" } else { "deadline" };
+    let what = phrases.say(phrase, &[("who", &name(other)), ("title", &phrases.subject(&item.title))]);
+    let with_due =
+        |due| phrases.say("with_due", &[("what", &what), ("when", &phrases.day(&scene.moment, due))]);
+    let weight = match promised.due.map(|due| scene.moment.days_since(due)) {
+        Some(overdue @ 0..) => (78 - 4 * overdue).max(40),
+        Some(ahead) => (78 + 12 * ahead).max(30),
+        None => 40,
+    };
+    Loop {
+        id,
+        kind: LoopKind::Promise,
+        title: item.title.clone(),
+        sources: vec![item.id],
+        line: promised.due.map_or_else(|| what.clone(), with_due),
+        quote: Some(promised.quote),
+        due: promised.due,
+        person: Some(other.clone()),
+        adjustment: None,
+        witness: None,
+        since: item.known_at,
+        // Anyone can set a deadline.
+        weight: weight - if letter.is_own { 0 } else { 8 },
+        is_pressing: false,
+        connections: item.connections.clone(),
+    }
+}
