@@ -88,6 +88,10 @@ impl App {
         Context { app: self, caller: Caller::Owner, occasion: None }
     }
 
+    pub(crate) fn as_matins(&self) -> Context<'_> {
+        Context { app: self, caller: Caller::Matins, occasion: None }
+    }
+
     pub fn scene(&self) -> Result<Scene<'_>> {
         Scene::new(&self.index, &self.records, self.config.current(), self.clock.now(), self.perspective)
     }

@@ -15,7 +15,8 @@ pub mod report;
 mod wiring;
 
 pub use app::App;
-pub use gate::{Action, Change, Context, Effect, Mandate, Occasion, Tally, Terms, Trace};
+pub use gate::{Action, Bounds, Change, Context, Effect, Mandate, Occasion, Tally, Terms, Trace};
+pub use notebook::{Learned, Lines, is_kept_by_reviews};
 pub use pulse::{LiveTurn, Pulse, Step};
 pub use registry::{ACTIONS, Registered};
 pub use wiring::{Vault, Wiring};

@@ -3,9 +3,12 @@
 mod brief;
 mod chat;
 mod check;
+mod filing;
+mod learning;
 mod model;
 mod process;
 mod prompt;
+mod review;
 mod routine;
 mod session;
 
@@ -15,6 +18,7 @@ pub use chat::{Answer, Ending, Event, Listener};
 pub use check::{Judgement, Ruling, Triaged};
 use matins_actions::App;
 use matins_domain::Failure;
+pub use review::JournalEntry;
 pub use routine::Findings;
 
 /// The subject of the problem that a spent budget is.

@@ -102,3 +102,25 @@ pub(crate) const ROUTINE: Process = Process {
     output_tokens: 2000,
     ..process!("routine")
 };
+
+pub(crate) const EVENING: Process = Process {
+    name: "evening",
+    tier: |tiers| tiers.evening,
+    tools: &["remember", "rewrite", "follow_up"],
+    most_calls: 3,
+    ..process!("review")
+};
+
+pub(crate) const WEEKLY: Process = Process { name: "weekly", tier: |tiers| tiers.weekly, ..EVENING };
+
+pub(crate) const MONTHLY: Process = Process { name: "monthly", tier: |tiers| tiers.monthly, ..EVENING };
+
+/// The part of the evening review that reads the owner's own words, and nothing else.
+pub(crate) const LEARNING: Process = Process {
+    tier: |tiers| tiers.evening,
+    tools: &["remember", "configure"],
+    most_calls: 2,
+    ..process!("learning")
+};
+
+pub(crate) const FILING: Process = process!("filing");

@@ -13,6 +13,7 @@ mod phrases;
 mod plans;
 mod problems;
 mod remarks;
+pub mod review;
 mod scene;
 mod upcoming;
 mod vet;

@@ -16,6 +16,11 @@ pub struct Settings {
     pub quiet_hours: Hours,
     pub work_hours: Hours,
     pub brief_time: Time,
+    /// `None` for a review that is switched off.
+    pub evening_time: Option<Time>,
+    pub weekly_time: Option<Time>,
+    pub monthly_time: Option<Time>,
+    pub weekly_day: LastDay,
     pub check_days: Vec<Weekday>,
     pub alert_minutes: u32,
     pub daily_notices: u32,
@@ -31,6 +36,16 @@ pub struct Settings {
     /// As browsers write them: in lower case, with no default port and no slash at the end.
     pub dashboard_origins: Vec<String>,
     routes: [String; 3],
+}
+
+/// The day on which the owner's week ends.
+#[derive(Debug, Clone, Copy)]
+pub struct LastDay(pub Weekday);
+
+impl Default for LastDay {
+    fn default() -> Self {
+        Self(Weekday::Sunday)
+    }
 }
 
 /// The tier that serves each process.
@@ -108,6 +123,10 @@ pub const KEYS: &[Key] = &[
     key!(Spoken "work_hours.start", "09:00", Text, time, work_hours.start),
     key!(Spoken "work_hours.end", "18:00", Text, time, work_hours.end),
     key!(Spoken "brief.time", "07:30", Text, time, brief_time),
+    key!(Spoken "evening.time", "20:00", Text, time_or_off, evening_time),
+    key!(Spoken "weekly.day", "sun", Text, weekday, weekly_day.0),
+    key!(Spoken "weekly.time", "20:00", Text, time_or_off, weekly_time),
+    key!(Spoken "monthly.time", "20:00", Text, time_or_off, monthly_time),
     key!(Spoken "check.days", "mon,tue,wed,thu,fri,sat,sun", List, weekdays, check_days),
     key!(Spoken "alerts.minutes_before", "10", Number, minutes, alert_minutes),
     key!(Spoken "notices.daily_cap", "5", Number, count, daily_notices),
@@ -168,6 +187,20 @@ fn time(value: &str) -> Parsed<Time> {
     let compact = value.replace(' ', "");
     let forms = ["%H:%M", "%H:%M:%S", "%H.%M", "%H", "%I:%M%p", "%I%p"];
     forms.iter().find_map(|form| Time::strptime(form, &compact).ok()).ok_or("a time of day such as 07:30")
+}
+
+fn time_or_off(value: &str) -> Parsed<Option<Time>> {
+    if ["off", "never", "false"].iter().any(|off| value.eq_ignore_ascii_case(off)) {
+        return Ok(None);
+    }
+    time(value).map(Some).map_err(|_| "a time of day such as 20:00, or \"off\"")
+}
+
+fn weekday(value: &str) -> Parsed<Weekday> {
+    match weekdays(value).as_deref() {
+        Ok([day]) => Ok(*day),
+        _ => Err("one day, such as fri"),
+    }
 }
 
 fn addresses(value: &str) -> Parsed<Vec<String>> {

@@ -36,6 +36,9 @@ pub struct Dispatcher {
     /// Two checks at once would judge the same news twice.
     pub(crate) checking: tokio::sync::Mutex<()>,
     pub(crate) telling_of_vips: Mutex<()>,
+    /// Reviews take turns, so that the week's finds its last day's entry.
+    pub(crate) reviewing: tokio::sync::Mutex<()>,
+    pub(crate) filing: tokio::sync::Mutex<()>,
     running: Mutex<HashSet<String>>,
 }
 
@@ -57,6 +60,8 @@ impl Dispatcher {
             arrivals: Vec::new(),
             checking: Default::default(),
             telling_of_vips: Mutex::default(),
+            reviewing: Default::default(),
+            filing: Default::default(),
             running: Mutex::default(),
             app,
         }
@@ -94,6 +99,7 @@ impl Dispatcher {
 
     /// Runs what is due, delivers, and says when to come back.
     pub async fn pass(self: &Arc<Self>, has_slept: bool) -> Result<Timestamp> {
+        self.begin_reviewing()?;
         if has_slept && !self.app.is_replay() && !self.look()?.due.is_empty() {
             self.sources.catch_up(CATCH_UP).await;
         }
@@ -103,7 +109,7 @@ impl Dispatcher {
             // Sessions have a lane of their own, so no alert waits for a model. Only an overdue
             // brief is waited for, since it goes out in one message with whatever else is overdue.
             let is_background = match job.routine {
-                Routine::Check | Routine::Own(_) => true,
+                Routine::Check | Routine::Own(_) | Routine::Review(_) => true,
                 Routine::Brief => !has_slept || job.due > self.app.clock.now(),
                 _ => false,
             };
@@ -131,6 +137,9 @@ impl Dispatcher {
         let mut jobs: Vec<Job> = (!self.app.is_replay()).then(|| schedule.plan()).into_iter().collect();
         let paused_until = scene.records.paused_until(now)?;
         outlook.upcoming.extend(paused_until);
+        if paused_until.is_none() && !self.app.is_replay() {
+            jobs.extend(schedule.reviews()?);
+        }
         if paused_until.is_none() && self.outbox.has_channel(&self.app, &scene) {
             let brief = schedule.brief();
             // One that is overdue is not worth breaking the quiet for, nor sending before anything has synced.
@@ -192,6 +201,7 @@ impl Dispatcher {
                 Routine::Alert(meeting) => self.alert(&job.key, due, meeting)?,
                 Routine::Check => self.check(false).await?,
                 Routine::Digest => self.digest(&job.key)?,
+                Routine::Review(period) => self.review(&job.key, *period, false).await?,
                 Routine::Own(routine) => self.run_own(&job.key, routine, Some(job.due)).await?,
             }
             self.app.records.finish_job(&job.key, self.app.clock.now())

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use matins_actions::change::{BUILT_IN_ROUTINES, find_routine};
+use matins_attention::review::Cadence;
 use matins_domain::{Failure, Message, Purpose, Result};
 use matins_store::Fate;
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,9 @@ impl Dispatcher {
     pub async fn sync(&self, only: Option<&str>) -> Result<Vec<SyncReport>> {
         self.app.wiring.chosen(&self.app.config.current(), Purpose::Source, only)?;
         let outcomes = self.sources.sync(only).await;
+        if only.is_none() {
+            self.file_inbox().await;
+        }
         let states = self.app.index.sources()?;
         let report = |(name, outcome): (String, Result<usize>)| {
             Ok(SyncReport {
@@ -64,6 +68,8 @@ impl Dispatcher {
             self.run_own(&format!("asked {now}"), own, None).await?;
         } else if routine == "check" {
             self.check(true).await?;
+        } else if let Some(cadence) = Cadence::ALL.into_iter().find(|cadence| cadence.name() == routine) {
+            self.review(&format!("asked {now}"), scene.period(cadence, scene.moment.today()), true).await?;
         } else {
             // It stands for today's brief, if that is still owed.
             let scheduled = Schedule(&scene).brief();

@@ -3,6 +3,7 @@
 
 use jiff::civil::{Time, time};
 use jiff::{SignedDuration, Timestamp};
+use matins_attention::review::Period;
 use matins_attention::{Meeting, Scene};
 use matins_domain::{Result, shifted};
 use matins_store::OwnRoutine;
@@ -23,6 +24,7 @@ pub(crate) enum Routine {
     Alert(Box<Meeting>),
     Check,
     Digest,
+    Review(Period),
     Own(Box<OwnRoutine>),
 }
 
@@ -91,11 +93,12 @@ impl Schedule<'_> {
         Ok(self.0.records.routines()?.into_iter().map(job).collect())
     }
 
-    /// Whether the owner has asked to leave out this built-in routine today.
+    /// Whether the owner has asked to leave out this built-in routine on its day.
     pub fn is_skipped(&self, job: &Job) -> Result<bool> {
         let name = match job.routine {
             Routine::Brief => "morning",
             Routine::Check => "check",
+            Routine::Review(period) => return self.0.records.is_skipped(period.cadence.name(), period.last),
             _ => return Ok(false),
         };
         self.0.records.is_skipped(name, self.0.moment.today())

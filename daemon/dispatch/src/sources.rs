@@ -91,8 +91,13 @@ impl Sources {
         // The problems of a connection that was taken out of the settings go with it.
         for trouble in app.records.troubles().unwrap_or_default() {
             let subject = trouble.subject.trim_end_matches(crate::conversation::INCOMING);
-            let is_routine =
-                [matins_agent::BUDGET, matins_agent::RULES, crate::routines::MEMORY].contains(&subject);
+            let is_routine = [
+                matins_agent::BUDGET,
+                matins_agent::RULES,
+                crate::routines::MEMORY,
+                crate::routines::JOURNAL,
+            ]
+            .contains(&subject);
             if !is_routine && config.connection(subject).is_err() {
                 app.note_outcome(&trouble.subject, &Ok(()));
             }

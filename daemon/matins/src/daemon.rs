@@ -39,7 +39,7 @@ pub async fn serve(
 ) -> Result<()> {
     let listener = listen(port).await?;
     let port = listener.local_addr().or_fix("cannot listen")?.port();
-    let dispatcher = Arc::new(Dispatcher::new(app.clone()));
+    let dispatcher = Arc::new(Dispatcher::new(app));
     let shared = Arc::new(Shared::new(dispatcher.clone(), crate::token::of(home)?, port));
 
     // When `ended` is dropped, the dispatcher has died, and a daemon without it would only seem to work.
@@ -47,7 +47,7 @@ pub async fn serve(
     let runtime = matins_dispatch::runtime()?;
     let dispatch = move || {
         let _ended = ended;
-        runtime.spawn(crate::follow::follow(app));
+        runtime.spawn(crate::follow::follow(dispatcher.clone()));
         runtime.block_on(dispatcher.serve());
     };
     std::thread::Builder::new().name("dispatch".into()).spawn(dispatch).or_wait("cannot start a thread")?;

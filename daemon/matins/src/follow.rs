@@ -1,17 +1,37 @@
-//! Notices what the owner changes by hand: the settings, and memory.
+//! Notices what the owner changes by hand: the settings, memory, and its inbox.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use matins_actions::App;
+use matins_dispatch::Dispatcher;
 use matins_net::watch::Watch;
+use tokio::sync::Notify;
 
 /// In case the file system sends no events.
 const BACKSTOP: Duration = Duration::from_secs(120);
 /// A folder that is away cannot be watched.
 const LOOK_FOR_FOLDER: Duration = Duration::from_secs(2);
 
-pub async fn follow(app: Arc<App>) {
+pub async fn follow(dispatcher: Arc<Dispatcher>) {
+    let memory_changed = Notify::new();
+    tokio::join!(follow_settings(&dispatcher.app, &memory_changed), file_inbox(&dispatcher, &memory_changed));
+}
+
+/// Apart from the rest, so that no hand edit waits for a model.
+async fn file_inbox(dispatcher: &Arc<Dispatcher>, memory_changed: &Notify) {
+    loop {
+        memory_changed.notified().await;
+        let dispatcher = dispatcher.clone();
+        let file =
+            move || matins_dispatch::runtime().map(|runtime| runtime.block_on(dispatcher.file_inbox()));
+        if let Ok(Err(failure)) = tokio::task::spawn_blocking(file).await {
+            tracing::warn!("cannot file the inbox: {failure}");
+        }
+    }
+}
+
+async fn follow_settings(app: &Arc<App>, memory_changed: &Notify) {
     let path = app.home.config();
     let watch = Watch::file(&path.canonicalize().unwrap_or(path));
     loop {
@@ -25,14 +45,14 @@ pub async fn follow(app: Arc<App>) {
         // The settings say where memory is.
         tokio::select! {
             () = changed => {}
-            () = follow_memory(&app) => {}
+            () = follow_memory(app, memory_changed) => {}
         }
         tracing::info!("config.toml has changed");
         app.stirred.notify_one();
     }
 }
 
-async fn follow_memory(app: &Arc<App>) {
+async fn follow_memory(app: &Arc<App>, changed: &Notify) {
     let folder = app.memory().folder().to_owned();
     loop {
         let is_visible = |path: &std::path::Path| {
@@ -44,6 +64,7 @@ async fn follow_memory(app: &Arc<App>) {
             if let Ok(Err(failure)) = tokio::task::spawn_blocking(move || noticing.notice_memory()).await {
                 tracing::warn!("cannot index memory: {failure}");
             }
+            changed.notify_one();
             watch.changed(BACKSTOP).await;
         }
         tokio::time::sleep(LOOK_FOR_FOLDER).await;

@@ -41,6 +41,15 @@ impl Memory {
         patch.fence = Some(name.to_owned());
         Ok(patch)
     }
+
+    /// The lines of this part of the page as they are now, without blank ones.
+    pub fn fenced(&self, page: &Page, name: &str) -> Result<Vec<String>> {
+        let text = self.read(page)?.unwrap_or_default();
+        let outline = Outline::of(&text);
+        let range = locate(&outline, name, &Generated::of_fence(&self.folder, page, name)?);
+        let lines = words(&outline.lines.texts[range.unwrap_or_default()]);
+        Ok(lines.filter(|line| Marker::parse(line).is_none()).map(str::to_owned).collect())
+    }
 }
 
 /// The fence with its markers. Where one is missing, it reaches as far as the lines that Matins wrote.

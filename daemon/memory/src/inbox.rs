@@ -14,7 +14,7 @@ use crate::page::{PATH_LIMIT, RULES, is_forbidden, is_inside};
 use crate::{Memory, Page, file};
 
 pub const INBOX: &str = "inbox";
-const SETTLING: Duration = Duration::from_secs(2);
+pub const SETTLING: Duration = Duration::from_secs(2);
 /// How browsers, editors and sync tools end the name of a file that they are still writing.
 const UNFINISHED: [&str; 10] =
     [".part", ".partial", ".crdownload", ".download", ".opdownload", ".tmp", ".temp", ".swp", ".!sync", "~"];
@@ -24,6 +24,20 @@ const NAMESAKES: usize = 1000;
 impl Memory {
     /// The names of the files and folders in `inbox/` that have not been written to for two seconds.
     pub fn inbox(&self) -> Result<Vec<String>> {
+        let mut names = self.dropped()?;
+        names.retain(|name| is_settled(&self.folder.join(INBOX), name));
+        Ok(names)
+    }
+
+    /// Whether something in `inbox/` was written to so lately that it is not listed yet.
+    pub fn is_inbox_settling(&self) -> bool {
+        let entries = |name| WalkDir::new(self.folder.join(INBOX).join(name)).into_iter().flatten();
+        let mut entries = self.dropped().unwrap_or_default().into_iter().flat_map(entries);
+        entries.any(|entry| is_at_rest(&entry) == Some(false))
+    }
+
+    /// The same names as [`Memory::inbox`], settled or not.
+    pub fn dropped(&self) -> Result<Vec<String>> {
         folder::require(&self.folder)?;
         let inbox = self.folder.join(INBOX);
         let entries = match fs::read_dir(&inbox) {
@@ -32,7 +46,7 @@ impl Memory {
         };
         let mut names: Vec<String> =
             entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
-        names.retain(|name| is_dropped(name) && is_settled(&inbox, name));
+        names.retain(|name| is_dropped(name));
         names.sort();
         Ok(names)
     }
@@ -119,13 +133,16 @@ fn is_dropped(name: &str) -> bool {
 
 fn is_settled(inbox: &Path, name: &str) -> bool {
     let path = inbox.join(name);
-    // A time in the future comes from another machine's clock, and must not hold the file up for ever.
-    let is_at_rest = |entry: walkdir::Result<walkdir::DirEntry>| {
-        let modified = entry.ok().and_then(|entry| entry.metadata().ok()?.modified().ok());
-        modified.is_some_and(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) >= SETTLING)
-    };
     // Firefox reserves the final name with an empty file while it downloads.
     !path.is_symlink()
         && !inbox.join(format!("{name}.part")).exists()
-        && WalkDir::new(path).into_iter().all(is_at_rest)
+        && WalkDir::new(path)
+            .into_iter()
+            .all(|entry| entry.is_ok_and(|entry| is_at_rest(&entry) == Some(true)))
+}
+
+/// A time in the future comes from another machine's clock, and must not hold the file up for ever.
+fn is_at_rest(entry: &walkdir::DirEntry) -> Option<bool> {
+    let modified = entry.metadata().ok()?.modified().ok()?;
+    Some(modified.elapsed().unwrap_or_else(|ahead| ahead.duration()) >= SETTLING)
 }

@@ -20,6 +20,7 @@ mod page;
 mod patch;
 mod plan;
 mod rewrite;
+mod tasks;
 
 use std::path::{Path, PathBuf};
 
@@ -31,10 +32,12 @@ pub use crate::escape::inert;
 pub use crate::folder::Listed;
 use crate::folder::Turn;
 use crate::generated::Generated;
+pub use crate::inbox::SETTLING;
 pub use crate::masks::Masks;
 pub use crate::page::Page;
 pub use crate::patch::{Patch, diff};
 pub use crate::plan::{Line, Plan, Section};
+pub use crate::tasks::Task;
 
 /// The memory folder. Only the holder of the home's lock may call the methods that write.
 /// Its threads take turns, and each write that replaces a file blocks for about 50 ms.

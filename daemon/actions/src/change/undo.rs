@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Confirmation;
 use super::configure::is_for_owner_only;
+use super::filing::Filed;
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, App, Effect};
 
@@ -27,6 +28,7 @@ pub(crate) enum Inverse {
     Sender { address: String, earlier: Option<SenderRule> },
     Grant { id: Id, earlier: Option<Grant> },
     Pages(Vec<Patch>),
+    Filed(Vec<Filed>),
     Source { connection: String, operation: Operation },
 }
 
@@ -52,6 +54,7 @@ impl Inverse {
             Self::Pages(patches) => app.write_memory(&[], |memory| {
                 patches.iter().try_for_each(|patch| memory.apply(patch).map(drop))
             }),
+            Self::Filed(files) => app.unfile(&files),
             Self::Source { connection, operation } => {
                 crate::outward::apply(app, &connection, &operation).map(drop)
             }

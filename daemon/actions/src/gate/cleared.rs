@@ -51,6 +51,7 @@ impl<'a> Cleared<'a> {
     pub(crate) fn origin(&self) -> Label {
         match self.context.caller {
             Caller::Owner => Label::default(),
+            Caller::Matins => Label::OUTSIDE,
             Caller::Session(mandate) => mandate.label(),
             Caller::Approved(approval) => Label { outside: false, ..approval.label.clone() },
         }
@@ -132,6 +133,7 @@ impl<'a> Cleared<'a> {
         let Some(arguments) = arguments else { return Ok(trace) };
         let (caller, session) = match self.context.caller {
             Caller::Owner => ("owner".to_owned(), None),
+            Caller::Matins => ("matins".to_owned(), None),
             Caller::Session(mandate) => (format!("session {}", mandate.session), Some(mandate.session)),
             Caller::Approved(approval) => (format!("approval {}", approval.id), approval.session),
         };

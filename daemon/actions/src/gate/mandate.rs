@@ -1,6 +1,6 @@
 //! What one model session may do, what it has seen, and what it has brought about.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use matins_attention::Scene;
 use matins_domain::text::is_invisible;
@@ -17,6 +17,9 @@ const MOST_CHANGES: usize = 10;
 const MOST_APPROVALS: usize = 3;
 const LONGEST_ARGUMENTS: usize = 20_000;
 
+/// Refuses a change, given its tool and arguments, that is not what a process is there for.
+pub type Bounds = Arc<dyn Fn(&str, &Value) -> Result<()> + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub struct Terms {
     pub tools: Vec<&'static str>,
@@ -32,6 +35,7 @@ pub struct Terms {
     pub skills: Vec<&'static str>,
     pub occasion: Option<Occasion>,
     pub masks: Masks,
+    pub bounds: Option<Bounds>,
 }
 
 impl Terms {
@@ -119,6 +123,7 @@ impl Mandate {
         if self.terms.is_sealed && effect != Effect::Standing {
             return Err(Failure::rephrase("only lasting changes are made here; the rest is taken care of"));
         }
+        self.terms.bounds.iter().try_for_each(|bounds| bounds(tool, arguments))?;
         refuse_what_cannot_be_shown(arguments)?;
         let mut tally = self.tally();
         if tally.changes.len() + tally.held.len() >= MOST_CHANGES {

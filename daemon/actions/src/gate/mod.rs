@@ -15,7 +15,7 @@ use serde_json::Value;
 pub use self::approval::Proposal;
 pub(crate) use self::approval::give_up_on_interrupted;
 pub use self::cleared::{Change, Cleared, Trace};
-pub use self::mandate::{Mandate, Tally, Terms};
+pub use self::mandate::{Bounds, Mandate, Tally, Terms};
 use crate::App;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,6 +71,8 @@ pub struct Occasion {
 #[derive(Clone, Copy)]
 pub(crate) enum Caller<'a> {
     Owner,
+    /// The daemon's own housekeeping, which no model words.
+    Matins,
     Session(&'a Mandate),
     /// A session's payload, on the owner's word.
     Approved(&'a Approval),
@@ -125,6 +127,7 @@ impl<'a> Context<'a> {
     pub(crate) fn permit(&self, name: &str, effect: Effect) -> Result<()> {
         let is_allowed = match self.caller {
             Caller::Owner | Caller::Approved(_) => effect != Effect::Report,
+            Caller::Matins => effect == Effect::Note,
             Caller::Session(mandate) => effect != Effect::OwnerOnly && mandate.terms.tools.contains(&name),
         };
         is_allowed.then_some(()).ok_or_else(|| unknown(name))

@@ -2,7 +2,9 @@
 
 mod dates;
 mod indexing;
+mod journal;
 mod labels;
+mod lessons;
 
 use std::sync::PoisonError;
 
@@ -11,6 +13,8 @@ use matins_domain::{Label, Result};
 use matins_memory::Memory;
 
 pub(crate) use self::indexing::page_of;
+pub use self::journal::{Lines, is_kept_by_reviews};
+pub use self::lessons::Learned;
 use crate::{App, Terms};
 
 const MATINS: &str = "matins";

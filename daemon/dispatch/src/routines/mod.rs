@@ -3,14 +3,17 @@
 
 mod announce;
 mod check;
+mod filing;
 mod morning;
 mod own;
 mod remind;
+mod review;
 mod vip;
 
 use std::time::Duration;
 
 pub(crate) use morning::MEMORY;
+pub(crate) use review::JOURNAL;
 
 /// How long a model is waited for while the owner waits too.
 const PATIENCE: Duration = Duration::from_secs(40);

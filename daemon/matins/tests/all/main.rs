@@ -5,15 +5,20 @@ mod api;
 mod cli;
 #[cfg(unix)]
 mod dashboard;
+mod days;
 mod end_to_end;
 mod eval;
 mod fixtures;
+mod inbox;
 mod loops;
+mod memory;
 mod morning;
 mod promises;
 mod public_data;
 mod reminders;
 mod replay;
+mod reviews;
+mod routines;
 mod search;
 mod senders;
 #[cfg(target_os = "linux")]

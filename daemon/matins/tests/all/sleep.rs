@@ -32,6 +32,7 @@ pub fn app_at(desk: &Desk, time: &str) -> App {
     static INTEGRATIONS: &[&dyn Integration] = &[
         &matins_mail::MailIntegration,
         &matins_calendar::CalendarIntegration,
+        &matins_backends::ModelIntegration,
         &matins_channels::WebhookIntegration,
     ];
     let wiring = Wiring {

@@ -202,6 +202,12 @@ impl Index {
         self.0.with(|db| select(db, "WHERE i.kind = 'branch'", []))
     }
 
+    /// The owner's commits of this stretch, oldest first.
+    pub fn own_commits(&self, from: Timestamp, until: Timestamp) -> Result<Vec<Stored>> {
+        let selection = "WHERE i.kind = 'commit' AND i.time BETWEEN ? AND ? AND i.details ->> '$.commit.own' ORDER BY i.time";
+        self.0.with(|db| select(db, selection, [from.as_second(), until.as_second()]))
+    }
+
     pub fn tasks_due(&self, first: Date, last: Date) -> Result<Vec<DueTask>> {
         self.0.with(|db| {
             let sql = "SELECT doc, text, json_quote(due) FROM due_tasks WHERE due BETWEEN ? AND ?";

@@ -120,6 +120,11 @@ impl Records {
         Ok(rows.into_iter().collect())
     }
 
+    pub fn closed_between(&self, from: Timestamp, until: Timestamp) -> Result<Vec<Id>> {
+        let sql = "SELECT loop FROM decisions WHERE decision = 'done' AND at BETWEEN ? AND ?";
+        self.0.with(|db| db.all(sql, [from.as_second(), until.as_second()], |row| row.id(0)))
+    }
+
     /// Those of the items that have no verdict yet.
     pub fn unjudged(&self, items: &[Id]) -> Result<HashSet<Id>> {
         self.0.with(|db| {

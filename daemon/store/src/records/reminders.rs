@@ -58,6 +58,13 @@ impl Records {
         Ok(open)
     }
 
+    /// The one-off reminders for `from` or later, without those that were ended before their time.
+    pub fn one_off_reminders(&self, from: Timestamp) -> Result<Vec<Reminder>> {
+        let sql =
+            format!("{SELECT} WHERE repeat = 'null' AND time >= ? AND coalesce(ended_at >= time, true)");
+        self.0.with(|db| db.all(&sql, [from.as_second()], read))
+    }
+
     /// Whether or not it has ended.
     pub fn reminder(&self, id: Id) -> Result<Option<Reminder>> {
         self.0.with(|db| db.first(&format!("{SELECT} WHERE id = ?"), [id.bits()], read))
