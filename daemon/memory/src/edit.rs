@@ -66,6 +66,12 @@ impl Memory {
     /// Makes the change from `seen` to `wanted` in the file as it is now.
     pub fn restore(&self, page: &Page, seen: &str, wanted: &str) -> Result<Patch> {
         let mut patch = Patch::between(page, seen, wanted);
+        if self.read(page)?.is_none() {
+            // A patch follows the file's line ends, and a deleted page has none to follow.
+            let whole =
+                |text: &str| Ok(if text.is_empty() { wanted.to_owned() } else { patch.applied_to(text) });
+            return self.change(&Turn::take(&self.folder)?, page, whole);
+        }
         if self.read(page)?.is_some_and(|now| Patch::between(page, &now, wanted).is_empty()) {
             patch = Patch::between(page, wanted, wanted);
         } else if seen.is_empty() {
