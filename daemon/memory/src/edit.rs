@@ -100,7 +100,9 @@ impl Memory {
             return Err(overtaken());
         }
         if let Some(fence) = &patch.fence {
-            Generated::of_fence(&self.folder, page, fence)?.add(&done.added())?;
+            let mut returned = done.added();
+            returned.retain(|line| fence.generated.iter().any(|ours| ours == line));
+            Generated::of_fence(&self.folder, page, &fence.name)?.add(&returned)?;
             done.fence = Some(fence.clone());
         }
         if patch.to.is_none() && file::remove_if_blank(&self.path(page))? {

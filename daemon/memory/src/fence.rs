@@ -11,6 +11,7 @@ use crate::folder::Turn;
 use crate::generated::Generated;
 use crate::markdown::is_blank;
 use crate::outline::{Marker, Outline};
+use crate::patch::Fence;
 use crate::{Memory, Page, Patch};
 
 impl Memory {
@@ -37,8 +38,11 @@ impl Memory {
 
         generated.add(&ours)?;
         let mut patch = self.change(&turn, page, |text| Ok(rewritten(text, name, lines, &generated)))?;
+        let changed = [patch.added(), patch.removed()].concat();
+        let written =
+            changed.into_iter().filter(|line| generated.contains(line)).map(str::to_owned).collect();
+        patch.fence = Some(Fence { name: name.to_owned(), generated: written });
         generated.keep_only(&ours)?;
-        patch.fence = Some(name.to_owned());
         Ok(patch)
     }
 

@@ -25,7 +25,14 @@ pub struct Patch {
     pub(crate) from: Option<Id>,
     pub(crate) to: Option<Id>,
     /// The generated part that the lines belong to.
-    pub(crate) fence: Option<String>,
+    pub(crate) fence: Option<Fence>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Fence {
+    pub name: String,
+    /// The changed lines that Matins had written. Any other is the owner's, and was only moved.
+    pub generated: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -76,3 +76,15 @@ fn the_index_links_to_pages_and_recent_journals() {
     folder.memory.write_index().unwrap();
     assert!(!folder.path.join("index.md").exists());
 }
+
+#[test]
+fn a_line_of_the_owners_that_was_moved_and_moved_back_is_still_theirs() {
+    let folder = Folder::new();
+    write(&folder, &["- [ ] a", "- b", "- c"]);
+    folder.write(NOTE, &format!("{BEGIN}- [x] a (done)\n- b\n- c\n{END}"));
+    let moved = write(&folder, &["- b", "- c", "- [ ] a"]);
+    assert_eq!(moved.removed(), ["- [x] a (done)"]);
+    folder.memory.apply(&moved.inverse()).unwrap();
+    write(&folder, &[]);
+    assert_eq!(folder.read(NOTE), format!("{BEGIN}- [x] a (done)\n{END}"));
+}
