@@ -87,7 +87,7 @@ impl Memory {
             return Ok(patch.clone());
         }
         let overtaken = || {
-            Failure::fix(format_args!(
+            Failure::rephrase(format_args!(
                 "{page} has been edited since, and nothing of that change can be applied"
             ))
             .with_fix("Edit the page by hand.")

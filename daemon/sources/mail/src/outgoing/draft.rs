@@ -20,10 +20,10 @@ fn header(message_id: &str, text: &str) -> String {
 }
 
 pub fn gone() -> Failure {
-    Failure::fix("the draft is no longer in Drafts: it was sent, moved, deleted or saved anew")
+    Failure::rephrase("the draft is no longer in Drafts: it was sent, moved, deleted or saved anew")
 }
 
 pub fn edited() -> Failure {
-    Failure::fix("the draft was edited after it was saved, so it was kept")
+    Failure::rephrase("the draft was edited after it was saved, so it was kept")
         .with_fix("Delete it in your mail program if you do not want it.")
 }
