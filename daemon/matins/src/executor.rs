@@ -47,6 +47,10 @@ impl Executor {
     pub async fn exec(&self, exec: Exec, on_event: &(dyn Fn(Event) + Send + Sync)) -> Result<()> {
         match self {
             Self::Here { dispatcher, .. } => {
+                // No daemon has followed the owner's edits.
+                if let Err(failure) = dispatcher.app.notice_memory() {
+                    tracing::warn!("cannot index memory: {failure}");
+                }
                 exec.carry_out(dispatcher, on_event, async { drop(tokio::signal::ctrl_c().await) }).await;
                 tokio::select! {
                     () = dispatcher.tidy_conversation() => {}
