@@ -89,6 +89,7 @@ impl Action for Erase {
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         remove(cleared.app, &self.text)?;
         cleared.app.records.erase(&needle(&self.text)?)?;
+        cleared.app.writer()?.compact()?;
         Ok(cleared.confirm("memory", cleared.app.scene()?.phrases.get("erased").to_owned(), None))
     }
 

@@ -66,6 +66,19 @@ impl IndexWriter {
         self.queue(move |db| db.run("DELETE FROM observations WHERE at < ?", [before]).map(drop)).wait()
     }
 
+    /// Rewrites the file, so that the words of what was deleted are no longer in it.
+    pub fn compact(&self) -> Result<()> {
+        // The copy that VACUUM makes is as large as the index, so it goes to a file.
+        const SQL: &str = "INSERT INTO search (search) VALUES ('optimize'); PRAGMA temp_store = file; VACUUM;
+                           PRAGMA temp_store = memory; PRAGMA wal_checkpoint(truncate)";
+        let (reply, outcome) = mpsc::channel();
+        let _ = self.0.send(Box::new(move |connection| {
+            let run = |db: &mut Connection| db.execute_batch(SQL).map_err(|error| SCHEMA.failure(&error));
+            let _ = reply.send(connection.and_then(run));
+        }));
+        Pending(outcome).wait()
+    }
+
     /// Empties the write-ahead log, which each reading command would otherwise have to replay.
     fn checkpoint(&self) {
         let (done, wait) = mpsc::channel::<()>();
