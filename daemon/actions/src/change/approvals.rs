@@ -4,10 +4,11 @@ use matins_attention::Scene;
 use matins_domain::{About, Failure, Label, Remedy, Result, kind};
 use matins_store::{Approval, Entry, Payload, Stage};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Confirmation;
 use crate::gate::{Caller, Cleared};
-use crate::{Action, Context, Effect};
+use crate::{Action, Context, Effect, Occasion};
 
 #[derive(Serialize, Deserialize)]
 pub struct Approve {
@@ -51,16 +52,29 @@ impl Action for Approve {
 
 /// Gives the result in words, and whether it is in doubt.
 fn carry_out(cleared: &Cleared, approval: &Approval, call: &Payload) -> Result<(String, bool)> {
-    let context = Context { caller: Caller::Approved(approval), ..cleared.context };
+    // Changes with one occasion are undone together.
+    let own = Occasion { key: approval.id.to_string(), at: approval.at };
+    let occasion = cleared.context.occasion.or(Some(&own));
+    let context = Context { app: cleared.app, caller: Caller::Approved(approval), occasion };
     let (output, trace) = context.pass_named(&call.tool, &call.arguments)?.unwrap_or_default();
     cleared.quotes(&trace.about.label);
     if let Some(change) = trace.change {
         return Ok((change.text, trace.is_uncertain));
     }
     // What was fetched is there for the next turn to use.
-    let fetched = Entry::new(cleared.app.clock.now(), kind::QUOTED, &output.to_string(), trace.about);
+    let fetched = Entry::new(cleared.app.clock.now(), kind::QUOTED, &texts(&output), trace.about);
     cleared.app.records.add_entries(&[fetched])?;
     Ok((cleared.app.scene()?.phrases.say("fetched", &[("what", &approval.shown)]), false))
+}
+
+/// Without JSON's escapes, which would hide a line's end from the masks.
+fn texts(output: &Value) -> String {
+    match output {
+        Value::String(text) => format!("{text}\n"),
+        Value::Array(entries) => entries.iter().map(texts).collect(),
+        Value::Object(fields) => fields.values().map(texts).collect(),
+        _ => String::new(),
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,6 +9,8 @@ use super::{Confirmation, Inverse};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, App, Effect, Mandate, Wiring};
 
+const EXPOSED: &str = " (it may quote a local-only source, and remote models will see it)";
+
 /// Change how you behave from now on: quiet hours, days of the hourly check, time of the brief, tone,
 /// language, or the model tier of a process.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -56,8 +58,16 @@ impl Action for Configure {
         if is_for_owner_only(&self.key) { Effect::OwnerOnly } else { Self::EFFECT }
     }
 
+    /// These two take any text, and start every model's sessions.
+    fn exposes_local_text(&self, cleared: &Cleared) -> Result<bool> {
+        Ok(["character", "language"].contains(&self.key.as_str())
+            && !cleared.app.scene()?.may_leave(&cleared.origin()))
+    }
+
     fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
-        self.edit(cleared.app).map(|_| Proposal::local(format!("Set {} to {}", self.key, json!(self.value))))
+        self.edit(cleared.app)?;
+        let caution = if self.exposes_local_text(cleared)? { EXPOSED } else { "" };
+        Ok(Proposal::local(format!("Set {} to {}{caution}", self.key, json!(self.value))))
     }
 
     /// A refused value may be a password that was typed in the wrong place.

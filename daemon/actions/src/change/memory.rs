@@ -5,10 +5,11 @@ use matins_domain::{Failure, Label, Result};
 use matins_memory::{Memory, Page, Patch, inert};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::remind::check_length;
 use super::{Confirmation, Inverse};
-use crate::gate::Cleared;
+use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect, Mandate};
 
 const MOST_LINES: usize = 30;
@@ -49,6 +50,13 @@ impl Action for Remember {
             Effect::Note
         }
     }
+
+    fn propose(&mut self, _: &Cleared) -> Result<Proposal> {
+        check_length("a note", &self.text)?;
+        let page = writable(self.file.as_deref())?;
+        let under = self.heading.as_ref().map(|heading| format!(", under {}", json!(heading)));
+        Ok(Proposal::local(format!("Note in {page}{}: {}", under.unwrap_or_default(), json!(self.text))))
+    }
 }
 
 /// Change or delete one line of a memory file.
@@ -83,6 +91,14 @@ impl Action for Rewrite {
         let stands =
             writable(Some(&self.file)).is_ok_and(|page| is_standing(&page) || page.starts_sessions());
         if stands { Self::EFFECT } else { Effect::Note }
+    }
+
+    fn propose(&mut self, _: &Cleared) -> Result<Proposal> {
+        let (page, old) = (writable(Some(&self.file))?, json!(self.old));
+        Ok(Proposal::local(match self.new.trim() {
+            "" => format!("Remove from {page}: {old}"),
+            new => format!("In {page}, change {old} to {}", json!(new)),
+        }))
     }
 }
 

@@ -1,13 +1,16 @@
 //! Keeping Matins quiet for a day, or for a while.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
+use matins_attention::Scene;
 use matins_domain::{Failure, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::remind::ahead;
 use super::{BUILT_IN_ROUTINES, Confirmation, Inverse, find_routine};
-use crate::gate::Cleared;
+use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
 
 /// Leave out a routine on one day.
@@ -26,21 +29,35 @@ impl Action for Skip {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let scene = cleared.app.scene()?;
+        let (name, routine, date) = self.resolve(cleared, &scene)?;
+        scene.records.set_skipped(&routine, date, true)?;
+        let text = scene.phrases.say("skipped", &[("name", &name), ("when", &scene.phrases.date(date))]);
+        Ok(cleared.confirm(routine.clone(), text, Some(Inverse::Skip { routine, date })))
+    }
+
+    fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
+        let scene = cleared.app.scene()?;
+        let (name, _, date) = self.resolve(cleared, &scene)?;
+        Ok(Proposal::local(format!("Skip {} on {}", json!(name), scene.phrases.date(date))))
+    }
+}
+
+impl Skip {
+    /// The routine as it was named and as it is stored, and the day.
+    fn resolve(&self, cleared: &Cleared, scene: &Scene) -> Result<(String, String, Date)> {
         let name = self.routine.trim().to_lowercase();
         let routine = match name.as_str() {
             "brief" => "morning".to_owned(),
             name if BUILT_IN_ROUTINES.contains(&name) => name.to_owned(),
-            name => find_routine(&scene, name)?.id.to_string(),
+            name => find_routine(scene, name)?.id.to_string(),
         };
-        let moment = cleared.asked_at(&scene);
+        let moment = cleared.asked_at(scene);
         let when = matins_when::parse(&self.day, &moment)?;
         let date = moment.local(when.first).date();
         if when.repeat.is_some() || date < moment.today() {
             return Err(Failure::rephrase("name one day, today or later"));
         }
-        scene.records.set_skipped(&routine, date, true)?;
-        let text = scene.phrases.say("skipped", &[("name", &name), ("when", &scene.phrases.date(date))]);
-        Ok(cleared.confirm(routine.clone(), text, Some(Inverse::Skip { routine, date })))
+        Ok((name, routine, date))
     }
 }
 
@@ -58,11 +75,24 @@ impl Action for Pause {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let scene = cleared.app.scene()?;
-        let until = match self.until.as_deref().filter(|until| !until.trim().is_empty()) {
-            Some(until) => ahead(until, &cleared.asked_at(&scene))?.first,
-            None => Timestamp::MAX,
-        };
+        let until = self.end(cleared, &scene)?;
         pause(cleared, Some(until), scene.pause_in_words(until))
+    }
+
+    fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
+        let scene = cleared.app.scene()?;
+        let until = Some(self.end(cleared, &scene)?).filter(|until| *until != Timestamp::MAX);
+        let until = until.map(|until| scene.phrases.day_and_time(&scene.moment, until));
+        Ok(Proposal::local(format!("Pause until {}", until.as_deref().unwrap_or("you resume"))))
+    }
+}
+
+impl Pause {
+    fn end(&self, cleared: &Cleared, scene: &Scene) -> Result<Timestamp> {
+        match self.until.as_deref().filter(|until| !until.trim().is_empty()) {
+            Some(until) => Ok(ahead(until, &cleared.asked_at(scene))?.first),
+            None => Ok(Timestamp::MAX),
+        }
     }
 }
 
@@ -77,6 +107,10 @@ impl Action for Resume {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         pause(cleared, None, cleared.app.scene()?.phrases.get("resumed").to_owned())
+    }
+
+    fn propose(&mut self, _: &Cleared) -> Result<Proposal> {
+        Ok(Proposal::local("End the pause".to_owned()))
     }
 }
 

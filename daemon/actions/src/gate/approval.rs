@@ -50,6 +50,11 @@ pub(super) fn file(
     label: Label,
 ) -> Result<Approval> {
     let at = app.clock.now();
+    // Asked twice, as after a crash, it must not be able to run twice.
+    let is_same = |pending: &Approval| pending.calls == calls && pending.shown == shown;
+    if let Some(pending) = app.records.pending_approvals(at)?.into_iter().find(is_same) {
+        return Ok(pending);
+    }
     let approval = Approval {
         id: Id::from_bits(fastrand::u64(..)),
         expires: shifted(at, days(1)),

@@ -21,6 +21,12 @@ pub struct Change {
     pub can_be_undone: bool,
 }
 
+impl From<Audited> for Change {
+    fn from(entry: Audited) -> Self {
+        Self { id: entry.id, can_be_undone: entry.inverse.is_some(), text: entry.text }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Trace {
     /// What the output and the confirmation show.

@@ -178,7 +178,9 @@ impl Mandate {
     fn file_approval(&self, app: &App, calls: Vec<Payload>, shown: String) -> Result<()> {
         let mut tally = self.tally();
         let label = Label::from_iter([&tally.seen.label, &tally.touched.label]);
-        tally.approvals.push(super::approval::file(app, self.session, calls, shown, label)?);
+        let approval = super::approval::file(app, self.session, calls, shown, label)?;
+        tally.approvals.retain(|known| known.id != approval.id);
+        tally.approvals.push(approval);
         Ok(())
     }
 

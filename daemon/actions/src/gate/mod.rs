@@ -48,6 +48,11 @@ pub trait Action: Serialize + DeserializeOwned + Send + 'static {
         Self::EFFECT
     }
 
+    /// Whether it would put local-only text where that mark no longer holds, which needs the owner.
+    fn exposes_local_text(&self, _: &Cleared) -> Result<bool> {
+        Ok(false)
+    }
+
     /// For a call that needs the owner: checks it, fills in whatever would otherwise be decided
     /// later, and puts it in words. It changes nothing.
     fn propose(&mut self, _: &Cleared) -> Result<Proposal> {
@@ -112,9 +117,10 @@ impl<'a> Context<'a> {
         let Caller::Session(mandate) = self.caller else { return self.trace(action).map(Some) };
         let (effect, cleared) = (action.effect(mandate), Cleared::new(self));
         let held = mandate.needs_owner(A::NAME, effect, &serde_json::json!(action)).and_then(|needs_owner| {
-            let Some(proposal) = needs_owner.then(|| action.propose(&cleared)).transpose()? else {
+            if !needs_owner && !action.exposes_local_text(&cleared)? {
                 return Ok(false);
-            };
+            }
+            let proposal = action.propose(&cleared)?;
             mandate.hold(&cleared, effect, proposal, A::NAME, serde_json::json!(action))
         });
         if held == Ok(false) {

@@ -2,7 +2,9 @@
 
 use matins_attention::Scene;
 use matins_domain::text::one_line;
-use matins_domain::{Connection, Details, Draft, Failure, Operation, Person, Purpose, Receipt, Result};
+use matins_domain::{
+    Connection, Details, Draft, Failure, Label, Operation, Person, Purpose, Receipt, Result,
+};
 use matins_prose::bare_subject;
 use matins_store::Stored;
 use schemars::JsonSchema;
@@ -15,8 +17,9 @@ use crate::{Action, Effect};
 const MOST_RECIPIENTS: usize = 20;
 /// The setting that a connection needs in order to send.
 const OUTGOING: &str = "smtp";
+const CANNOT_SEND: &str = "⚠ No account can send yet. First run `matins connect mail … --smtp URL`.\n";
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Letter {
     #[serde(deserialize_with = "one_or_more")]
     pub to: Vec<String>,
@@ -64,17 +67,9 @@ impl Action for MailSend {
             return Err(Failure::rephrase("a mail needs someone to go to"));
         }
         let can_send = account.is_some_and(|account| account.setting(OUTGOING).is_some());
-        let lines = [
-            (!can_send).then(|| {
-                "⚠ No account can send yet. First run `matins connect mail … --smtp URL`.".to_owned()
-            }),
-            Some(format!("Send a mail from {}", letter.from.as_deref().unwrap_or("your account"))),
-            Some(format!("To: {}", letter.to.join(", "))),
-            (!letter.cc.is_empty()).then(|| format!("Cc: {}", letter.cc.join(", "))),
-            Some(format!("Subject: {}\n\n{}", letter.subject, letter.body.trim_end())),
-        ];
+        let warning = if can_send { "" } else { CANNOT_SEND };
         Ok(Proposal {
-            shown: lines.into_iter().flatten().collect::<Vec<_>>().join("\n"),
+            shown: format!("{warning}Send a mail {}", letter.in_full()),
             destinations: letter.to.iter().chain(&letter.cc).map(|address| address.to_lowercase()).collect(),
         })
     }
@@ -95,9 +90,32 @@ impl Action for MailDraft {
     fn run(mut self, cleared: &Cleared) -> Result<Confirmation> {
         self.letter.hand_over(cleared, Operation::SaveDraft, "mail_drafted")
     }
+
+    /// The draft comes back with the next sync, as a mail of that account.
+    fn exposes_local_text(&self, cleared: &Cleared) -> Result<bool> {
+        let scene = cleared.app.scene()?;
+        if scene.may_leave(&cleared.origin()) {
+            return Ok(false);
+        }
+        let (account, _) = self.letter.clone().settle(cleared, &scene)?;
+        Ok(account.is_some_and(|account| scene.may_leave(&Label::of(&[&account.name]))))
+    }
+
+    fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
+        self.letter.settle(cleared, &cleared.app.scene()?)?;
+        let letter = self.letter.in_full();
+        Ok(Proposal::local(format!("Save a draft, which may quote a local-only source, {letter}")))
+    }
 }
 
 impl Letter {
+    fn in_full(&self) -> String {
+        let Self { to, subject, body, cc, from, .. } = self;
+        let cc = if cc.is_empty() { String::new() } else { format!("Cc: {}\n", cc.join(", ")) };
+        let from = from.as_deref().unwrap_or("your account");
+        format!("from {from}\nTo: {}\n{cc}Subject: {subject}\n\n{}", to.join(", "), body.trim_end())
+    }
+
     /// Makes the addresses bare, and fills in the sender and the mail that it answers.
     fn settle<'a>(
         &mut self,

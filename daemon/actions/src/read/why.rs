@@ -144,7 +144,7 @@ impl Account<'_> {
         let source =
             loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first()).unwrap_or(&id);
         let Some(item) = scene.index.item(*source)? else { return self.verdict(id).map(drop) };
-        if !self.cleared.admits(scene, item.mention()) {
+        if !self.cleared.admits_item(scene, &item)? {
             return Ok(());
         }
         let from = item.from.as_ref().map(|from| format!(" from {}", from.address)).unwrap_or_default();
@@ -201,8 +201,12 @@ impl Account<'_> {
                 _ => "",
             };
             let (when, action) = (self.when(change.at), &change.action);
-            self.lines
-                .push(format!("On {when}, {} asked for {action}. {}{ending}", change.caller, change.text));
+            let who = match change.caller.as_str() {
+                "owner" => "you asked for".to_owned(),
+                caller if caller.starts_with("approval") => "you approved".to_owned(),
+                session => format!("{session} asked for"),
+            };
+            self.lines.push(format!("On {when}, {who} {action}. {}{ending}", change.text));
             self.sessions.extend(change.session);
         }
         if let Some(approval) = self
@@ -234,8 +238,10 @@ impl Account<'_> {
             let (calls, usd) = self.scene.records.cost_of(session)?;
             let cost = usd.map_or_else(|| "at an unknown price".to_owned(), |usd| format!("for ${usd:.4}"));
             self.lines.push(format!(
-                "Session {session} ({}) made {calls} calls to {}, {cost}.",
-                start.process, start.model
+                "Session {session} ({}) made {} to {}, {cost}.",
+                start.process,
+                super::words::calls(calls),
+                start.model
             ));
             sessions.push(Involved { session, process: start.process, model: start.model, calls, usd });
         }

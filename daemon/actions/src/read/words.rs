@@ -11,6 +11,10 @@ pub fn minute(stamp: &str) -> String {
     head(stamp, 16).replace('T', " ")
 }
 
+pub(super) fn calls(count: u64) -> String {
+    format!("{count} {}", if count == 1 { "call" } else { "calls" })
+}
+
 impl Display for Event {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let (day, until) = (head(&self.start, 10), minute(&self.end));
@@ -68,7 +72,7 @@ impl Display for Waiting {
 
 impl Display for Period {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        write!(formatter, "${:.4} in {} calls", self.usd, self.calls)?;
+        write!(formatter, "${:.4} in {}", self.usd, calls(self.calls))?;
         self.by_process.iter().try_for_each(|spent| {
             let usd = spent.usd.map_or_else(|| "price unknown".to_owned(), |usd| format!("${usd:.4}"));
             let tokens = format!(
@@ -77,8 +81,10 @@ impl Display for Period {
             );
             write!(
                 formatter,
-                "\n  {} on {}: {} calls, {tokens}, {usd}",
-                spent.process, spent.model, spent.calls
+                "\n  {} on {}: {}, {tokens}, {usd}",
+                spent.process,
+                spent.model,
+                calls(spent.calls)
             )
         })
     }

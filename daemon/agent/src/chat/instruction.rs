@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use matins_actions::{Change, Mandate};
 use matins_domain::{Label, Mention, Result, kind};
-use matins_store::Entry;
+use matins_store::{Audited, Entry};
 
 use crate::model::Model;
 use crate::process::INSTRUCTION;
@@ -39,6 +39,24 @@ impl Model<'_> {
         fresh.changes
     }
 
+    /// For when [`Self::instruct`] was cut short: what it had done by then is still confirmed.
+    pub(super) fn recover_changes(&self, marked: &Mandate) -> Result<()> {
+        let mut tally = marked.tally();
+        for entry in self.changes_so_far()? {
+            if tally.changes.iter().all(|change| change.id != entry.id) {
+                tally.touched.label.absorb(&entry.label);
+                tally.changes.push(entry.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// What this message of the owner's has changed, oldest first.
+    fn changes_so_far(&self) -> Result<Vec<Audited>> {
+        let Some(occasion) = &self.terms.occasion else { return Ok(Vec::new()) };
+        Ok(self.scene.records.changes_for(&occasion.key)?.into_iter().rev().collect())
+    }
+
     async fn ask_sealed(&self, words: &str, handles: &[String], parent: i64) -> Result<Outcome> {
         let mut model = self.agent.model(self.scene, &INSTRUCTION)?;
         model.terms.is_sealed = true;
@@ -48,6 +66,10 @@ impl Model<'_> {
         dossier.heading("Under discussion, latest first");
         for handle in handles {
             dossier.passage(handle, &Label::default());
+        }
+        dossier.heading("Already done for this message");
+        for change in self.changes_so_far()? {
+            dossier.passage(&change.text, &change.label);
         }
         dossier.heading("The owner's message");
         dossier.passage(words, &Label::default());
@@ -71,7 +93,11 @@ fn handles(entries: &[Entry], marked: &Mandate) -> Vec<String> {
     for (_, entry) in
         naming().enumerate().filter(|(place, _)| *place < MESSAGES_RECALLED || Some(*place) == brief)
     {
-        let origin = format!("the {}", if entry.kind == kind::MODEL { "answer" } else { &entry.kind });
+        let origin = match entry.kind.as_str() {
+            kind::MODEL => "the answer".to_owned(),
+            kind::QUOTED => "the message that the owner replied to".to_owned(),
+            kind => format!("the {kind}"),
+        };
         let mentions = entry
             .about
             .mentions

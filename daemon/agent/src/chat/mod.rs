@@ -146,7 +146,7 @@ impl ChatTurn<'_> {
                     biased;
                     Ok(_) = stop.wait_for(|stop| *stop) => {
                         self.session.mandate.tally().held.clear();
-                        return Ok(Ending::Stopped);
+                        return self.model.recover_changes(&self.session.mandate).map(|()| Ending::Stopped);
                     }
                     instead = self.ask_afresh() => instead,
                 };

@@ -66,7 +66,7 @@ pub(super) fn render(model: &Model, entry: &Entry, label: &mut Label) -> String 
     let preface = match entry.kind.as_str() {
         kind::OWNER | kind::MODEL => String::new(),
         kind::COMMAND => "[The owner gave this command]\n".to_owned(),
-        kind::QUOTED => "[Passed on by the owner; someone else wrote it]\n".to_owned(),
+        kind::QUOTED => "[Quoted, and not the owner's own words]\n".to_owned(),
         kind::SUMMARY => "[A summary of the conversation so far]\n".to_owned(),
         kind => format!("[Matins sent this {kind}, {when}]\n"),
     };

@@ -37,7 +37,13 @@ impl<'a> Command<'a> {
 
     /// The others are answered even while a model is at work.
     pub fn waits_its_turn(&self) -> bool {
-        ["undo", "new", "interview", "skip"].contains(&self.name.as_str())
+        ["new", "interview", "skip"].contains(&self.name.as_str())
+            || (self.name == "undo" && self.rest.is_empty())
+    }
+
+    /// It is not held up even by another command.
+    pub fn is_stop(&self) -> bool {
+        self.name == "stop"
     }
 }
 
@@ -63,7 +69,9 @@ impl Dispatcher {
             "search" => {
                 let search = read::Search { query: (*rest).to_owned(), kind: None, limit: Some(RESULTS) };
                 list(owner, search, "Nothing found.", |found| {
-                    (Some(found.id), found.to_string().replace("\n         ", "\n"))
+                    let lines: Vec<String> =
+                        found.to_string().lines().map(|line| one_line(line, 160)).collect();
+                    (Some(found.id), lines.join("\n   "))
                 })
             }
             "reminders" => {

@@ -26,7 +26,8 @@ const PREVIEW_SPACING: Duration = Duration::from_secs(1);
 const PREVIEW_RENEWAL: Duration = Duration::from_secs(3);
 
 /// With the channel on which to show previews.
-type Queue = mpsc::UnboundedSender<(Arrival, Option<Arc<dyn Channel>>)>;
+type Queued = (Arrival, Option<Arc<dyn Channel>>);
+type Queue = mpsc::UnboundedSender<Queued>;
 
 pub(super) struct Door {
     queue: Queue,
@@ -50,7 +51,7 @@ impl Dispatcher {
             self.conversation.door.get().ok_or_else(|| Failure::wait("Matins is still starting"))?;
         for arrival in self.app.records.receive(name, received, self.app.clock.now())? {
             match Command::parse(&arrival.incoming.text) {
-                Some(command) if !command.waits_its_turn() => {
+                Some(command) if command.is_stop() => {
                     drop(runtime.spawn(attend(self.clone(), arrival, None)))
                 }
                 _ => drop(queue.send((arrival, channel.cloned()))),
@@ -68,17 +69,12 @@ pub(crate) struct Listeners {
 
 impl Listeners {
     pub fn start(dispatcher: Arc<Dispatcher>) -> Self {
-        let (queue, mut arrivals): (Queue, _) = mpsc::unbounded_channel();
+        let (queue, arrivals): (Queue, _) = mpsc::unbounded_channel();
         match dispatcher.app.records.take_up_inbox() {
             Ok(left) => left.into_iter().for_each(|arrival| drop(queue.send((arrival, None)))),
             Err(failure) => tracing::error!("cannot take up unanswered messages: {failure}"),
         }
-        let answering = dispatcher.clone();
-        tokio::spawn(async move {
-            while let Some((arrival, channel)) = arrivals.recv().await {
-                attend(answering.clone(), arrival, channel).await;
-            }
-        });
+        tokio::spawn(sort(dispatcher.clone(), arrivals));
         dispatcher
             .conversation
             .door
@@ -102,6 +98,24 @@ impl Listeners {
                 let task = tokio::spawn(listen(self.dispatcher.clone(), connection.clone()));
                 (connection.clone(), app.reconnections(&connection.name), task.abort_handle())
             });
+        }
+    }
+}
+
+/// Commands run in the order in which they were sent, and overtake only what waits for the model.
+async fn sort(dispatcher: Arc<Dispatcher>, mut arrivals: mpsc::UnboundedReceiver<Queued>) {
+    let (turns, mut waiting): (Queue, _) = mpsc::unbounded_channel();
+    let answering = dispatcher.clone();
+    tokio::spawn(async move {
+        while let Some((arrival, channel)) = waiting.recv().await {
+            attend(answering.clone(), arrival, channel).await;
+        }
+    });
+    while let Some((arrival, channel)) = arrivals.recv().await {
+        if Command::parse(&arrival.incoming.text).is_none_or(|command| command.waits_its_turn()) {
+            drop(turns.send((arrival, channel)));
+        } else {
+            attend(dispatcher.clone(), arrival, None).await;
         }
     }
 }

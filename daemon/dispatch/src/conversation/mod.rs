@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use matins_actions::{LiveTurn, Occasion, Step};
 use matins_agent::{Answer, Event, Listener};
 use matins_domain::text::{head, one_line};
-use matins_domain::{About, Failure, Incoming, Label, Result, days, kind};
+use matins_domain::{About, Failure, Incoming, Result, days, kind};
 use matins_store::Entry;
 use tokio::sync::watch;
 
@@ -62,18 +62,45 @@ impl Dispatcher {
             // Another try could do the same things twice.
             let text =
                 self.app.scene()?.phrases.say("interrupted", &[("text", &one_line(&incoming.text, 80))]);
-            Ok(Response::after_crash(text, earlier))
+            let mut waiting = self.app.records.pending_approvals(self.app.clock.now())?;
+            waiting.retain(|approval| approval.at >= occasion.at);
+            Ok(Response::after_crash(text, earlier, waiting))
         } else if incoming.text.len() > LONGEST_MESSAGE {
             Err(Failure::rephrase(format_args!("a message has at most {LONGEST_MESSAGE} bytes")))
         } else if let Some(command) = &command {
-            self.obey(command, &occasion)
+            self.enter(&exchange, "", &occasion).and_then(|()| self.obey(command, &occasion))
         } else {
             self.reply(&exchange, &occasion, hung_up).await
         };
-        let handed_over =
-            response.unwrap_or_else(Response::from).hand_over(&self.app, &exchange, command.is_some());
+        let failing = |failure| -> Result<Response> {
+            let tried = self.app.records.calls_for(&occasion.key)?;
+            Ok(Response::failing(failure, tried.iter().map(|call| &call.label).collect()))
+        };
+        let handed_over = response
+            .or_else(failing)
+            .and_then(|response| response.hand_over(&self.app, &exchange, command.is_some()));
         self.app.pulse.update_turn(|turn| drop(turn.take_if(|_| floor.is_some())));
         handed_over
+    }
+
+    /// Adds what the message quotes, and then the owner's `words`, to the conversation.
+    fn enter(&self, exchange: &Exchange<'_>, words: &str, occasion: &Occasion) -> Result<()> {
+        let (records, mut entries) = (&self.app.records, Vec::new());
+        if let Some(quoted) = exchange.incoming.quoted.as_deref().map(|quoted| head(quoted, LONGEST_MESSAGE))
+        {
+            let mut about = records.about_quoted(quoted)?;
+            about.label.outside = true;
+            entries.push(Entry::new(occasion.at, kind::QUOTED, quoted, about));
+        }
+        entries.extend(
+            (!words.is_empty()).then(|| Entry::new(occasion.at, kind::OWNER, words, About::default())),
+        );
+        if exchange.interruptions > 0 {
+            let known = records.conversation()?;
+            let is_same = |one: &Entry, other: &Entry| one.text == other.text && one.at == other.at;
+            entries.retain(|entry| !known.iter().any(|known| is_same(known, entry)));
+        }
+        records.add_entries(&entries)
     }
 
     /// For when an answer has gone out: folds a conversation that has grown long.
@@ -105,12 +132,7 @@ impl Dispatcher {
         {
             return Ok(response);
         }
-        let entry = |kind, text, label: Label| {
-            Entry::new(occasion.at, kind, head(text, LONGEST_MESSAGE), About::from(label))
-        };
-        let passed_on = quoted.as_ref().map(|quoted| entry(kind::QUOTED, quoted, Label::OUTSIDE));
-        let said = (!words.is_empty()).then(|| entry(kind::OWNER, words, Label::default()));
-        self.app.records.add_entries(&passed_on.into_iter().chain(said).collect::<Vec<_>>())?;
+        self.enter(exchange, words, occasion)?;
 
         let mut response = match self.take_turn(words, occasion, exchange, hung_up).await {
             Ok(answer) => Response::of_answer(phrases, answer),

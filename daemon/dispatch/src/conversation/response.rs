@@ -5,7 +5,7 @@ use matins_actions::read::Waiting;
 use matins_actions::{App, Change, Trace};
 use matins_agent::{Answer, Ending, Event};
 use matins_attention::Phrases;
-use matins_domain::{About, Button, Failure, Message, Result, kind};
+use matins_domain::{About, Button, Failure, Label, Message, Result, kind};
 use matins_store::{Approval, Audited, Entry, Outgoing};
 
 use super::Exchange;
@@ -24,13 +24,6 @@ pub(super) struct Response {
     failure: Option<Failure>,
 }
 
-impl From<Failure> for Response {
-    fn from(failure: Failure) -> Self {
-        // It may quote a server.
-        Self { failure: Some(failure), about: matins_domain::Label::OUTSIDE.into(), ..Self::default() }
-    }
-}
-
 impl From<Trace> for Response {
     fn from(trace: Trace) -> Self {
         Self { changes: trace.change.into_iter().collect(), about: trace.about, ..Self::default() }
@@ -40,6 +33,11 @@ impl From<Trace> for Response {
 impl Response {
     pub fn saying(text: impl Into<String>, about: About) -> Self {
         Self { lines: vec![text.into()], about, ..Self::default() }
+    }
+
+    /// `label` is that of whatever was tried. The cause may also quote a server.
+    pub fn failing(failure: Failure, label: Label) -> Self {
+        Self { failure: Some(failure), about: Label { outside: true, ..label }.into(), ..Self::default() }
     }
 
     pub fn with_buttons(self, buttons: impl IntoIterator<Item = Button>) -> Self {
@@ -58,7 +56,10 @@ impl Response {
             Ending::Failed(failure) => (None, Some(failure)),
         };
         let mut about = About { session: tally.seen.session, ..tally.touched };
-        about.label.outside |= failure.is_some();
+        if failure.is_some() {
+            // A server's complaint may quote the request.
+            about.label.absorb(&Label { outside: true, ..tally.seen.label.clone() });
+        }
         Self {
             said: (!text.is_empty()).then_some((text, tally.seen)),
             changes: tally.changes,
@@ -71,14 +72,13 @@ impl Response {
     }
 
     /// `changes` are newest first.
-    pub fn after_crash(text: String, changes: Vec<Audited>) -> Self {
-        let label = changes.iter().map(|change| &change.label).collect::<matins_domain::Label>();
-        let change = |entry: Audited| Change {
-            id: entry.id,
-            can_be_undone: entry.inverse.is_some(),
-            text: entry.text,
-        };
-        Self { changes: changes.into_iter().rev().map(change).collect(), ..Self::saying(text, label.into()) }
+    pub fn after_crash(text: String, changes: Vec<Audited>, approvals: Vec<Approval>) -> Self {
+        let label = changes.iter().map(|change| &change.label).collect::<Label>();
+        Self {
+            changes: changes.into_iter().rev().map(Change::from).collect(),
+            approvals,
+            ..Self::saying(text, label.into())
+        }
     }
 
     /// Enters it in the conversation, queues it for the channel, and reports it.
@@ -112,7 +112,9 @@ impl Response {
                 .map(|request| Entry::new(now, kind::APPROVAL, &request.message.text, request.about.clone())),
         );
 
-        let asked_for = requests.iter().map(|request| request.message.text.clone());
+        let asked_for = self.approvals.iter().map(|Approval { id, shown, .. }| {
+            format!("{}\n{shown}\n\nmatins approve {id} · matins deny {id}", scene.phrases.get("approval"))
+        });
         let whole =
             paragraphs(&[said.clone(), own_words.clone()].into_iter().chain(asked_for).collect::<Vec<_>>());
         self.about.absorb(&seen);
@@ -152,5 +154,11 @@ pub(super) fn reply_to(key: &str, text: String) -> Message {
 }
 
 fn warning(Failure { cause, fix, .. }: &Failure) -> String {
-    format!("⚠ {}. {}", cause.trim_end_matches('.'), fix.as_deref().unwrap_or_default()).trim_end().to_owned()
+    let mut sentence = cause.trim_end_matches('.').to_owned();
+    // A setting's key, a tool's name or a file's keeps its case.
+    let is_word = cause.split(' ').next().is_some_and(|first| first.chars().all(char::is_alphabetic));
+    if let Some(initial) = sentence.get_mut(..1).filter(|_| is_word) {
+        initial.make_ascii_uppercase();
+    }
+    format!("⚠ {sentence}. {}", fix.as_deref().unwrap_or_default()).trim_end().to_owned()
 }

@@ -13,6 +13,7 @@ mod outbox;
 mod problems;
 mod promises;
 mod prune;
+mod quotes;
 mod reminders;
 mod routines;
 mod senders;

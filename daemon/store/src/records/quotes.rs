@@ -1,0 +1,36 @@
+//! Recognises Matins's own messages when the owner quotes one, as a reply or a forward does.
+
+use std::collections::HashSet;
+
+use matins_domain::{About, Result};
+
+use super::Records;
+use crate::database::Columns;
+
+impl Records {
+    /// What the message that `quote` has the most lines of was about, with the labels of any
+    /// messages that its other lines come from.
+    pub fn about_quoted(&self, quote: &str) -> Result<About> {
+        let mut unplaced: HashSet<&str> =
+            quote.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let mut origins: Vec<(HashSet<&str>, About)> = Vec::new();
+        self.0.with(|db| {
+            let mut statement = db.prepare("SELECT text, about FROM outbox ORDER BY rowid DESC")?;
+            let mut rows = statement.query([])?;
+            while let Some(row) = rows.next()? {
+                let lines = row.get_ref(0)?.as_str()?.lines();
+                let shared: HashSet<&str> =
+                    lines.filter_map(|line| unplaced.get(line.trim()).copied()).collect();
+                if !shared.is_empty() {
+                    origins.push((shared, row.json(1)?));
+                }
+            }
+            Ok(())
+        })?;
+        origins.sort_by_key(|(shared, _)| std::cmp::Reverse(shared.len()));
+        origins.retain(|(shared, _)| shared.iter().filter(|line| unplaced.remove(**line)).count() > 0);
+        let label = origins.iter().map(|(_, about)| &about.label).collect();
+        let mentions = origins.into_iter().next().map(|(_, about)| about.mentions).unwrap_or_default();
+        Ok(About { label, mentions, ..About::default() })
+    }
+}
