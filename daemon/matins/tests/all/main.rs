@@ -2,30 +2,42 @@
 #![allow(clippy::unwrap_used, reason = "a failed step should stop the test where it failed")]
 
 mod api;
+mod approvals;
+mod chat;
 mod cli;
+mod commands;
 #[cfg(unix)]
 mod dashboard;
 mod days;
 mod end_to_end;
 mod eval;
 mod fixtures;
+mod forget;
 mod inbox;
+mod injection;
+mod local_only;
 mod loops;
 mod memory;
 mod morning;
 mod promises;
 mod public_data;
+mod records;
 mod reminders;
 mod replay;
 mod reviews;
 mod routines;
 mod search;
 mod senders;
+mod sentences;
 #[cfg(target_os = "linux")]
 mod service;
 mod sessions;
 mod sleep;
+mod talk;
+mod telegram;
+mod tools;
 mod upcoming;
+mod web;
 
 use matins_testkit::home::TestHome;
 use serde_json::Value;

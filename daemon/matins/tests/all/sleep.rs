@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use matins_actions::{App, Vault, Wiring};
 use matins_config::Home;
-use matins_dispatch::Dispatcher;
-use matins_domain::{Integration, Message, Result, Secret, VirtualClock};
+use matins_dispatch::{Dispatcher, Exchange};
+use matins_domain::{Incoming, Integration, Message, Result, Secret, VirtualClock};
 use matins_net::secrets::Secrets;
 use matins_testkit::webhook::WebhookReceiver;
 
@@ -34,6 +34,8 @@ pub fn app_at(desk: &Desk, time: &str) -> App {
         &matins_calendar::CalendarIntegration,
         &matins_backends::ModelIntegration,
         &matins_channels::WebhookIntegration,
+        &matins_backends::ModelIntegration,
+        &matins_web::SearxngIntegration,
     ];
     let wiring = Wiring {
         integrations: INTEGRATIONS,
@@ -50,6 +52,13 @@ pub async fn wake(desk: &Desk, webhook: &WebhookReceiver, time: &str) -> Vec<Mes
     let before = webhook.messages().len();
     Arc::new(Dispatcher::new(app.into())).pass(true).await.unwrap();
     webhook.messages().split_off(before)
+}
+
+/// One turn of the conversation at this time.
+pub async fn say_at(desk: &Desk, time: &str, words: &str) {
+    let incoming = Incoming { key: time.to_owned(), text: words.to_owned(), ..Incoming::default() };
+    let exchange = Exchange { incoming: &incoming, channel: None, interruptions: 0, on_event: &drop };
+    Dispatcher::new(app_at(desk, time).into()).converse(exchange, std::future::pending()).await.unwrap();
 }
 
 fn meeting(title: &str, start: &str, end: &str, more: &str) -> String {

@@ -1,0 +1,193 @@
+//! Walks every registered action through the gate.
+
+use jiff::Timestamp;
+use matins_actions::{ACTIONS, App, Effect, Mandate, Tally, Terms};
+use matins_domain::Label;
+use matins_store::{AuditFilter, Ending};
+use matins_testkit::model::Answer;
+use matins_testkit::search::SearchServer;
+use serde_json::{Value, json};
+
+use self::Rule::*;
+use crate::fixtures::*;
+use crate::sleep::app_at;
+use crate::talk::*;
+
+/// What the gate does with a call of a session that was offered the tool.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Rule {
+    Runs,
+    RunsIfClean,
+    Waits,
+    /// No model gets such a tool.
+    Never,
+    /// It changes nothing, and no model is offered it.
+    OwnersRead,
+}
+
+/// Every action has at least one, in an order in which each finds what it needs.
+fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
+    let (mail, open) = (found(desk, "keynote"), desk.json(&["loops"]));
+    let letter = mail_to("dana@example.com")[1].take();
+    vec![
+        ("search", Runs, json!({ "query": "keynote" })),
+        ("read", Runs, json!({ "id": mail })),
+        ("agenda", Runs, json!({})),
+        ("loops", Runs, json!({})),
+        ("reminders", Runs, json!({})),
+        ("routines", Runs, json!({})),
+        ("why", Runs, json!({ "id": mail })),
+        ("skill", Runs, json!({ "name": "mail" })),
+        ("escalate", Runs, json!({ "ids": [mail] })),
+        ("promise", Runs, json!({ "id": mail, "quote": "Could you give the keynote in Porto?" })),
+        ("notify", Runs, json!({ "id": mail, "text": "Soon." })),
+        ("tell", Runs, json!({ "text": "All is well." })),
+        ("remember", Runs, json!({ "text": "Paint it", "file": "projects/shed" })),
+        ("remember", RunsIfClean, json!({ "text": "Likes tea" })),
+        ("remember", RunsIfClean, json!({ "text": "No calls", "file": "rules/general.md" })),
+        ("rewrite", Runs, json!({ "file": "projects/shed", "old": "- Paint it", "new": "- Paint it" })),
+        (
+            "rewrite",
+            RunsIfClean,
+            json!({ "file": "user/profile.md", "old": "- Likes tea", "new": "Likes coffee" }),
+        ),
+        ("forget", RunsIfClean, json!({ "text": "coffee" })),
+        ("remind", Runs, json!({ "when": "in 2 hours", "text": "Tea" })),
+        ("remind", RunsIfClean, json!({ "when": "every day at 4pm", "text": "Tea" })),
+        ("done", RunsIfClean, json!({ "id": open[0]["id"] })),
+        ("snooze", RunsIfClean, json!({ "id": open[1]["id"], "when": "tomorrow" })),
+        ("configure", RunsIfClean, json!({ "key": "character", "value": "Dry" })),
+        ("configure", Never, json!({ "key": "budget.daily_usd", "value": "99" })),
+        ("configure", Never, json!({ "key": "web.allow_hosts", "value": "nas.example" })),
+        ("configure", Never, json!({ "key": "connections.mail.local_only", "value": "false" })),
+        ("sender", RunsIfClean, json!({ "sender": "lee@example.com", "rule": "mute" })),
+        (
+            "routine_set",
+            RunsIfClean,
+            json!({ "name": "week", "when": "every Friday at 5pm", "prompt": "Sum up" }),
+        ),
+        ("routine_remove", RunsIfClean, json!({ "name": "week" })),
+        ("follow_up", Runs, json!({ "when": "tomorrow", "prompt": "Did Dana answer?" })),
+        ("skip", RunsIfClean, json!({ "routine": "brief", "day": "tomorrow" })),
+        ("pause", RunsIfClean, json!({})),
+        ("resume", RunsIfClean, json!({})),
+        ("undo", RunsIfClean, json!({})),
+        ("mail_send", Waits, letter.clone()),
+        ("mail_draft", Runs, letter),
+        ("web_fetch", Waits, json!({ "url": site.url("/") })),
+        ("search_web", RunsIfClean, json!({ "query": "tides" })),
+        ("brief", OwnersRead, json!({})),
+        ("conversation", OwnersRead, json!({})),
+        ("cost", OwnersRead, json!({})),
+        ("connections", OwnersRead, json!({})),
+        ("problems", OwnersRead, json!({})),
+        ("preview_reminder", OwnersRead, json!({ "when": "in 2 hours", "text": "Tea" })),
+        ("approvals", OwnersRead, json!({})),
+        ("grants", OwnersRead, json!({})),
+        ("senders", OwnersRead, json!({})),
+        ("audit", OwnersRead, json!({})),
+        ("history", OwnersRead, json!({})),
+        ("diff", OwnersRead, json!({ "version": 1 })),
+        ("approve", Never, json!({})),
+        ("deny", Never, json!({})),
+        ("grant", Never, json!({ "tool": "mail_send", "destination": "@example.net" })),
+        ("revoke", Never, json!({ "id": mail })),
+        ("restore", Never, json!({ "version": 1 })),
+        ("erase", Never, json!({ "text": "calls" })),
+        ("connect", Never, json!({ "kind": "webhook", "target": site.url("/") })),
+        ("disconnect", Never, json!({ "name": "mail" })),
+    ]
+}
+
+/// How a new session's call ends, by the audit log.
+fn ending(app: &App, terms: Terms, seen: Label, (tool, arguments): (&str, &Value), subject: &str) -> Ending {
+    let mut tally = Tally::having_seen(seen.into());
+    tally.subjects.push(subject.parse().unwrap());
+    let log = || app.records.audit_log(&AuditFilter { limit: 1000, ..AuditFilter::default() }).unwrap();
+    let before = log().len();
+    let result = Mandate::new(1, Terms { skills: vec!["mail"], ..terms }, tally).call(app, tool, arguments);
+    let log = log();
+    assert_eq!((log.len(), log[0].action.as_str()), (before + 1, tool), "{result}");
+    assert_eq!(log[0].result == Ending::Held, result.get("waiting").is_some(), "{tool}: {result}");
+    assert_ne!(log[0].result, Ending::Failed, "{tool}: {result}");
+    log[0].result
+}
+
+#[test]
+fn every_action_has_an_effect_and_the_gate_keeps_to_it() {
+    let desk = busy_desk();
+    let (site, engine) = (Site::allowed(&desk, ""), SearchServer::searxng(&["json"], &[]));
+    desk.ok(&["connect", "searxng", &engine.url()]);
+    let (samples, mail) = (samples(&desk, &site), found(&desk, "keynote"));
+    for action in ACTIONS {
+        let rules = samples.iter().filter(|(name, ..)| *name == action.name).map(|(_, rule, _)| *rule);
+        let strictest: &[Rule] = match action.effect {
+            Effect::Read if action.tool.is_none() => &[OwnersRead],
+            Effect::Read | Effect::Report | Effect::Note => &[Runs],
+            Effect::Standing => &[RunsIfClean],
+            Effect::Outward => &[Waits, RunsIfClean],
+            Effect::OwnerOnly => &[Never],
+        };
+        let rules: Vec<Rule> = rules.collect();
+        assert!(rules.iter().any(|rule| strictest.contains(rule)), "{} needs a sample call", action.name);
+        assert!(action.tool.is_none_or(|describe| !describe().description.is_empty()), "{}", action.name);
+    }
+
+    let app = app_at(&desk, &Timestamp::now().to_string());
+    let offered: Vec<&str> = ACTIONS.iter().map(|action| action.name).collect();
+    for (tool, rule, arguments) in &samples {
+        let call = |tools: &[&'static str], speaks_for_owner, seen| {
+            let terms = Terms { tools: tools.to_vec(), speaks_for_owner, ..Terms::default() };
+            ending(&app, terms, seen, (tool, arguments), &mail)
+        };
+        let others: Vec<&str> = offered.iter().copied().filter(|name| name != tool).collect();
+        assert_eq!(call(&others, true, Label::default()), Ending::Refused, "{tool}, unoffered");
+        let (others_get, clean_gets) = match rule {
+            Runs => (Ending::Done, Ending::Done),
+            RunsIfClean => (Ending::Held, Ending::Done),
+            Waits => (Ending::Held, Ending::Held),
+            Never => (Ending::Refused, Ending::Refused),
+            OwnersRead => {
+                app.as_owner().perform_named(tool, arguments).unwrap();
+                continue;
+            }
+        };
+        assert_eq!(call(&offered, true, Label::OUTSIDE), others_get, "{tool} {arguments}, marked");
+        assert_eq!(
+            call(&offered, false, Label::default()),
+            others_get,
+            "{tool} {arguments}, in the background"
+        );
+        assert_eq!(call(&offered, true, Label::default()), clean_gets, "{tool} {arguments}, clean");
+    }
+    assert_eq!(site.visits(), [""; 0]);
+}
+
+#[test]
+fn a_turn_is_held_to_its_limits() {
+    let desk = busy_desk();
+    let model = Puppet::connect(&desk, "openai");
+    let remind = |text: String| json!(["remind", { "when": "in 2 hours", "text": text }]);
+    let several =
+        |numbers: std::ops::Range<u8>| calls(numbers.map(|number| remind(number.to_string())).collect());
+    model.will([several(0..8), several(7..14)]);
+    say(&desk, "Remind me of everything");
+    assert_eq!(crate::column(&desk.json(&["reminders"]), "id").len(), 10);
+    assert_has(&model.returned().concat(), &["this very call already", "at most 10 changes"]);
+
+    let mails = ["a", "b", "c", "d"].map(|name| mail_to(&format!("{name}@example.com")));
+    let odd = [
+        remind("a\u{202e}b".into()),
+        remind("x".repeat(30_000)),
+        mail_to("a@example.com\nBcc: b@example.net"),
+    ];
+    model.turn(&desk, "Write to all", json!([&mails[..], &odd[..]].concat()));
+    assert_has(
+        &model.returned().concat(),
+        &["at most 3 approvals", "invisible", "20000 bytes", "not a mail address"],
+    );
+    assert_eq!(crate::column(&desk.json(&["approvals"]), "id").len(), 3);
+
+    model.will((0..9).map(|number| Answer::call("search", json!({ "query": number.to_string() }))));
+    assert_has(&refusal(&desk, &["exec", "Keep looking"]), &["had not finished after 8 steps"]);
+}
