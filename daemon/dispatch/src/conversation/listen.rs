@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use matins_agent::Event;
@@ -102,20 +103,25 @@ impl Listeners {
     }
 }
 
-/// Commands run in the order in which they were sent, and overtake only what waits for the model.
+/// Commands overtake what waits for the model, but never each other: an undo that waits its turn
+/// would otherwise take back a command that was sent after it.
 async fn sort(dispatcher: Arc<Dispatcher>, mut arrivals: mpsc::UnboundedReceiver<Queued>) {
-    let (turns, mut waiting): (Queue, _) = mpsc::unbounded_channel();
-    let answering = dispatcher.clone();
+    let (turns, mut waiting) = mpsc::unbounded_channel::<(Queued, bool)>();
+    let commands_waiting = Arc::new(AtomicUsize::new(0));
+    let (answering, count) = (dispatcher.clone(), commands_waiting.clone());
     tokio::spawn(async move {
-        while let Some((arrival, channel)) = waiting.recv().await {
+        while let Some(((arrival, channel), is_command)) = waiting.recv().await {
             attend(answering.clone(), arrival, channel).await;
+            count.fetch_sub(is_command.into(), Ordering::Relaxed);
         }
     });
     while let Some((arrival, channel)) = arrivals.recv().await {
-        if Command::parse(&arrival.incoming.text).is_none_or(|command| command.waits_its_turn()) {
-            drop(turns.send((arrival, channel)));
-        } else {
+        let waits = Command::parse(&arrival.incoming.text).map(|command| command.waits_its_turn());
+        if waits == Some(false) && commands_waiting.load(Ordering::Relaxed) == 0 {
             attend(dispatcher.clone(), arrival, None).await;
+        } else {
+            commands_waiting.fetch_add(waits.is_some().into(), Ordering::Relaxed);
+            drop(turns.send(((arrival, channel), waits.is_some())));
         }
     }
 }
