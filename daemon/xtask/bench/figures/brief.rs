@@ -1,8 +1,7 @@
-//! Whole processes of `brief` and the other reading commands, and requests for the Today page.
+//! Whole processes of `brief` and the other reading commands.
 
 use anyhow::{Context, Result, ensure};
 
-use crate::http;
 use crate::made_up::days;
 use crate::measure::Samples;
 use crate::report::Row;
@@ -21,9 +20,6 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
     let newest = home.json(&["search", "", "--kind", "mail"]);
     let id = newest[0]["id"].as_str().context("no mail was found")?;
     let next_month = (stage.now + days(30)).strftime("%F").to_string();
-    let token = home.ok(&["token"]);
-    let today = || http::get(home.port, "/", Some(token.trim()));
-    ensure!(today()?.contains("/items/"), "the Today page links to no item");
     let command = |arguments: &[&str]| repeat(|| xtask::read(&mut home.command(arguments)));
     Ok(vec![
         Row::p95(brief, &command(&["brief"])?, Some(50.0)),
@@ -31,7 +27,6 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
         Row::p95("`agenda` for today", &command(&["agenda"])?, None),
         Row::p95("`agenda` for 30 days", &command(&["agenda", "--to", &next_month])?, None),
         Row::p95("`show`", &command(&["show", id])?, None),
-        Row::p95("The Today page", &repeat(today)?, None),
     ])
 }
 

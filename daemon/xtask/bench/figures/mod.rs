@@ -5,6 +5,7 @@ mod busy_day;
 mod chat;
 mod first_sync;
 mod idle;
+mod pages;
 mod quiet_week;
 mod search;
 mod start;
@@ -30,8 +31,10 @@ pub enum Benchmark {
     Start,
     /// `matins search`
     Search,
-    /// `matins brief`, the other reading commands and the Today page
+    /// `matins brief` and the other reading commands
     Brief,
+    /// Every kind of page of the dashboard, and a first visit's weight
+    Pages,
     /// The daemon's memory and CPU time at rest
     Idle,
     /// The request for "hello", the time until a message reaches the model, and chat commands
@@ -51,6 +54,7 @@ impl Benchmark {
             Self::Start => start::run(stage),
             Self::Search => search::run(stage),
             Self::Brief => brief::run(stage),
+            Self::Pages => pages::run(stage),
             Self::Idle => idle::run(stage),
             Self::Chat => chat::run(stage),
         }
