@@ -58,7 +58,8 @@ impl Day {
 #[component]
 pub fn Today(day: Day, shows_all: bool) -> impl IntoView {
     let Day { now, briefing, approvals, mut sources, has_model, is_paused } = day;
-    let Briefing { date, events, mut loops, remarks, own_tasks, reminders, problems, .. } = briefing;
+    let Briefing { date, events, mut loops, remarks, own_tasks, reminders, upcoming, problems, .. } =
+        briefing;
     let is_new = sources.is_empty() && events.is_empty() && loops.is_empty();
     let has_calendar = sources.iter().any(|source| source.kind == "calendar");
     sources.retain(|source| source.synced_at.is_none() && source.problem.is_none());
@@ -113,6 +114,7 @@ pub fn Today(day: Day, shows_all: bool) -> impl IntoView {
             <div>
                 {(!is_new).then(|| view! { <Section id="calendar" heading="Calendar">{calendar}</Section> })}
                 <Aside id="reminders" heading="Reminders" address="/schedule" lines=reminders />
+                <Aside id="coming" heading="Coming up" address="/memory" lines=upcoming.into_iter().map(|date| date.line).collect() />
                 <Aside id="tasks" heading="Your list" address="/memory/today.md" lines=own_tasks />
             </div>
         </div>
