@@ -151,8 +151,7 @@ impl Brief {
             named.iter().zip(1..).map(|(open, place)| Mention { place: Some(place), ..open.mention() });
         let events = self.events.iter().map(|meeting| meeting.mention(&scene.agenda_line(meeting)));
         let mut about: About = numbered.chain(events).chain(self.reminders.iter().cloned()).collect();
-        // A problem may quote a server.
-        about.label.outside |= !self.problems.is_empty();
+        self.problems.iter().for_each(|problem| about.label.absorb(&problem.label));
         about.label.absorb(&self.remembered.label);
         for remark in remarks {
             about.label.absorb(&remark.label);

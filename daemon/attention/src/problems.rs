@@ -1,7 +1,7 @@
 //! Whatever could make silence mean something other than "all is well".
 
 use jiff::SignedDuration;
-use matins_domain::{Id, Remedy, Result};
+use matins_domain::{Id, Label, Remedy, Result};
 use matins_store::Trouble;
 use serde::Serialize;
 
@@ -21,6 +21,9 @@ pub struct Problem {
     /// Worth a message of its own.
     #[serde(skip)]
     pub is_lasting: bool,
+    /// It may quote a server, or a source's file names.
+    #[serde(skip)]
+    pub label: Label,
 }
 
 impl Scene<'_> {
@@ -50,6 +53,7 @@ impl Scene<'_> {
             } else if let Some(held_back) = &source.held_back {
                 problems.push(Problem {
                     is_lasting: false,
+                    label: Label::of(&[name]),
                     ..standing(format!("\"{name}\": {held_back}"), None)
                 });
             }
@@ -75,6 +79,10 @@ impl Scene<'_> {
             id: Id::of(&["problem", subject, &since.to_string()]),
             text: format!("{}: {}", self.staleness(subject), failure.cause),
             fix: failure.fix.clone(),
+            label: match self.sources.iter().any(|source| source.name == *subject) {
+                true => Label::of(&[subject]),
+                false => Label::OUTSIDE,
+            },
             is_lasting: failure.remedy != Remedy::Wait || has_lasted,
         }
     }
@@ -91,5 +99,5 @@ impl Scene<'_> {
 }
 
 fn standing(text: String, fix: Option<String>) -> Problem {
-    Problem { id: Id::of(&["problem", &text]), text, fix, is_lasting: true }
+    Problem { id: Id::of(&["problem", &text]), text, fix, is_lasting: true, label: Label::OUTSIDE }
 }

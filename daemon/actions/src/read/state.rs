@@ -2,7 +2,7 @@
 
 use matins_attention::Problem;
 use matins_config::Connected;
-use matins_domain::{Label, Progress, Result};
+use matins_domain::{Progress, Result};
 use matins_store::Spending;
 use serde::{Deserialize, Serialize};
 
@@ -71,9 +71,9 @@ impl Action for Problems {
     type Output = Vec<Problem>;
 
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
-        // A problem may quote a server.
-        cleared.quotes(&Label::OUTSIDE);
-        cleared.app.scene()?.problems()
+        let problems = cleared.app.scene()?.problems()?;
+        problems.iter().for_each(|problem| cleared.quotes(&problem.label));
+        Ok(problems)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use matins_attention::{Expected, Meeting};
-use matins_domain::{Label, Message, Result, days, kind, shifted};
+use matins_domain::{Message, Result, days, kind, shifted};
 use matins_store::{Fate, Outgoing};
 
 use crate::Dispatcher;
@@ -44,16 +44,19 @@ impl Dispatcher {
 
         let lasting = scene.problems()?.into_iter().filter(|problem| problem.is_lasting);
         let announcements: Vec<_> = lasting
-            .map(|problem| Message::new(kind::PROBLEM, &problem.id.to_string(), problem.line(600)))
+            .map(|problem| {
+                (Message::new(kind::PROBLEM, &problem.id.to_string(), problem.line(600)), problem.label)
+            })
             .collect();
         // One that cleared during the quiet hours, or while the channel itself was down, is no news.
         for waiting in scene.records.outbox(Fate::Waiting)?.iter().map(|outgoing| &outgoing.message) {
-            if waiting.kind == kind::PROBLEM && announcements.iter().all(|current| current.id != waiting.id) {
+            if waiting.kind == kind::PROBLEM
+                && announcements.iter().all(|(current, _)| current.id != waiting.id)
+            {
                 scene.records.settle_message(&waiting.id, Fate::Expired, now)?;
             }
         }
-        // A problem may quote a server.
-        announcements.into_iter().try_for_each(|message| enqueue(message, Label::OUTSIDE.into()))
+        announcements.into_iter().try_for_each(|(message, label)| enqueue(message, label.into()))
     }
 
     /// What the daily cap held back, a line each.

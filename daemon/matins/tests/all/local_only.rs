@@ -223,3 +223,17 @@ fn the_owners_masks_apply_to_everything_that_a_model_is_sent() {
     assert_has(&refusal(&desk, &["exec", "Hello"]), &["the mask in rules/general.md, line 1"]);
     assert_eq!(model.bodies().len(), before);
 }
+
+#[test]
+fn not_through_the_words_of_its_failure() {
+    let desk = busy_desk();
+    let folder = desk.scratch().join(MARKER);
+    fs::create_dir(&folder).unwrap();
+    desk.ok(&["connect", "notes", MARKER, "--name", "vault", "--local-only"]);
+    fs::remove_dir(folder).unwrap();
+    let remote = Puppet::connect(&desk, "anthropic");
+    assert_has(&desk.ok(&["run", "morning"]), &[MARKER]);
+    assert_has(&say(&desk, "/status"), &[MARKER]);
+    say(&desk, "What is wrong?");
+    assert_unseen(&remote, &["What is wrong?"]);
+}
