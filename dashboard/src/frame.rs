@@ -4,7 +4,7 @@ use axum::response::Html;
 use leptos::prelude::*;
 
 use crate::assets;
-use crate::kit::{Act, Explained, Icon};
+use crate::kit::{Act, Explained, Icon, words};
 use crate::visit::Visit;
 
 /// A rising sun. Inline, so that it needs no request.
@@ -39,7 +39,7 @@ impl Visit {
         let said = match flash.failure {
             Some(failure) if flash.form.is_none() => view! { <p><Explained failure /></p> }.into_any(),
             _ if flash.text.is_empty() => return ().into_any(),
-            _ => view! { <p dir="auto">{flash.text}</p> }.into_any(),
+            _ => view! { <p dir="auto">{words::plain(&flash.text)}</p> }.into_any(),
         };
         let undo =
             flash.undo.map(|id| view! { <Act action="undo" with=[("id", id.to_string())] label="Undo" /> });

@@ -113,3 +113,12 @@ CREATE TABLE promises (
     session INTEGER NOT NULL,
     PRIMARY KEY (item, place)
 ) STRICT;
+
+-- For the filters of the audit log, and the links between sessions.
+CREATE INDEX audit_at ON audit (at);
+CREATE INDEX audit_action ON audit (action);
+CREATE INDEX audit_result ON audit (result);
+CREATE INDEX audit_action_result ON audit (action, result);
+CREATE INDEX audit_session ON audit (session) WHERE session IS NOT NULL;
+CREATE INDEX sessions_backend ON sessions (connection, model);
+CREATE INDEX sessions_parent ON sessions (parent) WHERE parent IS NOT NULL;

@@ -1,7 +1,9 @@
 //! The integrations and the secret store, which only the binary knows by name.
 
 use matins_config::Config;
-use matins_domain::{Connection, Failure, Fetcher, Integration, Port, Purpose, Result, Secret};
+use matins_domain::{
+    Backend, Connection, Failure, Fetcher, Integration, Port, Purpose, Result, Secret, Tier,
+};
 
 pub trait Vault: Send + Sync {
     fn get(&self, name: &str) -> Result<Option<Secret>>;
@@ -13,6 +15,13 @@ pub struct Wiring {
     pub integrations: &'static [&'static dyn Integration],
     pub fetcher: &'static dyn Fetcher,
     pub vault: Box<dyn Vault>,
+}
+
+/// What serves a tier.
+pub struct Served {
+    pub connection: String,
+    /// With the id of its model.
+    pub backend: Result<(Box<dyn Backend>, String)>,
 }
 
 impl Wiring {
@@ -56,6 +65,21 @@ impl Wiring {
         };
         let named = self.serving(config, purpose).find(|connection| connection.name == name);
         named.map(Some).ok_or_else(|| Failure::fix(format_args!("the connection \"{name}\" is not a {noun}")))
+    }
+
+    /// `None` if no model is connected.
+    pub fn served(&self, config: &Config, tier: Tier) -> Option<Served> {
+        let (name, id) = config.settings.route(tier);
+        let chosen = self.chosen(config, Purpose::Backend, name).transpose()?;
+        let connection = chosen.as_ref().map_or(name.unwrap_or_default(), |chosen| &chosen.name).to_owned();
+        let backend = chosen.and_then(|chosen| match self.open(chosen)? {
+            Port::Backend(backend) => {
+                let id = id.map_or_else(|| backend.model_for(tier), str::to_owned);
+                Ok((backend, id))
+            }
+            _ => Err(Failure::fix("it is not a model")),
+        });
+        Some(Served { connection, backend })
     }
 
     /// All that is amiss in `config.toml`, down to unknown keys.

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use matins_actions::Terms;
+use matins_actions::{Served, Terms};
 use matins_attention::Scene;
-use matins_domain::{
-    Backend, Completion, Failure, Moment, OnText, Port, Price, Purpose, Result, Said, Tier, Usage,
-};
+use matins_domain::{Backend, Completion, Failure, Moment, OnText, Price, Result, Said, Tier, Usage};
 use matins_store::{Call, Limits};
 use tokio::time::{Instant, timeout_at};
 
@@ -39,21 +37,14 @@ impl Agent {
     fn open_model<'a>(&'a self, scene: &'a Scene, process: &'static Process) -> Result<Model<'a>> {
         let (app, config) = (&self.app, &scene.config);
         let tier = (process.tier)(&config.settings.tiers);
-        let (name, id) = config.settings.route(tier);
-        let Some(chosen) = app.wiring.chosen(config, Purpose::Backend, name).transpose() else {
+        let Some(Served { connection, backend }) = app.wiring.served(config, tier) else {
             return Err(Failure::fix("no model is connected").with_fix("Run `matins connect model`."));
         };
         if config.settings.daily_usd == 0.0 {
             return Err(Failure::fix("models are switched off").with_fix("Set budget.daily_usd above 0."));
         }
-        let connection = chosen.as_ref().map_or(name.unwrap_or_default(), |chosen| &chosen.name).to_owned();
-        let backend = chosen.and_then(|chosen| match app.wiring.open(chosen)? {
-            Port::Backend(backend) => Ok(backend),
-            _ => Err(Failure::fix("it is not a model")),
-        });
-        let backend =
+        let (backend, id) =
             backend.inspect_err(|failure| app.note_outcome::<()>(&connection, &Err(failure.clone())))?;
-        let id = id.map_or_else(|| backend.model_for(tier), str::to_owned);
         let (is_remote, masks) = (!backend.is_local(&id), app.memory().masks());
         app.note_outcome(RULES, &masks);
         // Without knowing what the owner wants masked, nothing leaves the machine.

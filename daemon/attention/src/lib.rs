@@ -15,6 +15,7 @@ mod problems;
 mod remarks;
 pub mod review;
 mod scene;
+mod timetable;
 mod upcoming;
 mod vet;
 
@@ -29,5 +30,6 @@ pub use plans::Expected;
 pub use problems::Problem;
 pub use remarks::LastBrief;
 pub use scene::{Perspective, Scene};
+pub use timetable::{BuiltIn, Slot};
 pub use upcoming::{DatedPage, Upcoming};
 pub use vet::vet;

@@ -1,5 +1,6 @@
 //! The home folder and `config.toml`.
 
+mod descriptions;
 mod edit;
 mod home;
 mod hours;
@@ -7,6 +8,7 @@ mod live;
 mod read;
 mod settings;
 
+pub use descriptions::{Control, DESCRIPTIONS, Description};
 pub use edit::Editor;
 pub use home::Home;
 pub use hours::Hours;

@@ -183,7 +183,7 @@ fn words(value: &str) -> Parsed<String> {
     (value.len() <= 2000).then(|| value.to_owned()).ok_or("a text of at most 2,000 bytes")
 }
 
-fn time(value: &str) -> Parsed<Time> {
+pub(crate) fn time(value: &str) -> Parsed<Time> {
     let compact = value.replace(' ', "");
     let forms = ["%H:%M", "%H:%M:%S", "%H.%M", "%H", "%I:%M%p", "%I%p"];
     forms.iter().find_map(|form| Time::strptime(form, &compact).ok()).ok_or("a time of day such as 07:30")
@@ -212,7 +212,7 @@ fn addresses(value: &str) -> Parsed<Vec<String>> {
     list(value).map(address).collect::<Option<_>>().ok_or("a comma-separated list of bare mail addresses")
 }
 
-fn weekdays(value: &str) -> Parsed<Vec<Weekday>> {
+pub(crate) fn weekdays(value: &str) -> Parsed<Vec<Weekday>> {
     const NAMES: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
     let day = |entry: &str| {
         let entry = entry.to_lowercase();

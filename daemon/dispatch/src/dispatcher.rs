@@ -7,14 +7,15 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::App;
 use matins_agent::Agent;
-use matins_attention::{Scene, Weight};
+use matins_attention::{BuiltIn, Scene, Weight};
 use matins_domain::{Id, Result, shifted};
-use matins_store::JobState;
+use matins_store::{JobState, Run};
 
 use crate::conversation::{Conversation, Listeners};
 use crate::outbox::Outbox;
 use crate::schedule::{Job, Routine, Schedule};
 use crate::sources::Sources;
+use crate::wording::failed;
 
 /// Timers stand still while the machine sleeps, so the wall clock is looked at this often.
 const GLANCE: Duration = Duration::from_secs(15);
@@ -158,7 +159,7 @@ impl Dispatcher {
         for job in jobs.into_iter().filter(|job| !self.running().contains(&job.key)) {
             let start = match (self.app.records.job_state(&job.key)?, &job.routine) {
                 (JobState::Finished, _) => continue,
-                _ if schedule.is_skipped(&job)? => continue,
+                _ if schedule.is_left_out(&job)? => continue,
                 // The first retry is at once: the process may just have been killed.
                 (JobState::Begun { attempts, last }, _) => {
                     shifted(last, RETRY * (attempts.min(6) as i32 - 1).pow(2))
@@ -206,12 +207,23 @@ impl Dispatcher {
             }
             self.app.records.finish_job(&job.key, self.app.clock.now())
         };
-        match outcome.await {
+        let outcome = outcome.await;
+        if let Some(routine) = job.routine.built_in() {
+            self.note_run(routine, now, "ran", &outcome);
+        }
+        match outcome {
             Ok(()) => tracing::debug!("{} is done", job.key),
             Err(failure) => tracing::error!("{} failed: {failure}", job.key),
         }
         self.running().remove(&job.key);
         self.app.stirred.notify_one();
+    }
+
+    pub(crate) fn note_run(&self, routine: BuiltIn, at: Timestamp, success: &str, outcome: &Result<()>) {
+        let outcome = outcome.as_ref().map_or_else(failed, |()| success.to_owned());
+        if let Err(failure) = self.app.records.add_run(routine.id(), &Run { at, session: None, outcome }) {
+            tracing::error!("cannot record the run of {}: {failure}", routine.name());
+        }
     }
 
     fn running(&self) -> std::sync::MutexGuard<'_, HashSet<String>> {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use matins_actions::change::{BUILT_IN_ROUTINES, find_routine};
-use matins_attention::review::Cadence;
+use matins_actions::change::find_routine;
+use matins_attention::{BuiltIn, Scene};
 use matins_domain::{Failure, Message, Purpose, Result};
 use matins_store::Fate;
 use serde::{Deserialize, Serialize};
@@ -58,25 +58,18 @@ impl Dispatcher {
 
     /// Refreshes the sources, runs a routine, and delivers whatever the hour.
     pub async fn run(&self, routine: &str) -> Result<Ran> {
-        let own = (!BUILT_IN_ROUTINES.contains(&routine))
-            .then(|| find_routine(&self.app.scene()?, routine))
-            .transpose()?;
+        let built_in = BuiltIn::named(routine);
+        let own = built_in.is_none().then(|| find_routine(&self.app.scene()?, routine)).transpose()?;
         let _ = tokio::time::timeout(REFRESH, self.sources.sync(None)).await;
         let scene = self.app.scene()?;
         let (now, has_channel) = (scene.moment.now, self.outbox.has_channel(&self.app, &scene));
         if let Some(own) = &own {
             self.run_own(&format!("asked {now}"), own, None).await?;
-        } else if routine == "check" {
-            self.check(true).await?;
-        } else if let Some(cadence) = Cadence::ALL.into_iter().find(|cadence| cadence.name() == routine) {
-            self.review(&format!("asked {now}"), scene.period(cadence, scene.moment.today()), true).await?;
-        } else {
-            // It stands for today's brief, if that is still owed.
-            let scheduled = Schedule(&scene).brief();
-            self.brief(&format!("asked {now}"), now, true).await?;
-            if has_channel && scheduled.due <= now {
-                scene.records.finish_job(&scheduled.key, now)?;
-            }
+        }
+        if let Some(routine) = built_in {
+            let outcome = self.run_built_in(&scene, routine, has_channel).await;
+            self.note_run(routine, now, "ran when you asked", &outcome);
+            outcome?;
         }
         if !has_channel {
             let asked = scene.records.outbox(Fate::Waiting)?.into_iter().filter(|outgoing| outgoing.asked);
@@ -96,5 +89,25 @@ impl Dispatcher {
         delivery
             .failure
             .map_or(Ok(Ran { messages: delivery.sent, delivered: true }), |failure| Err(kept(failure)))
+    }
+
+    async fn run_built_in(&self, scene: &Scene<'_>, routine: BuiltIn, has_channel: bool) -> Result<()> {
+        let now = scene.moment.now;
+        let occasion = format!("asked {now}");
+        match routine {
+            BuiltIn::Check => self.check(true).await,
+            BuiltIn::Review(cadence) => {
+                self.review(&occasion, scene.period(cadence, scene.moment.today()), true).await
+            }
+            BuiltIn::Brief => {
+                // It stands for today's brief, if that is still owed.
+                let scheduled = Schedule(scene).brief();
+                self.brief(&occasion, now, true).await?;
+                if has_channel && scheduled.due <= now {
+                    scene.records.finish_job(&scheduled.key, now)?;
+                }
+                Ok(())
+            }
+        }
     }
 }

@@ -4,14 +4,12 @@
 use jiff::civil::{Time, time};
 use jiff::{SignedDuration, Timestamp};
 use matins_attention::review::Period;
-use matins_attention::{Meeting, Scene};
+use matins_attention::{BuiltIn, Meeting, Scene, Slot};
 use matins_domain::{Result, shifted};
 use matins_store::OwnRoutine;
 
 const PLAN_TIME: Time = time(4, 0, 0, 0);
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
-/// A check this shortly before the brief would only say the same things first.
-const LULL_BEFORE_BRIEF: SignedDuration = SignedDuration::from_mins(90);
 /// A home that is set up this soon after the brief's time still gets that day's.
 const STILL_MORNING: SignedDuration = SignedDuration::from_mins(90);
 /// Pressing news brings the check forward, at most once in this many seconds.
@@ -28,11 +26,29 @@ pub(crate) enum Routine {
     Own(Box<OwnRoutine>),
 }
 
+impl Routine {
+    /// Those that the owner can run, skip and pause.
+    pub fn built_in(&self) -> Option<BuiltIn> {
+        match self {
+            Self::Brief => Some(BuiltIn::Brief),
+            Self::Check => Some(BuiltIn::Check),
+            Self::Review(period) => Some(BuiltIn::Review(period.cadence)),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Job {
     pub key: String,
     pub routine: Routine,
     pub due: Timestamp,
+}
+
+impl Job {
+    pub fn of(routine: Routine, Slot { key, due, .. }: Slot) -> Self {
+        Self { key, routine, due }
+    }
 }
 
 pub(crate) struct Schedule<'a>(pub &'a Scene<'a>);
@@ -47,15 +63,8 @@ impl Schedule<'_> {
         self.daily("plan", Routine::Plan, PLAN_TIME)
     }
 
-    /// A brief that is set for the quiet hours waits for their end.
     pub fn brief(&self) -> Job {
-        let settings = &self.0.config.settings;
-        let is_quiet = settings.quiet_hours.contains(settings.brief_time);
-        self.daily(
-            "brief",
-            Routine::Brief,
-            if is_quiet { settings.quiet_hours.end } else { settings.brief_time },
-        )
+        Job::of(Routine::Brief, self.0.brief_slot(self.0.moment.today()))
     }
 
     /// An hour before the quiet hours, or at 21:00 if they do not begin in the evening.
@@ -93,15 +102,16 @@ impl Schedule<'_> {
         Ok(self.0.records.routines()?.into_iter().map(job).collect())
     }
 
-    /// Whether the owner has asked to leave out this built-in routine on its day.
-    pub fn is_skipped(&self, job: &Job) -> Result<bool> {
-        let name = match job.routine {
-            Routine::Brief => "morning",
-            Routine::Check => "check",
-            Routine::Review(period) => return self.0.records.is_skipped(period.cadence.name(), period.last),
-            _ => return Ok(false),
+    /// Whether the owner has skipped or paused this occurrence of a built-in routine.
+    pub fn is_left_out(&self, job: &Job) -> Result<bool> {
+        let (Some(routine), moment) = (job.routine.built_in(), &self.0.moment) else { return Ok(false) };
+        let (day, time) = match job.routine {
+            Routine::Review(period) => (period.last, job.due),
+            // It looks at what is new now, so it need not wait for the next hour after a pause.
+            Routine::Check => (moment.today(), moment.now),
+            _ => (moment.today(), job.due),
         };
-        self.0.records.is_skipped(name, self.0.moment.today())
+        self.0.is_left_out(routine.name(), day, time)
     }
 
     /// A home that is set up in the afternoon has missed nothing.
@@ -116,21 +126,11 @@ impl Schedule<'_> {
     }
 
     pub fn is_quiet(&self) -> bool {
-        self.0.config.settings.quiet_hours.contains(self.0.moment.local(self.0.moment.now).time())
+        self.0.is_quiet_at(self.0.moment.now)
     }
 
-    /// This hour's check. After sleep there is one, not one for each hour missed.
     pub fn check(&self) -> Option<Job> {
-        let Self(scene) = self;
-        let is_lull = (SignedDuration::ZERO..=LULL_BEFORE_BRIEF)
-            .contains(&self.brief().due.duration_since(scene.moment.now));
-        let is_check_day = scene.config.settings.check_days.contains(&scene.moment.today().weekday());
-        let due = shifted(self.next_hour(), -HOUR);
-        (is_check_day && !is_lull && !self.is_quiet()).then(|| Job {
-            key: format!("check {due}"),
-            routine: Routine::Check,
-            due,
-        })
+        self.0.check_slot(self.0.moment.now).map(|slot| Job::of(Routine::Check, slot))
     }
 
     /// The early check that could run now, and when the one after it can.
@@ -146,11 +146,7 @@ impl Schedule<'_> {
     }
 
     pub fn next_hour(&self) -> Timestamp {
-        let local = self.0.moment.local(self.0.moment.now);
-        shifted(
-            self.0.moment.now,
-            SignedDuration::from_secs(3600 - 60 * i64::from(local.minute()) - i64::from(local.second())),
-        )
+        shifted(self.0.start_of_hour(self.0.moment.now), HOUR)
     }
 
     pub fn end_of_quiet(&self) -> Timestamp {

@@ -2,7 +2,8 @@
 
 use matins_actions::Change;
 use matins_attention::{CONFIRMED, Phrases};
-use matins_domain::Button;
+use matins_domain::text::one_line;
+use matins_domain::{Button, Failure};
 
 /// A button's command has 64 bytes.
 const MOST_UNDONE_AT_ONCE: usize = 5;
@@ -23,4 +24,9 @@ pub(crate) fn undo_button(phrases: &Phrases, changes: &[Change]) -> Option<Butto
         label: phrases.get("button_undo").to_owned(),
         command: format!("/undo {}", ids.join(" ")),
     })
+}
+
+/// The outcome of a run.
+pub(crate) fn failed(failure: &Failure) -> String {
+    format!("failed: {}", one_line(&failure.cause, 200))
 }

@@ -51,3 +51,29 @@ pub fn Problem(failure: Failure, #[prop(optional)] children: Option<Children>) -
     }
     .into_any()
 }
+
+/// The parts of a page that has several, as an address and a name each.
+#[component]
+pub fn Tabs(tabs: &'static [(&'static str, &'static str)], current: &'static str) -> impl IntoView {
+    let tab = |(address, name): &(&'static str, &'static str)| {
+        view! { <a href=*address aria-current=(*address == current).then_some("page")>{*name}</a> }
+    };
+    view! { <nav class="tabs" aria-label="Parts of this page">{tabs.iter().map(tab).collect_view()}</nav> }
+        .into_any()
+}
+
+/// Whether an address asks, with `?all`, for the whole of a long list.
+#[derive(serde::Deserialize)]
+pub struct Wish {
+    all: Option<String>,
+}
+
+impl Wish {
+    /// Keeps the page light, and gives the link to what was left out.
+    pub fn cut<T>(&self, list: &mut Vec<T>, most: usize, address: &'static str) -> AnyView {
+        let hidden = list.split_off(if self.all.is_some() { list.len() } else { list.len().min(most) }).len();
+        (hidden > 0)
+            .then(|| view! { <a class="button quiet" href=address>{format!("Show {hidden} more")}</a> })
+            .into_any()
+    }
+}

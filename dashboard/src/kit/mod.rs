@@ -3,11 +3,13 @@
 //! Components give an `AnyView`, which keeps their types, and with them the binary, small.
 
 mod controls;
+pub mod draft;
 mod icons;
 mod layout;
 mod markdown;
 mod text;
 pub mod time;
+pub mod words;
 
 pub use controls::*;
 pub use icons::*;

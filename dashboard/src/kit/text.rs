@@ -51,8 +51,7 @@ pub fn in_textarea(text: &str) -> String {
 /// A cause or a fix as a sentence, with what stands in backticks set as a command.
 #[component]
 pub fn Sentence(text: String) -> impl IntoView {
-    let mut letters = text.trim_end_matches('.').chars();
-    let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let sentence = super::words::capital(text.trim_end_matches('.'));
     let piece = |(place, words): (usize, &str)| match (place % 2, words.to_owned()) {
         (0, words) => words.into_any(),
         (_, command) => view! { <code>{command}</code> }.into_any(),

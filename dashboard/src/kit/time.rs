@@ -10,3 +10,17 @@ pub fn format(stamp: &str, pattern: &str) -> String {
 pub fn short(stamp: &str) -> String {
     format(stamp, "%a %-d %b, %H:%M")
 }
+
+/// "today, 09:30" or "tomorrow, 09:30" where that can be said, and else as [`short`], with any other year.
+pub fn near(stamp: &str, now: &str) -> String {
+    let (Ok(time), Ok(now)) = (stamp.parse::<DateTime>(), now.parse::<DateTime>()) else {
+        return short(stamp);
+    };
+    match time.date().duration_since(now.date()).as_hours() / 24 {
+        -1 => format(stamp, "yesterday, %H:%M"),
+        0 => format(stamp, "today, %H:%M"),
+        1 => format(stamp, "tomorrow, %H:%M"),
+        _ if time.year() == now.year() => short(stamp),
+        _ => format(stamp, "%a %-d %b %Y, %H:%M"),
+    }
+}

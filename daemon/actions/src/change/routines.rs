@@ -15,7 +15,7 @@ use crate::{Action, Effect};
 
 pub const BUILT_IN_ROUTINES: [&str; 5] = ["morning", "check", "evening", "weekly", "monthly"];
 /// What a routine can be allowed, besides reading. The gate treats each as it would anywhere.
-const ALLOWANCES: [&str; 7] =
+pub const ALLOWANCES: [&str; 7] =
     ["remember", "rewrite", "remind", "mail_draft", "mail_send", "web_fetch", "search_web"];
 const MOST_ROUTINES: usize = 50;
 const MOST_FOLLOW_UPS: usize = 20;
@@ -79,13 +79,18 @@ impl SetRoutine {
             return Err(Failure::rephrase(format_args!("a routine cannot be allowed \"{tool}\""))
                 .with_fix(format_args!("It can always read, and be allowed {}.", ALLOWANCES.join(", "))));
         }
+        // Read anew, "every other Friday" would count from today.
+        let unchanged = find_routine(scene, &name).ok().map(|earlier| earlier.timing).filter(|timing| {
+            timing.repeat.as_ref().is_some_and(|repeat| repeat.to_string() == self.when.trim())
+        });
         Ok(OwnRoutine {
             id: Id::of(&["routine", &name]),
             name: Some(name),
             prompt: self.prompt.clone(),
             tools: self.tools.clone(),
             label: cleared.origin(),
-            timing: ahead(&self.when, &cleared.asked_at(scene))?.into(),
+            timing: unchanged
+                .map_or_else(|| ahead(&self.when, &cleared.asked_at(scene)).map(Into::into), Ok)?,
         })
     }
 }

@@ -25,6 +25,7 @@ pub(crate) enum Inverse {
     Routine { id: Id, earlier: Option<OwnRoutine> },
     Skip { routine: String, date: Date },
     Pause { earlier: Option<Timestamp> },
+    RoutinePause { routine: String, earlier: Option<Timestamp> },
     Sender { address: String, earlier: Option<SenderRule> },
     Grant { id: Id, earlier: Option<Grant> },
     Pages(Vec<Patch>),
@@ -49,6 +50,7 @@ impl Inverse {
             Self::Routine { id, earlier } => records.set_routine(id, earlier.as_ref()),
             Self::Skip { routine, date } => records.set_skipped(&routine, date, false),
             Self::Pause { earlier } => records.pause(earlier),
+            Self::RoutinePause { routine, earlier } => records.pause_routine(&routine, earlier),
             Self::Sender { address, earlier } => records.set_sender_rule(&address, earlier),
             Self::Grant { id, earlier } => records.set_grant(id, earlier.as_ref()),
             Self::Pages(patches) => app.write_memory(&[], |memory| {

@@ -21,7 +21,9 @@ pub struct Logged {
     pub text: String,
     /// The connection and model of the session that asked for it.
     pub backend: Option<String>,
+    pub session: Option<i64>,
     pub can_be_undone: bool,
+    pub is_undone: bool,
 }
 
 /// The audit log, newest first.
@@ -33,6 +35,8 @@ pub struct Audit {
     pub action: Option<String>,
     pub result: Option<String>,
     pub backend: Option<String>,
+    /// Only entries older than the one with this id.
+    pub before: Option<String>,
     pub limit: Option<u32>,
 }
 
@@ -56,6 +60,7 @@ impl Action for Audit {
             action: self.action.as_deref(),
             result: self.result.map(ending).transpose()?,
             backend: self.backend.as_deref(),
+            before: self.before.as_deref().map(str::parse).transpose()?,
             limit: self.limit.unwrap_or(USUAL_ENTRIES),
         };
         let describe = |entry: Audited| {
@@ -65,6 +70,8 @@ impl Action for Audit {
                 time: scene.moment.stamp(entry.at),
                 can_be_undone: entry.inverse.is_some() && !entry.is_undone,
                 backend: session.map(|start| format!("{}/{}", start.connection, start.model)),
+                session: entry.session,
+                is_undone: entry.is_undone,
                 caller: entry.caller,
                 action: entry.action,
                 arguments: entry.arguments,

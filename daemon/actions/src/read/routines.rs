@@ -1,5 +1,6 @@
+use matins_attention::Scene;
 use matins_domain::{Id, Result};
-use matins_store::OwnRoutine;
+use matins_store::{OwnRoutine, Run};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,11 +23,18 @@ pub struct Planned {
     pub runs: Vec<PastRun>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct PastRun {
     pub time: String,
     pub session: Option<i64>,
     pub outcome: String,
+}
+
+impl PastRun {
+    pub(super) fn latest(scene: &Scene, routine: Id, limit: usize) -> Result<Vec<Self>> {
+        let describe = |Run { at, session, outcome }| Self { time: scene.moment.stamp(at), session, outcome };
+        Ok(scene.records.runs(routine, limit)?.into_iter().map(describe).collect())
+    }
 }
 
 /// List the owner's own routines, and follow-ups.
@@ -44,14 +52,9 @@ impl Action for Routines {
         routines.retain(|routine| cleared.admits(&scene, routine.mention()));
         routines.sort_by_cached_key(|routine| routine.timing.due(&scene.moment));
         let describe = |OwnRoutine { id, name, prompt, tools, timing, .. }| {
-            let runs = scene.records.runs(id, cleared.mandate().map_or(RUNS_SHOWN, |_| 0))?.into_iter();
-            let runs = runs.map(|run| PastRun {
-                time: scene.moment.stamp(run.at),
-                session: run.session,
-                outcome: run.outcome,
-            });
+            let runs = PastRun::latest(&scene, id, cleared.mandate().map_or(RUNS_SHOWN, |_| 0))?;
             let (due, when) = (scene.moment.stamp(timing.due(&scene.moment)), timing.in_words(&scene.moment));
-            Ok(Planned { id, name, due, when, prompt, tools, runs: runs.collect() })
+            Ok(Planned { id, name, due, when, prompt, tools, runs })
         };
         routines.into_iter().map(describe).collect()
     }

@@ -3,12 +3,11 @@
 use jiff::Timestamp;
 use matins_agent::Findings;
 use matins_attention::Scene;
-use matins_domain::text::one_line;
 use matins_domain::{About, Failure, Message, Result, kind};
 use matins_store::{Outgoing, OwnRoutine, Run};
 
 use crate::Dispatcher;
-use crate::wording::{confirmations, paragraphs, undo_button};
+use crate::wording::{confirmations, failed, paragraphs, undo_button};
 
 impl Dispatcher {
     /// `due` is `None` when the owner has asked for a run now, which leaves the schedule alone.
@@ -21,6 +20,9 @@ impl Dispatcher {
         let scene = self.app.scene()?;
         let day = due.map(|due| scene.moment.local(due).date());
         let (session, outcome, mut messages) = match &self.agent {
+            _ if due.map(|due| scene.is_own_paused_at(routine, due)).transpose()? == Some(true) => {
+                (None, "paused".to_owned(), Vec::new())
+            }
             _ if day.map(|day| scene.records.is_skipped(&routine.id.to_string(), day)).transpose()?
                 == Some(true) =>
             {
@@ -75,7 +77,7 @@ fn unanswered(
         format!("{}\n⚠ {failure}", scene.phrases.say("routine_unanswered", &[("text", &routine.prompt)]));
     let mut about = About::from_iter([routine.mention()]);
     about.label.outside = true;
-    (None, format!("failed: {}", one_line(&failure.cause, 200)), vec![outgoing(scene, occasion, text, about)])
+    (None, failed(failure), vec![outgoing(scene, occasion, text, about)])
 }
 
 fn outgoing(scene: &Scene, occasion: &str, text: String, about: About) -> Outgoing {

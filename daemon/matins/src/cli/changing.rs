@@ -53,7 +53,7 @@ pub enum ChangeCommand {
     },
     /// End a pause
     Resume,
-    /// Add, remove or skip a routine
+    /// Add, remove, skip or pause a routine
     #[command(subcommand)]
     Routine(RoutineCommand),
 }
@@ -78,6 +78,14 @@ pub enum RoutineCommand {
         #[arg(required = true)]
         day: Vec<String>,
     },
+    /// Leave out a routine, built in or your own, for a while
+    Pause {
+        name: String,
+        /// Such as Monday or "2 weeks"; until you resume it, unless given
+        until: Vec<String>,
+    },
+    /// End the pause of a routine
+    Resume { name: String },
 }
 
 #[derive(Subcommand)]

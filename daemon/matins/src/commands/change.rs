@@ -1,8 +1,8 @@
 //! The commands that make one change, and those of `matins memory`.
 
 use matins_actions::change::{
-    Approve, Deny, Done, Forget, Grant, Pause, RemoveRoutine, Restore, Resume, Revoke, Sender, SetRoutine,
-    Skip, Snooze, Undo,
+    Approve, Deny, Done, Forget, Grant, Pause, PauseRoutine, RemoveRoutine, Restore, Resume, ResumeRoutine,
+    Revoke, Sender, SetRoutine, Skip, Snooze, Undo,
 };
 use matins_actions::read::{Diff, History, Revision, minute};
 use matins_domain::Result;
@@ -33,6 +33,12 @@ pub async fn run(shell: &Shell, command: ChangeCommand) -> Result<()> {
         ChangeCommand::Routine(RoutineCommand::Remove { name }) => shell.change(RemoveRoutine { name }).await,
         ChangeCommand::Routine(RoutineCommand::Skip { name, day }) => {
             shell.change(Skip { routine: name, day: day.join(" ") }).await
+        }
+        ChangeCommand::Routine(RoutineCommand::Pause { name, until }) => {
+            shell.change(PauseRoutine { routine: name, until: Some(until.join(" ")) }).await
+        }
+        ChangeCommand::Routine(RoutineCommand::Resume { name }) => {
+            shell.change(ResumeRoutine { routine: name }).await
         }
     }
 }

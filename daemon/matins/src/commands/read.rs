@@ -72,7 +72,7 @@ pub fn run(app: &App, output: Output, command: ReadCommand) -> Result<()> {
             })
         }
         ReadCommand::Audit { from, to, action, result, backend, limit } => output.list(
-            &owner.perform(read::Audit { from, to, action, result, backend, limit })?,
+            &owner.perform(read::Audit { from, to, action, result, backend, before: None, limit })?,
             "Nothing is on record.",
             logged,
         ),

@@ -86,6 +86,17 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("grants", OwnersRead, json!({})),
         ("senders", OwnersRead, json!({})),
         ("audit", OwnersRead, json!({})),
+        ("sessions", OwnersRead, json!({})),
+        ("transcript", OwnersRead, json!({ "session": 1 })),
+        ("messages", OwnersRead, json!({})),
+        ("daily_cost", OwnersRead, json!({})),
+        ("timetable", OwnersRead, json!({})),
+        ("routine_history", OwnersRead, json!({ "routine": "check" })),
+        ("settings", OwnersRead, json!({})),
+        ("models", OwnersRead, json!({})),
+        ("permissions", OwnersRead, json!({})),
+        ("routine_pause", Never, json!({ "routine": "check" })),
+        ("routine_resume", Never, json!({ "routine": "check" })),
         ("history", OwnersRead, json!({})),
         ("diff", OwnersRead, json!({ "version": 1 })),
         ("approve", Never, json!({})),
@@ -118,6 +129,9 @@ fn every_action_has_an_effect_and_the_gate_keeps_to_it() {
     let desk = busy_desk();
     let (site, engine) = (Site::allowed(&desk, ""), SearchServer::searxng(&["json"], &[]));
     desk.ok(&["connect", "searxng", &engine.url()]);
+    // So that there is a transcript to read.
+    let _model = Puppet::connect(&desk, "openai");
+    say(&desk, "Hello");
     let (samples, mail) = (samples(&desk, &site), found(&desk, "keynote"));
     for action in ACTIONS {
         let rules = samples.iter().filter(|(name, ..)| *name == action.name).map(|(_, rule, _)| *rule);

@@ -49,6 +49,8 @@ pub struct AuditFilter<'a> {
     pub result: Option<Ending>,
     /// The name of a model connection, or a model's id.
     pub backend: Option<&'a str>,
+    /// Only entries older than this one.
+    pub before: Option<Id>,
     pub limit: u32,
 }
 
@@ -103,12 +105,26 @@ impl Records {
     }
 
     pub fn audit_log(&self, filter: &AuditFilter) -> Result<Vec<Audited>> {
-        let condition = "at >= coalesce(?1, at) AND at <= coalesce(?2, at) AND action = coalesce(?3, action)
-            AND result = coalesce(?4 ->> '$', result)
-            AND (?5 IS NULL OR session IN (SELECT session FROM sessions WHERE ?5 IN (connection, model)))";
+        // Only the conditions in use, so that each can have its index. Times become bounds on the
+        // entry, which spares a sort; a `+` keeps SQLite from choosing the wrong index.
+        let conditions = [
+            filter.from.map(|_| "+at >= ?1 AND entry >= (SELECT min(+entry) FROM audit WHERE at >= ?1)"),
+            filter.to.map(|_| "+at <= ?2 AND entry <= (SELECT max(+entry) FROM audit WHERE at <= ?2)"),
+            filter.action.map(|_| "action = ?3"),
+            filter.result.map(|_| "result = ?4 ->> '$'"),
+            filter
+                .backend
+                .map(|_| "session IN (SELECT session FROM sessions WHERE ?5 IN (connection, model))"),
+            Some("entry < coalesce((SELECT entry FROM audit WHERE id = ?6), 1 << 62)"),
+        ];
+        let condition = conditions.into_iter().flatten().collect::<Vec<_>>().join(" AND ");
         let [from, to] = [filter.from, filter.to].map(|time| time.map(Timestamp::as_second));
-        let result = serde_json::json!(filter.result).to_string();
-        self.audited(condition, filter.limit, params![from, to, filter.action, result, filter.backend])
+        let (result, before) = (serde_json::json!(filter.result).to_string(), filter.before.map(Id::bits));
+        self.audited(
+            &condition,
+            filter.limit,
+            params![from, to, filter.action, result, filter.backend, before],
+        )
     }
 
     /// The entry with this id, or the latest ones that changed what has this id, key or name.

@@ -1,5 +1,6 @@
 //! `matins.db`: all that cannot be rebuilt from the sources.
 
+mod activity;
 mod approvals;
 mod audit;
 mod conversation;
@@ -10,6 +11,7 @@ mod jobs;
 mod ledger;
 mod memory;
 mod outbox;
+mod pauses;
 mod problems;
 mod promises;
 mod prune;
@@ -22,6 +24,7 @@ mod timing;
 
 use std::path::Path;
 
+pub use activity::Spent;
 pub use approvals::{Approval, Grant, Payload, Stage};
 pub use audit::{AuditFilter, Audited, Ending};
 pub use conversation::Entry;

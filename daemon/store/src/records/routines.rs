@@ -48,6 +48,11 @@ fn put(db: &Connection, id: Id, routine: Option<&OwnRoutine>) -> Sql<()> {
     .map(drop)
 }
 
+fn add_run(db: &Connection, id: Id, run: &Run) -> Sql<()> {
+    let row = params![id.bits(), run.at.as_second(), run.session, run.outcome];
+    db.run("INSERT INTO runs VALUES (?, ?, ?, ?)", row).map(drop)
+}
+
 impl Records {
     /// `None` removes it.
     pub fn set_routine(&self, id: Id, routine: Option<&OwnRoutine>) -> Result<()> {
@@ -69,8 +74,7 @@ impl Records {
     ) -> Result<()> {
         let id = routine.id;
         self.0.with(|db| {
-            let row = params![id.bits(), run.at.as_second(), run.session, run.outcome];
-            db.run("INSERT INTO runs VALUES (?, ?, ?, ?)", row)?;
+            add_run(db, id, run)?;
             let stored =
                 db.first("SELECT routine FROM routines WHERE id = ?", [id.bits()], |row| row.json(0))?;
             if let Some(moment) = due_by.filter(|_| stored.as_ref() == Some(routine)) {
@@ -83,6 +87,11 @@ impl Records {
             }
             messages.iter().try_for_each(|message| outbox::insert(db, message))
         })
+    }
+
+    /// Of a built-in routine, which queues its messages itself.
+    pub fn add_run(&self, routine: Id, run: &Run) -> Result<()> {
+        self.0.with(|db| add_run(db, routine, run))
     }
 
     /// Newest first.

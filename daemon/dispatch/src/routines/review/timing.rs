@@ -91,9 +91,9 @@ impl Schedule<'_> {
         let (reviews, mut jobs) = (Reviews::load(scene)?, Vec::new());
         for cadence in Cadence::ALL {
             let mut period = scene.period(cadence, scene.moment.today());
-            while let Some(due) = scene.review_due(period).filter(|_| reviews.is_owed(scene, period)) {
-                let key = format!("{} {}", cadence.name(), period.last);
-                jobs.push(Job { key, routine: Routine::Review(period), due });
+            while let Some(slot) = scene.review_slot(period).filter(|_| reviews.is_owed(scene, period)) {
+                let due = slot.due;
+                jobs.push(Job::of(Routine::Review(period), slot));
                 if due <= scene.moment.now {
                     break;
                 }

@@ -1,0 +1,26 @@
+//! When a single routine is left out. A built-in one is known by its name, the owner's own by its id.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use matins_domain::Result;
+
+use super::Records;
+use crate::database::{Columns, Statements};
+
+impl Records {
+    /// The end of its latest pause. It is kept when it has passed, so that what was due before then
+    /// is not made up for.
+    pub fn routine_pause(&self, routine: &str) -> Result<Option<Timestamp>> {
+        self.routine_state(&format!("{routine} paused until"))
+    }
+
+    pub fn pause_routine(&self, routine: &str, until: Option<Timestamp>) -> Result<()> {
+        self.keep_routine_state(&format!("{routine} paused until"), &until)
+    }
+
+    /// The days, from that one on, on which it is skipped.
+    pub fn skips(&self, routine: &str, from: Date) -> Result<Vec<Date>> {
+        let sql = "SELECT json_quote(date) FROM skips WHERE routine = ? AND date >= ? ORDER BY date";
+        self.0.with(|db| db.all(sql, [routine, &from.to_string()], |row| row.json(0)))
+    }
+}

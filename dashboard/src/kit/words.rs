@@ -1,0 +1,105 @@
+//! The names of actions, processes and settings, in plain words.
+
+use matins_actions::read::Description;
+
+#[rustfmt::skip]
+const DEEDS: &[(&str, &str)] = &[
+    ("search", "Search"), ("read", "Read an item"), ("agenda", "Look at the calendar"),
+    ("loops", "Look at what is open"), ("reminders", "List reminders"), ("routines", "List routines"),
+    ("why", "Explain a decision"), ("skill", "Take up a skill"), ("escalate", "Pass news on for a closer look"),
+    ("notify", "Tell you about an item"), ("tell", "Report a routine's result"), ("promise", "Note a promise"),
+    ("remember", "Add to memory"), ("rewrite", "Change memory"), ("forget", "Remove from memory"),
+    ("restore", "Restore a page of memory"), ("erase", "Erase for good"), ("file_away", "File a note"),
+    ("remind", "Set a reminder"), ("done", "Close a loop or reminder"), ("snooze", "Snooze"),
+    ("configure", "Change a setting"), ("sender", "Mute a sender or make a VIP"),
+    ("routine_set", "Set a routine"), ("routine_remove", "Remove a routine"), ("skip", "Skip a routine"),
+    ("routine_pause", "Pause one routine"), ("routine_resume", "Resume one routine"),
+    ("follow_up", "Set a follow-up"), ("pause", "Pause everything"), ("resume", "Resume everything"),
+    ("undo", "Undo a change"), ("mail_send", "Send mail"), ("mail_draft", "Draft a mail"),
+    ("web_fetch", "Fetch a web page"), ("search_web", "Search the web"),
+    ("approve", "Approve a request"), ("deny", "Deny a request"), ("grant", "Give a grant"),
+    ("revoke", "Revoke a grant"), ("connect", "Add a connection"), ("disconnect", "Remove a connection"),
+];
+
+#[rustfmt::skip]
+const PROCESSES: &[(&str, &str)] = &[
+    ("brief", "Morning brief"), ("morning", "Morning brief"), ("check", "Hourly check"),
+    ("evening", "Evening review"), ("weekly", "Weekly review"), ("monthly", "Monthly review"),
+    ("routine", "Your routines"), ("instruction", "Your instructions"), ("summary", "Chat summary"),
+];
+
+pub fn capital(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A name that is not listed speaks for itself.
+fn worded(known: &[(&str, &str)], name: &str) -> String {
+    let words = known.iter().find(|(known, _)| *known == name);
+    words.map_or_else(|| capital(&name.replace('_', " ")), |(_, words)| (*words).to_owned())
+}
+
+pub fn deed(action: &str) -> String {
+    worded(DEEDS, action)
+}
+
+/// Also of a built-in routine.
+pub fn process(name: &str) -> String {
+    worded(PROCESSES, name)
+}
+
+/// A text of the daemon's, with labels in place of the keys and tools that it names.
+pub fn plain(text: &str) -> String {
+    let mut words = text.split_inclusive([' ', '\n']).peekable();
+    let mut plain = String::new();
+    while let Some(word) = words.next() {
+        let name = word.trim_matches(|c: char| !c.is_alphanumeric());
+        let label = Description::named(name).map(|setting| setting.label);
+        // A bare word, such as "language", is a key only where it is given a value or opens a failure.
+        plain += &match label {
+            Some(label) if words.next_if(|next| next.trim_end() == "=").is_some() => {
+                let is_empty = words.peek().is_none_or(|value| value.trim().is_empty());
+                format!("{label}: {}", if is_empty { "not set" } else { "" })
+            }
+            Some(label) if plain.is_empty() && word.ends_with(": ") => format!("{label}: "),
+            Some(label) if name.contains('.') => word.replace(name, &format!("“{label}”")),
+            None if name.contains('_') && DEEDS.iter().any(|(known, _)| *known == name) => {
+                word.replace(name, &format!("“{}”", deed(name)))
+            }
+            _ => word.to_owned(),
+        };
+    }
+    plain
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// 12,345.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_and_tools_become_labels_and_ordinary_words_stay() {
+        for (text, expected) in [
+            ("Undone: timezone = UTC", "Undone: Time zone: UTC"),
+            ("character = ", "Character: not set"),
+            ("timezone: \"x\" is not a zone", "Time zone: \"x\" is not a zone"),
+            ("due at brief.time.", "due at “Morning brief”."),
+            ("mail_send may reach a_b", "“Send mail” may reach a_b"),
+            ("the channel: search = slow", "the channel: search = slow"),
+        ] {
+            assert_eq!(plain(text), expected);
+        }
+    }
+}
