@@ -5,6 +5,9 @@
 //   form[data-clear]     is emptied once it has been sent
 //   textarea[data-enter] sends its form on Enter
 //   input[data-names=ID] lists its chosen files in that element
+//   [data-preview=ID]    shows what is typed into it as Markdown, in that element
+//   form[data-guard]     has the browser ask before what was typed into it is left behind
+//   [data-still]         keeps the page as it is until one of its forms is sent
 //   [data-poll]          has the page ask for itself every second
 //   [data-follow]        keeps the page scrolled to its end
 
@@ -103,7 +106,7 @@ function complain(text) {
 
 async function refresh() {
   isStale = true;
-  if (refreshing || sending > 0 || document.hidden) return;
+  if (refreshing || sending > 0 || document.hidden || document.querySelector("[data-still]")) return;
   refreshing = true;
   try {
     while (isStale && sending === 0) {
@@ -158,7 +161,7 @@ async function send(form, button) {
 
 /** After a form was sent. @param {HTMLFormElement} form @param {boolean} isUntouched Nothing was typed since. */
 function settle(form, isUntouched) {
-  const atFault = form.querySelector("[aria-invalid=true]");
+  const atFault = form.querySelector("[aria-invalid=true], .error[tabindex]");
   if (atFault instanceof HTMLElement) atFault.focus();
   if (form.querySelector(".error") || !(isUntouched || form.hasAttribute("data-clear"))) return;
   form.reset();
@@ -194,6 +197,28 @@ addEventListener("input", ({ target }) => {
   if (!(form instanceof HTMLFormElement)) return;
   clearTimeout(typing);
   typing = setTimeout(() => void send(form, null), TYPING_MS);
+});
+
+let previews = Promise.resolve();
+
+/** One at a time, and only of the latest text. @param {HTMLTextAreaElement} field @param {string} text */
+async function preview(field, text) {
+  if (field.value !== text) return;
+  const body = new URLSearchParams({ file: String(new FormData(field.form ?? undefined).get("file")), text });
+  const response = await fetch("/preview", { method: "POST", body });
+  const [old, next] = [document.getElementById(field.dataset.preview ?? "")?.firstChild, (await parse(response)).body.firstChild];
+  if (response.ok && old && next) morph(old, next, null);
+}
+
+addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLTextAreaElement && target.dataset.preview)) return;
+  const text = target.value;
+  // Saving says so if the daemon is gone.
+  previews = previews.then(() => preview(target, text)).catch(() => {});
+});
+
+addEventListener("beforeunload", (event) => {
+  if ([...document.forms].some((form) => form.hasAttribute("data-guard") && isInUse(form))) event.preventDefault();
 });
 
 /** @param {EventTarget | null} except */

@@ -5,6 +5,7 @@ mod context;
 mod copy;
 mod day;
 mod edit;
+mod editor;
 mod escape;
 mod fence;
 mod file;
@@ -28,6 +29,7 @@ use matins_domain::text::Checkbox;
 use matins_domain::{Id, Result};
 
 use crate::day::Day;
+pub use crate::editor::{Clash, Edit, check_editable};
 pub use crate::escape::inert;
 pub use crate::folder::Listed;
 use crate::folder::Turn;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, TextDiff, capture_diff_slices_deadline};
 
 use crate::Page;
+use crate::editor::plain_lines;
 use crate::markdown::{Lines, is_blank};
 
 /// After this the comparison settles for a longer answer, which is still right.
@@ -165,7 +166,6 @@ fn hash(line: &str) -> Id {
 
 /// A unified diff without file names. Line ends and a byte-order mark make no difference.
 pub fn diff(old: &str, new: &str) -> String {
-    let clean = |text| Lines::of(text).texts.iter().flat_map(|line| [line, "\n"]).collect::<String>();
-    let (old, new) = (clean(old), clean(new));
+    let (old, new) = (plain_lines(old), plain_lines(new));
     TextDiff::configure().timeout(PATIENCE).diff_lines(&old, &new).unified_diff().to_string()
 }

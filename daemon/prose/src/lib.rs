@@ -26,5 +26,6 @@ pub use dates::{WrittenDate, dates, names_anniversary};
 pub use layout::own_text;
 pub use mask::{MARKER as MASKED, mask, mask_within, shorten};
 pub use obligation::{commitments, deadlines, sentence_with, words_around};
+pub use quoting::unquoted;
 pub use reading::{Reading, read};
 pub use subject::{Subject, bare_subject, split_subject};

@@ -2,8 +2,11 @@
 
 mod activity;
 mod chat;
+mod inbox;
 mod item;
+mod memory;
 mod schedule;
+mod search;
 mod settings;
 pub mod signed_out;
 mod today;
@@ -24,5 +27,8 @@ pub fn routes() -> Routes {
         .merge(schedule::routes())
         .merge(activity::routes())
         .merge(settings::routes())
-        .route("/items/{id}", get(item::show))
+        .merge(search::routes())
+        .merge(inbox::routes())
+        .merge(item::routes())
+        .merge(memory::routes())
 }

@@ -117,6 +117,7 @@ impl Action for Restore {
         let scene = cleared.app.scene()?;
         let version = crate::read::version(&scene, self.version)?;
         let page = Page::try_from(version.page)?;
+        cleared.app.memory().confine(&page)?;
         let restore =
             |memory: &Memory| memory.restore(&page, &memory.read(&page)?.unwrap_or_default(), &version.text);
         let patch = cleared.app.write_memory(&[], restore)?;

@@ -32,7 +32,12 @@ impl App {
         }
         let (now, mut sink) = (self.clock.now(), self.writer()?.sink(MEMORY, self.clock.clone())?);
         for pages in changed.chunks(PAGES_PER_BATCH) {
-            let text = |listed: &Listed| Some((listed.page.to_string(), memory.read(&listed.page).ok()??));
+            let text = |listed: &Listed| {
+                Some((
+                    listed.page.to_string(),
+                    memory.confine(&listed.page).and_then(|()| memory.read(&listed.page)).ok()??,
+                ))
+            };
             self.records.keep_versions(&pages.iter().filter_map(text).collect::<Vec<_>>(), author, now)?;
             let changes = pages.iter().filter_map(|listed| change(memory, listed)).collect();
             sink.commit(Batch { changes, ..Batch::default() })?;
@@ -49,7 +54,8 @@ impl App {
 fn change(memory: &Memory, Listed { page, version, modified }: &Listed) -> Option<Change> {
     let path = Some(memory.path(page).display().to_string());
     let location = Location { key: page.to_string(), version: version.clone(), path, ..Location::default() };
-    Some(match memory.searchable(page) {
+    // Search and history are shown in the dashboard, so what a link out of the folder leads to is in neither.
+    Some(match memory.searchable(page).and_then(|text| memory.confine(page).map(|()| text)) {
         Err(failure) if failure.remedy == Remedy::Wait => return None,
         Err(failure) => Change::SetAside(location, failure.cause),
         Ok(text) if text.is_empty() => Change::SetAside(location, String::new()),

@@ -44,6 +44,17 @@ impl App {
         outcome
     }
 
+    /// The same for a write that history is to show as the owner's.
+    pub(crate) fn write_memory_as_owner<T>(&self, write: impl FnOnce(&Memory) -> Result<T>) -> Result<T> {
+        self.write_memory(&[], |memory| {
+            let outcome = write(memory)?;
+            if let Err(failure) = self.index_pages(memory, OWNER) {
+                tracing::warn!("cannot record the owner's edit: {failure}");
+            }
+            Ok(outcome)
+        })
+    }
+
     /// Takes the owner's edits into search and history.
     pub fn notice_memory(&self) -> Result<()> {
         let _alone = self.writing_memory.lock().unwrap_or_else(PoisonError::into_inner);

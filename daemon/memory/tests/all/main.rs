@@ -3,6 +3,7 @@
 mod appending;
 mod context;
 mod days;
+mod editor;
 mod fences;
 mod folder;
 mod hand_edits;

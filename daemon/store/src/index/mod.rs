@@ -1,6 +1,7 @@
 //! `index.db`: items, their locations, threads, observations and the full-text index.
 
 mod docs;
+mod mailbox;
 mod marks;
 mod read;
 mod search;
@@ -9,6 +10,7 @@ mod write;
 
 use std::path::Path;
 
+pub use mailbox::{Cursor, MOST_COUNTED, ThreadRow};
 pub use marks::Marks;
 use matins_domain::Result;
 pub use read::*;

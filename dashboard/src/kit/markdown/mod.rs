@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use matins_domain::text::head;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TextMergeWithOffset};
 
-pub use self::wiki::Wiki;
+pub use self::wiki::{Wiki, encoded, page_address};
 use super::{linked, printable, web_link};
 
 const LONGEST: usize = 256 << 10;

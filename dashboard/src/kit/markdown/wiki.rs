@@ -9,8 +9,13 @@ use pulldown_cmark::LinkType;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const ATTACHMENTS: [&str; 7] = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf"];
 
+/// For a path, or a value in a query.
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
+
 pub fn page_address(file: &str) -> String {
-    format!("/memory/{}", utf8_percent_encode(file, ESCAPED))
+    format!("/memory/{}", encoded(file))
 }
 
 /// The id of a heading. Its prefix keeps it apart from the ids of the page around it.
@@ -27,7 +32,6 @@ pub struct Wiki {
 }
 
 impl Wiki {
-    #[cfg_attr(not(test), expect(dead_code, reason = "no page shows memory yet"))]
     pub fn new(file: &str, files: &[String]) -> Self {
         let folder = file.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
         // Of pages with the same name, the one nearest the top is entered last, and wins.

@@ -8,11 +8,15 @@ use super::{ATTACHMENT_TAG, words};
 
 const MOST_TERMS: usize = 32;
 const LONGEST_TERM: usize = 200;
+/// FTS5 reads every word that starts so, and fewer letters start too many.
+const SHORTEST_BEGINNING: usize = 3;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Query {
     /// Words and phrases, in lower case.
     pub(super) terms: Vec<String>,
+    /// Those of them that ended in `*`, and so match the start of a word.
+    beginnings: Vec<String>,
     /// FTS5 expressions that every result matches.
     pub(super) filters: Vec<String>,
     pub(super) after: Option<Timestamp>,
@@ -33,6 +37,8 @@ impl Query {
             let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
             if query.take_filter(chunk, zone).is_none() && !word.is_empty() {
                 query.terms.push(word.to_owned());
+                let is_beginning = chunk.ends_with('*') && word.chars().count() >= SHORTEST_BEGINNING;
+                query.beginnings.extend(is_beginning.then(|| word.to_owned()));
                 quoted.extend(chunk.starts_with(QUOTES).then(|| words::phrase(word)));
             }
         }
@@ -47,6 +53,16 @@ impl Query {
             query.filters.extend(quoted);
         }
         query
+    }
+
+    pub fn into_terms(self) -> Vec<String> {
+        self.terms
+    }
+
+    /// The terms as FTS5 expressions.
+    pub(super) fn phrases(&self) -> Vec<String> {
+        let star = |term| if self.beginnings.contains(term) { "*" } else { "" };
+        self.terms.iter().map(|term| words::phrase(term) + star(term)).collect()
     }
 
     fn take_filter(&mut self, chunk: &str, zone: &TimeZone) -> Option<()> {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use matins_domain::{days, shifted};
 use rusqlite::{Connection, named_params};
 
-use super::{Query, words};
+use super::Query;
 use crate::database::{Sql, Statements, to_json};
 use crate::index::docs;
 
@@ -34,7 +34,7 @@ pub(super) fn best(db: &Connection, query: &Query, until: Option<Timestamp>, lim
     if query.terms.is_empty() {
         return search.latest(limit);
     }
-    let phrases: Vec<String> = query.terms.iter().map(|term| words::phrase(term)).collect();
+    let phrases = query.phrases();
     let mut rare = Vec::new();
     for phrase in &phrases {
         let sql = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH ? LIMIT ?)";

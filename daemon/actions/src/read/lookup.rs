@@ -1,0 +1,47 @@
+//! Search for someone who is still typing.
+
+use matins_domain::Result;
+use matins_store::Query;
+use serde::{Deserialize, Serialize};
+
+use super::{Found, Search};
+use crate::gate::Cleared;
+use crate::{Action, Effect};
+
+#[derive(Debug, Serialize)]
+pub struct LookedUp {
+    /// The words and phrases that were looked for, in lower case.
+    pub terms: Vec<String>,
+    pub found: Vec<Found>,
+}
+
+/// As `search`, but if that finds nothing, the last word is taken for the start of one.
+#[derive(Serialize, Deserialize)]
+pub struct LookUp {
+    #[serde(flatten)]
+    pub search: Search,
+}
+
+impl Action for LookUp {
+    const NAME: &str = "look_up";
+    const EFFECT: Effect = Effect::Read;
+    type Output = LookedUp;
+
+    fn run(self, cleared: &Cleared) -> Result<LookedUp> {
+        let (moment, Search { query, kind, limit }) = (cleared.app.scene()?.moment, self.search);
+        let search = |query: String| Search { query, kind: kind.clone(), limit }.run(cleared);
+        let mut found = match query.trim() {
+            // The latest things, and not next year's events.
+            "" => search(format!(
+                "before:{}",
+                matins_domain::shifted(moment.now, jiff::SignedDuration::from_mins(1))
+            ))?,
+            _ => search(query.clone())?,
+        };
+        let terms = Query::parse(&query, None, &moment.zone).into_terms();
+        if found.is_empty() && terms.last().is_some_and(|last| query.to_lowercase().ends_with(last)) {
+            found = search(format!("{query}*"))?;
+        }
+        Ok(LookedUp { terms, found })
+    }
+}

@@ -1,0 +1,172 @@
+//! The reader: a mail in its thread, or an event, commit or note, as plain text.
+
+mod reply;
+mod thread;
+
+use axum::Router;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use jiff::civil::DateTime;
+use leptos::prelude::*;
+use matins_actions::App;
+use matins_actions::read::{Agenda, Event, LONGEST_TEXT, Loop, Opened, SenderRule, Shown, Thread};
+use matins_domain::text::{head, one_line};
+use matins_domain::{Id, Person, Purpose};
+
+use self::reply::Reply;
+use self::thread::Mails;
+use super::Routes;
+use crate::failure::Failed;
+use crate::kit::{Act, Icon, Markdown, Verbatim, page_address, title_or_placeholder, web_link};
+use crate::visit::Visit;
+
+/// As far ahead as a loop can point.
+const LOOK_AHEAD: jiff::SignedDuration = matins_domain::days(32);
+
+pub fn routes() -> Routes {
+    Router::new().route("/items/{id}", get(show))
+}
+
+async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> {
+    let asked: Option<Id> = id.parse().ok();
+    let read = |app: &App| {
+        let opened = app.as_owner().perform(Thread { id })?;
+        let has_model = app.wiring.serving(&app.config.current(), Purpose::Backend).next().is_some();
+        Ok((next_occurrence(app, &opened.item)?, opened, has_model))
+    };
+    let (occurrence, opened, has_model) = visit.ask(read).await.map_err(Failed::not_found)?;
+    let Opened { item, from, file, mails, loops, others, rule, reply_subject } = opened;
+    if let Some(file) = file {
+        return Ok(Redirect::to(&page_address(&file)).into_response());
+    }
+    // A loop's id stops leading anywhere once the mail is answered.
+    if asked != Some(item.found.id) {
+        return Ok(Redirect::to(&format!("/items/{}", item.found.id)).into_response());
+    }
+    let (id, kind, is_cut) = (item.found.id, item.found.kind, item.text.len() > LONGEST_TEXT);
+    let title = occurrence.as_ref().map_or(&item.found.title, |event| &event.title);
+    let title = title_or_placeholder(&one_line(title, 300));
+    let tools = view! { <Tools id is_mail=!mails.is_empty() other=others.first().cloned() rule /> };
+    let (body, reply) = match mails.is_empty() {
+        true => (view! { <Item item from occurrence /> }.into_any(), None),
+        false => (
+            view! { <Mails opened=id mails /> }.into_any(),
+            Some(view! { <Reply visit=visit.clone() id others subject=reply_subject has_model /> }),
+        ),
+    };
+    let content = view! {
+        <article class="narrow stack reader">
+            <p class="eyebrow">{kind}</p>
+            <h1 dir="auto">{title.clone()}</h1>
+            {tools}
+            <div id="loops" class="stack">{loops.into_iter().map(open_loop).collect_view()}</div>
+            {body}
+            {is_cut.then(|| view! { <p class="notice"><span>"The text is cut short. " <code>{format!("matins show {id}")}</code> " prints all of it."</span></p> })}
+            {reply}
+        </article>
+    };
+    Ok(visit.page(&title, content).into_response())
+}
+
+/// An event's own time is the first of its series, which may lie years back.
+fn next_occurrence(app: &App, item: &Shown) -> matins_domain::Result<Option<Event>> {
+    if item.found.kind != "event" {
+        return Ok(None);
+    }
+    let to = Some(matins_domain::shifted(app.clock.now(), LOOK_AHEAD).to_string());
+    let events = app.as_owner().perform(Agenda { from: None, to })?;
+    Ok(events.into_iter().find(|event| event.id == item.found.id))
+}
+
+#[component]
+fn Tools(id: Id, is_mail: bool, other: Option<Person>, rule: Option<SenderRule>) -> impl IntoView {
+    let choices: &[_] = match rule {
+        None => &[("vip", "Make VIP"), ("mute", "Mute")],
+        Some(SenderRule::Vip) => &[("normal", "End VIP")],
+        Some(SenderRule::Mute) => &[("normal", "Unmute")],
+    };
+    let rules = other.map(|other| {
+        let choice = |(rule, label): &(&str, &str)| {
+            let with = [("sender", id.to_string()), ("rule", (*rule).to_owned())];
+            view! { <Act action="sender" with label=*label about=other.address.clone() /> }
+        };
+        choices.iter().map(choice).collect_view()
+    });
+    view! {
+        <div id="tools" class="row">
+            {is_mail.then(|| view! { <a class="button" href="#reply"><Icon name="reply" />"Reply"</a> })}
+            {rules}
+            <a class="button quiet" href=format!("/activity/why/{id}")>"Why was I (not) told?"</a>
+        </div>
+    }
+    .into_any()
+}
+
+fn open_loop(open: Loop) -> AnyView {
+    view! {
+        <div class="notice" id=format!("loop-{}", open.id)>
+            <Icon name=open.kind.into() />
+            <p dir="auto">{open.line.clone()}</p>
+            <Act action="done" with=[("id", open.id.to_string())] label="Done" about=open.line.clone() />
+        </div>
+    }
+    .into_any()
+}
+
+/// A name is whatever its sender chose, so it never stands without the address.
+fn person(person: &Person) -> AnyView {
+    let name = one_line(&person.name, 80);
+    view! {
+        {(!name.is_empty()).then(|| view! { <bdi class="name">{name}</bdi> " " })}
+        <bdi class="address">{one_line(&person.address, 254)}</bdi>
+    }
+    .into_any()
+}
+
+/// Without those that have no value.
+fn facts(facts: impl IntoIterator<Item = (&'static str, Option<AnyView>)>) -> AnyView {
+    let fact = |(name, value): (_, Option<AnyView>)| Some(view! { <dt>{name}</dt> <dd>{value?}</dd> });
+    view! { <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl> }.into_any()
+}
+
+#[component]
+fn Item(item: Shown, from: Option<Person>, occurrence: Option<Event>) -> impl IntoView {
+    let (found, text) = (item.found, head(&item.text, LONGEST_TEXT).to_owned());
+    let (author, date) = match found.kind {
+        "event" => ("Organiser", "When"),
+        "note" => ("From", "Edited"),
+        _ => ("Author", "Date"),
+    };
+    let when = occurrence.as_ref().map_or_else(|| in_words(&found.time, true), extent);
+    let link = occurrence.and_then(|event| event.link).filter(|link| !text.contains(link));
+    let path = found.path.filter(|_| found.kind == "note");
+    let text = match path.as_ref().is_some_and(|path| path.ends_with(".md")) {
+        _ if text.trim().is_empty() => None,
+        true => Some(view! { <Markdown text /> }.into_any()),
+        false => Some(view! { <Verbatim text /> }.into_any()),
+    };
+    let facts = facts([
+        (author, from.as_ref().map(person)),
+        (date, Some(when.into_any())),
+        ("File", path.map(IntoAny::into_any)),
+        ("Link", link.and_then(|link| web_link(&link, None, link.clone()))),
+    ]);
+    view! { <div class="card letter">{facts} {text}</div> }.into_any()
+}
+
+fn extent(event: &Event) -> String {
+    let start = in_words(&event.start, !event.all_day);
+    match (event.start.parse::<DateTime>(), event.end.parse::<DateTime>()) {
+        (Ok(from), Ok(to)) if from < to && from.date() == to.date() => {
+            format!("{start}–{}", to.strftime("%H:%M"))
+        }
+        _ => start,
+    }
+}
+
+/// Actions write times with the owner's offset, so the clock reading is the owner's own.
+fn in_words(stamp: &str, with_time: bool) -> String {
+    let format = if with_time { "%A, %-d %B %Y, %H:%M" } else { "%A, %-d %B %Y" };
+    stamp.parse::<DateTime>().map_or_else(|_| stamp.to_owned(), |time| time.strftime(format).to_string())
+}

@@ -1,0 +1,66 @@
+//! The mails of a thread: one open, the others folded, and in each the quoted parts folded.
+
+use leptos::prelude::*;
+use matins_actions::read::{Part, ThreadMail};
+use matins_domain::text::one_line;
+use matins_domain::{Id, Person};
+
+use super::{facts, person};
+use crate::kit::{Verbatim, time};
+
+const MOST_LISTED: usize = 20;
+/// As many as the `thread` action gives.
+const MOST_MAILS: usize = 200;
+
+#[component]
+pub fn Mails(opened: Id, mails: Vec<ThreadMail>) -> impl IntoView {
+    let note = (mails.len() >= MOST_MAILS)
+        .then(|| view! { <p class="small">{format!("These are the latest {MOST_MAILS} mails of the thread. Search finds any others.")}</p> });
+    let rows = mails.into_iter().map(|mail| row(mail.id == opened, mail));
+    view! { {note} <div id="mails" class="mails">{rows.collect_view()}</div> }.into_any()
+}
+
+fn row(is_open: bool, mail: ThreadMail) -> AnyView {
+    let ThreadMail { id, from, to, cc, time, attachments, is_draft, snippet, parts } = mail;
+    let head = view! {
+        <span class="from">
+            <span>{from.as_ref().map_or_else(|| "No sender".into_any(), person)}</span>
+            {is_draft.then(|| view! { <span class="badge accent">"Draft"</span> })}
+            <time class="small" datetime=time.clone()>{time::format(&time, "%-d %b %Y, %H:%M")}</time>
+        </span>
+    }
+    .into_any();
+    let Some(parts) = parts else {
+        return view! { <a id=format!("mail-{id}") href=format!("/items/{id}#mail-{id}")>{head}</a> }
+            .into_any();
+    };
+    let people = |people: &[Person]| listed(people, person);
+    let attached = listed(&attachments, |name| view! { <bdi>{one_line(name, 120)}</bdi> }.into_any());
+    // A mail that only passes another on has nothing else to show.
+    let is_all_quoted = parts.iter().all(|part| part.is_quoted);
+    let part = |Part { is_quoted, text }| match is_quoted && !is_all_quoted {
+        true => {
+            view! { <details class="fold quoted"><summary>"Quoted text"</summary><Verbatim text /></details> }
+                .into_any()
+        }
+        false => view! { <Verbatim text /> }.into_any(),
+    };
+    view! {
+        <details id=format!("mail-{id}") open=is_open>
+            <summary>{head}<span class="small gist" dir="auto">{snippet}</span></summary>
+            <div class="letter">
+                {facts([("To", people(&to)), ("Cc", people(&cc)), ("Attached", attached)])}
+                {parts.into_iter().map(part).collect_view()}
+                {(!is_open).then(|| view! { <a class="small" href=format!("/items/{id}#reply")>"Reply to this mail"</a> })}
+            </div>
+        </details>
+    }
+    .into_any()
+}
+
+fn listed<T>(entries: &[T], show: impl Fn(&T) -> AnyView) -> Option<AnyView> {
+    let shown = entries.iter().take(MOST_LISTED).enumerate();
+    let shown = shown.map(|(place, entry)| ((place > 0).then_some(", "), show(entry))).collect_view();
+    let more = (entries.len() > MOST_LISTED).then(|| format!(" and {} more", entries.len() - MOST_LISTED));
+    (!entries.is_empty()).then(|| (shown, more).into_any())
+}

@@ -1,0 +1,75 @@
+//! The versions of a page, what each changed, and going back to one.
+
+use leptos::prelude::*;
+use matins_actions::App;
+use matins_actions::read::{CHANGES_SHOWN, Diff, PageChange, PageChanges};
+use matins_domain::Result;
+
+use crate::kit::{Act, Empty, page_address, printable, time};
+use crate::visit::Visit;
+
+const MOST_LINES: usize = 1000;
+const LONGEST_DIFF: usize = 100_000;
+
+pub fn author(change: &PageChange) -> &'static str {
+    if change.author == "owner" { "You" } else { "Matins" }
+}
+
+/// Only the chosen version, or else the first, comes with its difference.
+pub async fn show(visit: &Visit, file: &str, chosen: Option<i64>, newest: Option<i64>) -> Result<AnyView> {
+    let wanted = PageChanges { file: Some(file.to_owned()), newest };
+    let read = move |app: &App| {
+        let changes = app.as_owner().perform(wanted)?;
+        let open = changes.iter().find(|change| Some(change.version) == chosen).or(changes.first());
+        Ok((open.map(|open| app.as_owner().perform(Diff { version: open.version })).transpose()?, changes))
+    };
+    let (Some(open), changes) = visit.ask(read).await? else {
+        return Ok(view! { <Empty icon="waiting" text="There are no earlier versions" /> }.into_any());
+    };
+    let address = page_address(file) + "?history";
+    let stretch = newest.map(|newest| format!("&newest={newest}")).unwrap_or_default();
+    let row = |(place, change): (usize, &PageChange)| {
+        let (version, when) = (change.version, time::format(&change.time, "%a %-d %b %Y, %H:%M"));
+        let is_current = place == 0 && newest.is_none();
+        let restore = match is_current || change.is_empty {
+            true => is_current.then(|| view! { <span class="badge">"Latest"</span> }).into_any(),
+            false => view! { <Act action="restore" with=[("version#", version.to_string())] label="Restore" about=when.clone() /> }.into_any(),
+        };
+        let who = if change.is_empty { "Emptied or deleted" } else { author(change) };
+        view! {
+            <li id=format!("version-{version}")>
+                <a class="grow" href=format!("{address}{stretch}&version={version}#version-{version}")>
+                    <span class="line">{when}</span><span class="small">{who}</span>
+                </a>
+                {restore}
+                {(version == open.version).then(|| difference(&open.diff))}
+            </li>
+        }
+    };
+    let older = changes.last().filter(|_| changes.len() == CHANGES_SHOWN);
+    let older = older.map(
+        |last| view! { <a class="button" href=format!("{address}&newest={}", last.version - 1)>"Older"</a> },
+    );
+    let rows = changes.iter().enumerate().map(row).collect_view();
+    Ok(view! { <ol id="versions" class="list versions">{rows}</ol> <p class="pager">{older}</p> }.into_any())
+}
+
+fn difference(unified: &str) -> AnyView {
+    let text = printable(matins_domain::text::head(unified, LONGEST_DIFF));
+    // The first line says where the first passage is, and any later one of its kind parts two passages.
+    let mut lines = text.lines().skip(1);
+    let line = |line: &str| match line.chars().next() {
+        Some('+') => view! { <ins>{line.to_owned()}</ins> }.into_any(),
+        Some('-') => view! { <del>{line.to_owned()}</del> }.into_any(),
+        Some('@') => view! { <hr /> }.into_any(),
+        _ => view! { <span>{line.to_owned()}</span> }.into_any(),
+    };
+    let shown = lines.by_ref().take(MOST_LINES).map(line).collect_view();
+    let note = match shown.is_empty() {
+        true => Some("Only the line ends changed."),
+        false => (lines.next().is_some() || unified.len() > LONGEST_DIFF)
+            .then_some("The rest is too long to show here."),
+    };
+    view! { <div class="diff">{shown} {note.map(|note| view! { <span class="small">{note}</span> })}</div> }
+        .into_any()
+}
