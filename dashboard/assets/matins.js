@@ -85,9 +85,12 @@ function show(page, sent) {
   const isAtEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - 120;
   const focused = document.activeElement;
   const around = focused?.closest("section");
+  const asked = main.querySelector("[autofocus]");
   morph(main, next, sent);
   document.title = page.title;
-  if (focused && !focused.isConnected) (around?.isConnected && around.querySelector("button") || main).focus({ preventScroll: true });
+  const asking = main.querySelector("[autofocus]");
+  if (sent && asking !== asked && asking instanceof HTMLElement) asking.focus();
+  else if (focused && !focused.isConnected) (around?.isConnected && around.querySelector("button") || main).focus({ preventScroll: true });
   if (isAtEnd || sent?.hasAttribute("data-clear")) follow();
 }
 

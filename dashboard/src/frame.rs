@@ -33,6 +33,13 @@ impl Visit {
         framed(title, &self.path, self.receipt(), content.into_any())
     }
 
+    /// Without the rail, for what is gone through from start to end. `way_out` leads to Today.
+    pub fn page_apart(&self, title: &str, way_out: &'static str, content: AnyView) -> Html<String> {
+        let header =
+            view! { <header class="apart"><Brand /><a class="button quiet" href="/">{way_out}</a></header> };
+        styled(title, header.into_any(), self.receipt(), content)
+    }
+
     /// The outcome of the form that led here, unless that form shows it itself.
     fn receipt(&self) -> AnyView {
         let flash = self.flash.clone();

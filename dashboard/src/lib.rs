@@ -18,6 +18,7 @@ use axum::Router;
 use axum::routing::{get, post};
 use matins_actions::App;
 use matins_domain::{Incoming, Message, Result};
+pub use pages::setup::first_page;
 pub use pages::signed_out::signed_out_page;
 
 use crate::visit::{Flashes, Site};

@@ -28,6 +28,8 @@ pub struct App {
     pub(crate) writing_memory: Mutex<()>,
     /// Held while `config.toml` is edited. Counts how often each connection was made anew.
     reconnections: Mutex<HashMap<String, u32>>,
+    /// When each subject last fared well. Not stored, which would cost a write for every poll.
+    successes: Mutex<HashMap<String, jiff::Timestamp>>,
 }
 
 impl App {
@@ -77,6 +79,7 @@ impl App {
             writer: None,
             at_rest: || (),
             reconnections: Mutex::default(),
+            successes: Mutex::default(),
             index,
             records,
             clock,
@@ -133,10 +136,15 @@ impl App {
         self.reconnections.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn successes(&self) -> std::sync::MutexGuard<'_, HashMap<String, jiff::Timestamp>> {
+        self.successes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Records how a connection or routine fared.
     pub fn note_outcome<T>(&self, subject: &str, outcome: &Result<T>) {
-        if let Err(failure) = outcome {
-            tracing::warn!("{subject}: {failure}");
+        match outcome {
+            Ok(_) => drop(self.successes().insert(subject.to_owned(), self.clock.now())),
+            Err(failure) => tracing::warn!("{subject}: {failure}"),
         }
         if let Err(failure) = self.records.note_outcome(subject, outcome.as_ref().err(), self.clock.now()) {
             tracing::error!("cannot record how {subject} fared: {failure}");

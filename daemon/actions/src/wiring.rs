@@ -2,13 +2,19 @@
 
 use matins_config::Config;
 use matins_domain::{
-    Backend, Connection, Failure, Fetcher, Integration, Port, Purpose, Result, Secret, Tier,
+    Backend, Connection, Explain, Failure, Fetcher, Integration, Port, Purpose, Result, Secret, Tier,
 };
 
 pub trait Vault: Send + Sync {
     fn get(&self, name: &str) -> Result<Option<Secret>>;
     fn set(&self, name: &str, secret: &Secret) -> Result<()>;
     fn remove(&self, name: &str) -> Result<()>;
+}
+
+/// Waits for an integration, whose futures cannot change threads. Not for the thread of a runtime.
+pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    Ok(runtime.or_wait("cannot start a runtime")?.block_on(work))
 }
 
 pub struct Wiring {

@@ -38,6 +38,9 @@ impl Scene<'_> {
         {
             let name = &source.name;
             if self.config.connection(name).is_err() && self.config.broken_connection(name).is_none() {
+                if self.records.kept_sources()?.contains(name) {
+                    continue;
+                }
                 let fix =
                     format!("Put its section back, or delete its data with `matins disconnect {name}`.");
                 problems.push(standing(

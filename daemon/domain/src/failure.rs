@@ -31,11 +31,14 @@ pub struct Failure {
     /// A full sentence that says what the owner can do.
     pub fix: Option<String>,
     pub retry_after: Option<Duration>,
+    /// The name of the field at fault, beside which a form shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<Box<str>>,
 }
 
 impl Failure {
     pub fn new(remedy: Remedy, cause: impl Display) -> Self {
-        Self { remedy, cause: cause.to_string(), fix: None, retry_after: None }
+        Self { remedy, cause: cause.to_string(), fix: None, retry_after: None, field: None }
     }
 
     pub fn wait(cause: impl Display) -> Self {
@@ -57,6 +60,11 @@ impl Failure {
     #[must_use]
     pub fn with_fix(self, fix: impl Display) -> Self {
         Self { fix: Some(fix.to_string()), ..self }
+    }
+
+    #[must_use]
+    pub fn in_field(self, name: &str) -> Self {
+        Self { field: Some(name.into()), ..self }
     }
 
     #[must_use]

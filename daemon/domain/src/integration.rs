@@ -1,4 +1,4 @@
-//! The port that `connect` and `doctor` use, so that neither has code per integration.
+//! The port that `connect`, `doctor` and the wizard use, so that none has code per integration.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Backend, Channel, Explain, Result, SearchEngine, Secret, Source};
+use crate::{
+    Backend, Channel, Description, Explain, Field, Result, SearchEngine, Secret, Source, Suggestion,
+};
 
 #[async_trait(?Send)]
 pub trait Integration: Send + Sync {
@@ -22,6 +24,16 @@ pub trait Integration: Send + Sync {
 
     /// Validates the settings; makes no request.
     fn open(&self, connection: &Connection) -> Result<Port>;
+
+    /// What could be connected without typing, best first. It looks no further than this machine.
+    async fn suggest(&self) -> Vec<Suggestion> {
+        Vec::new()
+    }
+
+    /// What to type to make a stored connection again, as far as its settings tell.
+    fn retype(&self, connection: &Connection) -> Setup {
+        Setup::of(connection, self.describe())
+    }
 }
 
 pub enum Port {
@@ -29,35 +41,6 @@ pub enum Port {
     Backend(Box<dyn Backend>),
     Channel(Box<dyn Channel>),
     Search(Box<dyn SearchEngine>),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Purpose {
-    Source,
-    Backend,
-    Channel,
-    Search,
-}
-
-#[derive(Debug)]
-pub struct Description {
-    /// The word after `matins connect`, and a connection's `kind` in `config.toml`.
-    pub kind: &'static str,
-    pub purpose: Purpose,
-    pub about: &'static str,
-    /// The positional argument, if there is one.
-    pub target: Option<Field>,
-    /// Each becomes `--name VALUE`.
-    pub options: &'static [Field],
-    /// The keys that its section of `config.toml` may have; any other gets a warning.
-    pub keys: &'static [&'static str],
-}
-
-#[derive(Debug)]
-pub struct Field {
-    pub name: &'static str,
-    pub help: &'static str,
 }
 
 /// What the owner typed.
@@ -68,6 +51,21 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Each option from the setting of the same name.
+    pub fn of(connection: &Connection, description: &Description) -> Self {
+        let option = |field: &Field| {
+            let value = connection.settings.get(&field.name.replace('-', "_"))?;
+            Some((field.name.to_owned(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+        };
+        let target = description.target.and(connection.setting("target")).unwrap_or_default().to_owned();
+        Self { target, options: description.options.iter().filter_map(option).collect() }
+    }
+
+    /// Reads an option, and blames it for a failure.
+    pub fn parse<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        self.option(name).map(parse).transpose().map_err(|failure| failure.in_field(name))
+    }
+
     pub fn option(&self, name: &str) -> Option<&str> {
         self.options.get(name).map(String::as_str)
     }
@@ -85,6 +83,41 @@ pub trait Dialog {
 
     /// Whether someone is there to act on what they are told.
     fn is_attended(&self) -> bool;
+
+    /// The value of the offer that the owner took. `None` leaves the choice to the integration.
+    fn choose(&mut self, _: Choice) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Shows a link that the integration will wait for the owner to open.
+    fn pair(&mut self, pairing: Pairing) {
+        self.tell(&pairing.sentence);
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Choice {
+    pub label: &'static str,
+    pub hint: &'static str,
+    /// The first is the default.
+    pub offers: Vec<Offer>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Offer {
+    pub value: String,
+    pub label: String,
+    pub detail: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Pairing {
+    /// What to do, with the link in it.
+    pub sentence: String,
+    pub link: String,
+    /// Can be sent to `recipient` by hand instead.
+    pub code: String,
+    pub recipient: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

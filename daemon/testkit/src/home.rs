@@ -50,6 +50,7 @@ impl TestHome {
         command
             .env("MATINS_HOME", self.path())
             .env("MATINS_PORT", self.port.to_string())
+            .env("MATINS_MODEL_SERVERS", "")
             .env("MATINS_SECRETS", "file");
         command.envs(self.env.iter().cloned());
         command

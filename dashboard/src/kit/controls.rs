@@ -6,7 +6,7 @@ use super::{Icon, time};
 /// A button that performs an action with these arguments, and comes back to the page.
 #[component]
 pub fn Act(
-    /// An action's name, or a path.
+    /// An action's name, or an address.
     action: &'static str,
     #[prop(optional, into)] with: Vec<(&'static str, String)>,
     #[prop(into)] label: String,
@@ -17,7 +17,7 @@ pub fn Act(
     #[prop(optional)]
     look: &'static str,
 ) -> impl IntoView {
-    let address = if action.starts_with('/') { action.to_owned() } else { format!("/do/{action}") };
+    let address = if action.starts_with(['/', '?']) { action.to_owned() } else { format!("/do/{action}") };
     let fields =
         with.into_iter().map(|(name, value)| view! { <input type="hidden" name=name value=value /> });
     let spoken = (!about.is_empty()).then(|| format!("{label}: {about}"));

@@ -19,6 +19,8 @@ const DEEDS: &[(&str, &str)] = &[
     ("web_fetch", "Fetch a web page"), ("search_web", "Search the web"),
     ("approve", "Approve a request"), ("deny", "Deny a request"), ("grant", "Give a grant"),
     ("revoke", "Revoke a grant"), ("connect", "Add a connection"), ("disconnect", "Remove a connection"),
+    ("check_connection", "Test a connection"), ("pass_step", "Go through a step of the setup"),
+    ("introduce", "Give your name"),
 ];
 
 #[rustfmt::skip]

@@ -2,12 +2,14 @@
 
 mod activity;
 mod chat;
+mod connections;
 mod inbox;
 mod item;
 mod memory;
 mod schedule;
 mod search;
 mod settings;
+pub mod setup;
 pub mod signed_out;
 mod today;
 
@@ -31,4 +33,5 @@ pub fn routes() -> Routes {
         .merge(inbox::routes())
         .merge(item::routes())
         .merge(memory::routes())
+        .merge(connections::routes())
 }

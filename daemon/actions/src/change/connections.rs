@@ -1,4 +1,4 @@
-//! Saves and removes connections. The live check comes first, in the process that the owner talks to.
+//! Saves, tests and removes connections. Before saving comes a live check, in the process that the owner talks to.
 
 use matins_config::{Config, Editor};
 use matins_domain::{Connection, Failure, Remedy, Result};
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Confirmation;
 use crate::gate::Cleared;
-use crate::{Action, App, Effect};
+use crate::{Action, App, Effect, block_on};
 
 const LONGEST_NAME: usize = 40;
 
@@ -29,7 +29,7 @@ impl Action for Connect {
         let mut reconnections = app.editing();
         let mut editor = Editor::open(&app.home.config())?;
         let config = editor.preview();
-        let name = self.choose_name(app, &config)?;
+        let name = self.choose_name(app, &config).map_err(|failure| failure.in_field("name"))?;
         let connection = Connection { name: name.clone(), ..self.connection };
         app.wiring.integration(&connection.kind)?.open(&connection)?;
 
@@ -39,6 +39,7 @@ impl Action for Connect {
             None => app.wiring.vault.remove(&name)?,
         }
         editor.save()?;
+        app.records.set_kept(&name, false)?;
         *reconnections.entry(name.clone()).or_default() += 1;
         app.note_outcome(&name, &Ok(()));
         let verb = if config.connection(&name).is_ok() { "Reconnected" } else { "Connected" };
@@ -104,10 +105,33 @@ pub(super) fn tidy(name: &str) -> String {
     words.join("-").chars().take(LONGEST_NAME).collect()
 }
 
+/// Checks a connection live, as `doctor` does. It sends no message and syncs nothing.
+#[derive(Serialize, Deserialize)]
+pub struct CheckConnection {
+    pub name: String,
+}
+
+impl Action for CheckConnection {
+    const NAME: &str = "check_connection";
+    const EFFECT: Effect = Effect::OwnerOnly;
+    type Output = Confirmation;
+
+    fn run(self, cleared: &Cleared) -> Result<Confirmation> {
+        let (app, name) = (cleared.app, self.name);
+        let connection = app.wiring.with_secret(&app.config.current().connection(&name)?.connection)?;
+        block_on(app.wiring.integration(&connection.kind)?.check(&connection))??;
+        app.successes().insert(name.clone(), app.clock.now());
+        Ok(cleared.confirm(&name, format!("\"{name}\" works."), None))
+    }
+}
+
 /// Removes a connection, its secret, and Matins's copy of its items.
 #[derive(Serialize, Deserialize)]
 pub struct Disconnect {
     pub name: String,
+    /// Its items stay searchable, and count as local-only.
+    #[serde(default)]
+    pub keep_data: bool,
 }
 
 impl Action for Disconnect {
@@ -117,6 +141,11 @@ impl Action for Disconnect {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let (app, name) = (cleared.app, self.name);
+        let keeps = self.keep_data && app.index.sources()?.iter().any(|source| source.name == name);
+        if keeps {
+            // First, or the source would be a problem for a moment, and be announced as one.
+            app.records.set_kept(&name, true)?;
+        }
         let was_configured = {
             let _editing = app.editing();
             let mut editor = Editor::open(&app.home.config())?;
@@ -125,11 +154,13 @@ impl Action for Disconnect {
             was_configured
         };
         app.stirred.notify_one();
-        if !app.writer()?.forget(&name)? && !was_configured {
+        if !keeps && !app.writer()?.forget(&name)? && !was_configured {
             app.config.current().connection(&name)?;
         }
+        app.records.set_kept(&name, keeps)?;
         app.wiring.vault.remove(&name)?;
         app.note_outcome(&name, &Ok(()));
-        Ok(cleared.confirm(&name, format!("Disconnected \"{name}\"."), None))
+        let kept = if keeps { " Its items stay searchable." } else { "" };
+        Ok(cleared.confirm(&name, format!("Disconnected \"{name}\".{kept}"), None))
     }
 }

@@ -14,12 +14,13 @@ mod routine_pause;
 mod routines;
 mod save_page;
 mod senders;
+mod setup;
 mod snooze;
 mod undo;
 
 pub use approvals::{Approve, Deny};
 pub use configure::Configure;
-pub use connections::{Connect, Disconnect};
+pub use connections::{CheckConnection, Connect, Disconnect};
 pub use done::Done;
 pub use filing::Filing;
 pub use forget::{Erase, Forget};
@@ -34,6 +35,7 @@ pub use routines::{ALLOWANCES, BUILT_IN_ROUTINES, FollowUp, RemoveRoutine, SetRo
 pub use save_page::{Keep, SavePage};
 pub use senders::Sender;
 use serde::{Deserialize, Serialize};
+pub use setup::{Introduce, PassStep};
 pub use snooze::Snooze;
 pub(crate) use undo::Inverse;
 pub use undo::Undo;

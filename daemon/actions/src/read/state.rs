@@ -2,7 +2,7 @@
 
 use matins_attention::Problem;
 use matins_config::Connected;
-use matins_domain::{Progress, Result};
+use matins_domain::{Progress, Remedy, Result};
 use matins_store::Spending;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,10 @@ pub struct ConnectionState {
     pub held_back: Option<String>,
     pub set_aside: Vec<String>,
     pub problem: Option<String>,
+    pub fix: Option<String>,
+    pub needs_sign_in: bool,
+    /// A source's last sync. For the rest only the daemon knows, and only since it started.
+    pub worked_at: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,6 +46,11 @@ impl Action for Connections {
         let describe = |Connected { connection, local_only }: &Connected| {
             let name = connection.name.clone();
             let source = scene.sources.iter().find(|source| source.name == name);
+            // A channel's trouble in listening has the subject "NAME (incoming)".
+            let failure =
+                troubles.iter().find(|it| it.subject.split(" (").next() == Some(&name)).map(|it| &it.failure);
+            let worked_at =
+                source.map_or_else(|| cleared.app.successes().get(&name).copied(), |it| it.synced_at);
             Ok(ConnectionState {
                 kind: connection.kind.clone(),
                 target: connection.setting("target").map(str::to_owned),
@@ -51,14 +60,30 @@ impl Action for Connections {
                 progress: source.and_then(|source| source.progress),
                 held_back: source.and_then(|source| source.held_back.clone()),
                 set_aside: scene.index.set_aside(&name)?,
-                problem: troubles
-                    .iter()
-                    .find(|trouble| trouble.subject == name)
-                    .map(|trouble| trouble.failure.cause.clone()),
+                problem: failure.map(|failure| failure.cause.clone()),
+                fix: failure.and_then(|failure| failure.fix.clone()),
+                needs_sign_in: failure.is_some_and(|failure| failure.remedy == Remedy::SignIn),
+                worked_at: worked_at.map(|time| scene.moment.stamp(time)),
                 name,
             })
         };
         scene.config.connections.iter().map(describe).collect()
+    }
+}
+
+/// The names of the sources that were removed without their items.
+#[derive(Serialize, Deserialize)]
+pub struct KeptSources {}
+
+impl Action for KeptSources {
+    const NAME: &str = "kept_sources";
+    const EFFECT: Effect = Effect::Read;
+    type Output = Vec<String>;
+
+    fn run(self, cleared: &Cleared) -> Result<Self::Output> {
+        let (scene, kept) = (cleared.app.scene()?, cleared.app.records.kept_sources()?);
+        let names = scene.sources.iter().map(|source| source.name.clone());
+        Ok(names.filter(|name| kept.contains(name) && scene.config.connection(name).is_err()).collect())
     }
 }
 

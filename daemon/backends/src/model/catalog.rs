@@ -103,11 +103,15 @@ impl Catalog<'_> {
         })
     }
 
-    /// The models for lite, medium and high.
-    pub fn choose(&self) -> Result<[&Listed; 3]> {
+    pub fn usable(&self) -> Vec<&Listed> {
         let is_for_chat =
             |model: &&Listed| !NOT_FOR_CHAT.iter().any(|word| model.id.to_lowercase().contains(word));
-        let usable: Vec<_> = self.models.iter().filter(is_for_chat).collect();
+        self.models.iter().filter(is_for_chat).collect()
+    }
+
+    /// The models for lite, medium and high.
+    pub fn choose(&self) -> Result<[&Listed; 3]> {
+        let usable = self.usable();
         let chosen = if self.server.provider.is_remote() {
             family::by_tier(self.server.provider, &usable)
         } else if usable.len() == 1 || matins_net::http::is_private(&self.server.root) {
@@ -125,6 +129,8 @@ impl Catalog<'_> {
         if ids.is_empty() {
             return failure.with_fix("It lists no chat model: install or load one first.");
         }
-        failure.with_fix(format_args!("Name one with `--model`, such as {}.", ids.join(", ")))
+        failure
+            .with_fix(format_args!("Name one with `--model`, such as {}.", ids.join(", ")))
+            .in_field("model")
     }
 }

@@ -10,13 +10,15 @@ mod family;
 mod prices;
 mod provider;
 mod server;
+mod suggest;
 mod tuning;
 
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Connection, Description, Dialog, Field, Integration, Port, Price, Purpose, Result, Setup,
+    Connection, Description, Dialog, Field, Input, Integration, Place, Port, Price, Purpose, Result, Setup,
+    Suggestion, Topic,
 };
 use serde::{Deserialize, Serialize};
 
@@ -25,15 +27,40 @@ use backend::ModelApi;
 static DESCRIPTION: Description = Description {
     kind: "model",
     purpose: Purpose::Backend,
+    topic: Topic::Model,
+    title: "Model",
     about: "Use a language model",
-    target: Some(Field {
-        name: "target",
-        help: "anthropic, openai, gemini, openrouter, ollama, llama.cpp, or an OpenAI-compatible server's URL",
-    }),
+    // Keys get pasted here by mistake.
+    target: Some(
+        Field::new(
+            "target",
+            "Server address",
+            Input::PrivateAddress,
+            "anthropic, openai, gemini, openrouter, ollama, llama.cpp, or an OpenAI-compatible server's URL",
+        )
+        .hint("Any server that speaks OpenAI's API")
+        .example("http://192.168.1.5:11434"),
+    ),
     options: &[
-        Field { name: "model", help: "One model for all tiers, instead of those chosen from the list" },
-        Field { name: "api-url", help: "Another address for the provider" },
+        Field::new(
+            "model",
+            "Model name",
+            Input::Text,
+            "One model for all tiers, instead of those chosen from the list",
+        )
+        .hint("Needed only if the server does not list its models")
+        .advanced(),
+        Field::new("api-url", "Provider's address", Input::Address, "Another address for the provider")
+            .hint(
+                "To reach a provider through a gateway: type its name above, and the gateway's address here",
+            )
+            .advanced(),
     ],
+    secret: Some(Field::secret(
+        "API key",
+        Place::WhenAsked,
+        "Make one in the provider's console. A chat subscription does not include one",
+    )),
     keys: &["target", "api_url", "lite", "medium", "high", "local", "prices"],
 };
 
@@ -71,5 +98,9 @@ impl Integration for ModelIntegration {
 
     fn open(&self, connection: &Connection) -> Result<Port> {
         Ok(Port::Backend(Box::new(ModelApi::of(connection)?)))
+    }
+
+    async fn suggest(&self) -> Vec<Suggestion> {
+        suggest::suggestions().await
     }
 }

@@ -46,7 +46,7 @@ impl Provider {
                     .with_fix(format_args!("Name one of {names}, or give a URL that starts with http.")));
             }
         };
-        Ok((provider, api_url.map_or(Ok(url), address)?))
+        Ok((provider, api_url.map_or(Ok(url), address).map_err(|failure| failure.in_field("api-url"))?))
     }
 
     pub fn name(self) -> Option<&'static str> {

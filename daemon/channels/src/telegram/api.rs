@@ -24,7 +24,8 @@ pub struct Bot {
 
 impl Bot {
     pub fn new(api_url: Option<&str>, token: &Secret) -> Result<Self> {
-        let server = http::base_url(api_url.unwrap_or(TELEGRAM), "the Bot API's address")?;
+        let server = http::base_url(api_url.unwrap_or(TELEGRAM), "the Bot API's address")
+            .map_err(|failure| failure.in_field("api-url"))?;
         let token = http::token(token, "the bot token")?;
         if !token.expose().chars().all(|c| c.is_ascii_alphanumeric() || ":_-".contains(c)) {
             return Err(bad_token("the bot token does not look like 123456:ABC-def"));

@@ -9,24 +9,39 @@ mod update;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Connection, Description, Dialog, Failure, Field, Integration, Port, Purpose, Result, Setup,
+    Connection, Description, Dialog, Failure, Field, Input, Integration, Place, Port, Purpose, Result, Setup,
+    Topic,
 };
 use serde::{Deserialize, Serialize};
 
 use api::Bot;
 use chat::Chat;
 
-const HOW_TO_NAME_OWNER: &str = "Pass `--owner ID` with your numeric Telegram user id, or run this on a terminal without it to pair by link.";
+const HOW_TO_NAME_OWNER: &str = "Pass `--owner ID` with your numeric Telegram user id, or leave it out to pair by link, in the dashboard or on a terminal.";
 
 static DESCRIPTION: Description = Description {
     kind: "telegram",
     purpose: Purpose::Channel,
+    topic: Topic::Chat,
+    title: "Telegram",
     about: "Get messages and chat through your own Telegram bot",
     target: None,
     options: &[
-        Field { name: "api-url", help: "The Bot API server, if not Telegram's own" },
-        Field { name: "owner", help: "Your numeric Telegram user id; without it you pair by a link" },
+        Field::new("api-url", "Bot API server", Input::Address, "The Bot API server, if not Telegram's own")
+            .advanced(),
+        Field::new(
+            "owner",
+            "Your user id",
+            Input::Text,
+            "Your numeric Telegram user id; without it you pair by a link",
+        )
+        .advanced(),
     ],
+    secret: Some(Field::secret(
+        "Bot token",
+        Place::Main,
+        "Open https://t.me/BotFather, send /newbot, and paste the token that it gives you.",
+    )),
     keys: &["target", "owner", "api_url"],
 };
 
@@ -47,7 +62,7 @@ impl Integration for TelegramIntegration {
     }
 
     async fn connect(&self, request: &Setup, dialog: &mut dyn Dialog) -> Result<Connection> {
-        let owner = request.option("owner").map(user_id).transpose()?;
+        let owner = request.parse("owner", user_id)?;
         let api_url = request.option("api-url").map(str::trim);
         let bot = Bot::new(api_url, &dialog.secret("the bot token from @BotFather")?)?;
         let username = bot.username().await?;

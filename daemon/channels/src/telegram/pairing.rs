@@ -1,9 +1,9 @@
-//! Learns who the owner is: whoever sends the bot a code that only the terminal showed.
+//! Learns who the owner is: whoever sends the bot a code that only they were shown.
 
 use std::time::Duration;
 
 use matins_domain::text::one_line;
-use matins_domain::{Dialog, Explain, Failure, Remedy, Result};
+use matins_domain::{Dialog, Explain, Failure, Pairing, Remedy, Result};
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
@@ -15,9 +15,9 @@ const PAUSE: Duration = Duration::from_secs(1);
 
 pub async fn pair(bot: &Bot, username: &str, dialog: &mut dyn Dialog) -> Result<u64> {
     let code = format!("{:016x}", getrandom::u64().or_wait("cannot make a pairing code")?);
-    dialog.tell(&format!(
-        "Open https://t.me/{username}?start={code} and press Start within {MINUTES} minutes."
-    ));
+    let link = format!("https://t.me/{username}?start={code}");
+    let sentence = format!("Open {link} and press Start within {MINUTES} minutes.");
+    dialog.pair(Pairing { sentence, link, code: code.clone(), recipient: format!("@{username}") });
     let chat = timeout(Duration::from_mins(MINUTES), sender_of(bot, &code)).await.map_err(|_| {
         Failure::wait(format_args!("nobody opened the pairing link within {MINUTES} minutes"))
             .with_fix("Run `matins connect telegram` again for a new link.")

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Channel, Connection, Description, Dialog, Explain, Failure, Field, Integration, Message, Port, Purpose,
-    Result, Secret, Setup,
+    Channel, Connection, Description, Dialog, Explain, Failure, Field, Input, Integration, Message, Place,
+    Port, Purpose, Result, Secret, Setup, Topic,
 };
 use matins_net::http;
 use serde::{Deserialize, Serialize};
@@ -19,12 +19,21 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 static DESCRIPTION: Description = Description {
     kind: "webhook",
     purpose: Purpose::Channel,
+    topic: Topic::Chat,
+    title: "Webhook",
     about: "Get messages as JSON posted to a URL",
-    target: Some(Field {
-        name: "url",
-        help: "Where to POST; a secret given on stdin becomes a bearer token",
-    }),
+    target: Some(
+        Field::new(
+            "url",
+            "Webhook address",
+            Input::PrivateAddress,
+            "Where to POST; a secret given on stdin becomes a bearer token",
+        )
+        .hint("Each message is posted here. You cannot answer through it")
+        .example("https://…"),
+    ),
     options: &[],
+    secret: Some(Field::secret("Bearer token", Place::Advanced, "If the receiver wants one")),
     keys: &["target"],
 };
 
@@ -52,6 +61,11 @@ impl Integration for WebhookIntegration {
 
     fn open(&self, connection: &Connection) -> Result<Port> {
         Ok(Port::Channel(Box::new(Webhook::of(connection)?)))
+    }
+
+    /// The settings hold only the start of its address.
+    fn retype(&self, _: &Connection) -> Setup {
+        Setup::default()
     }
 }
 

@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::Occasion;
 use matins_actions::change::Remember;
+use matins_actions::read::NAME_LINE;
 use matins_domain::{About, Button, Failure, Result};
 use serde::{Deserialize, Serialize};
 
@@ -23,14 +24,16 @@ struct Interview {
 }
 
 impl Dispatcher {
-    /// Once, and only while the profile is empty.
+    /// Once, and only while the profile holds no more than the name that the wizard asked for.
     pub(super) fn offer_interview(&self) -> Result<Option<Button>> {
         if self.app.records.routine_state::<Interview>(STATE)?.was_offered {
             return Ok(None);
         }
         self.end_interview()?;
-        let is_unknown =
-            self.app.memory().searchable(&matins_memory::Page::profile()).is_ok_and(|text| text.is_empty());
+        let says_little =
+            |line: &str| line.is_empty() || line.starts_with('#') || line.starts_with(NAME_LINE);
+        let profile = self.app.memory().searchable(&matins_memory::Page::profile());
+        let is_unknown = profile.is_ok_and(|text| text.lines().all(says_little));
         is_unknown.then(|| self.interview_button()).transpose()
     }
 

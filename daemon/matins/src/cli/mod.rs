@@ -34,10 +34,21 @@ pub enum Command {
         #[arg(long)]
         no_open: bool,
     },
+    /// Set up step by step in a browser, starting the daemon if need be
+    Setup {
+        /// Only print the one-time link
+        #[arg(long)]
+        print: bool,
+    },
     /// Connect a source, a model or a chat app
     Connect(ConnectArgs),
     /// Remove a connection, its secret and Matins's copy of its items
-    Disconnect { name: String },
+    Disconnect {
+        name: String,
+        /// Keep its items searchable; no remote model sees them
+        #[arg(long)]
+        keep_data: bool,
+    },
     /// Fetch what is new, and return when it is searchable
     Sync { name: Option<String> },
     #[command(flatten)]

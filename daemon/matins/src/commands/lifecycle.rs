@@ -118,10 +118,23 @@ pub async fn status(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+pub async fn setup(shell: &Shell, only_print: bool) -> Result<()> {
+    if let Holder::Us(lock) = lock::holder(&shell.home).await? {
+        drop(lock);
+        detach(&shell.home).await?;
+    }
+    sign_in(shell, "&setup=true", only_print).await
+}
+
 pub async fn open(shell: &Shell, only_print: bool) -> Result<()> {
+    sign_in(shell, "", only_print).await
+}
+
+/// `wish` is added to the link's query.
+async fn sign_in(shell: &Shell, wish: &str, only_print: bool) -> Result<()> {
     let stopped = || Failure::fix("Matins is not running").with_fix("Run `matins start`.");
     let client = Client::new(&shell.home, lock::daemon(&shell.home)?.ok_or_else(stopped)?)?;
-    let link: String = client.post("link", &()).await?;
+    let link = client.post::<String>("link", &()).await? + wish;
     let code = link.find("/login").map_or("", |start| link.split_at(start).1);
     let tunnels: Vec<String> =
         shell.config.settings.dashboard_origins.iter().map(|origin| format!("{origin}{code}")).collect();

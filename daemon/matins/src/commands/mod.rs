@@ -51,7 +51,8 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
     match command {
         Command::Demo { serve, no_open } => demo::run(output, serve, no_open).await,
         Command::Connect(arguments) => connect::run(&shell()?, arguments).await,
-        Command::Disconnect { name } => shell()?.change(Disconnect { name }).await,
+        Command::Disconnect { name, keep_data } => shell()?.change(Disconnect { name, keep_data }).await,
+        Command::Setup { print } => lifecycle::setup(&shell()?, print).await,
         Command::Sync { name } => sync::run(&shell()?, name).await,
         Command::Read(command @ (ReadCommand::Search { .. } | ReadCommand::Show { .. })) => {
             read::run(&shell()?.reading_memory().await?, output, command)

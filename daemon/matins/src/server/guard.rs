@@ -115,6 +115,8 @@ pub(super) async fn screen(State(shared): State<Arc<Shared>>, request: Request, 
 pub(super) struct Login {
     #[serde(default)]
     code: String,
+    #[serde(default)]
+    setup: bool,
 }
 
 pub(super) async fn log_in(
@@ -132,7 +134,11 @@ pub(super) async fn log_in(
     let secure = if is_encrypted { "; Secure" } else { "" };
     let cookie =
         format!("{}; Path=/; HttpOnly; SameSite=Strict; Max-Age={COOKIE_SECONDS}{secure}", guard.cookie);
-    ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
+    (
+        [(header::SET_COOKIE, cookie)],
+        Redirect::to(matins_dashboard::first_page(&shared.dispatcher.app, login.setup)),
+    )
+        .into_response()
 }
 
 fn signed_out() -> Response {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use matins_domain::{
-    Connection, Description, Dialog, Explain, Failure, Field, Integration, Port, Purpose, Remedy, Result,
-    Secret, Setup,
+    Connection, Description, Dialog, Explain, Failure, Field, Input, Integration, Place, Port, Purpose,
+    Remedy, Result, Secret, Setup, Topic,
 };
 use matins_net::http::{decode, host, is_loopback};
 use serde::{Deserialize, Serialize};
@@ -16,15 +16,40 @@ use crate::feed::FeedSource;
 use crate::file::FileSource;
 use crate::web::{require_privacy, with_password};
 
+const ROLES: Input = Input::Choice(&[("mine", "Take up my time"), ("info", "Are only for information")]);
+const WHERE_TO_FIND: &str = "Google: the “Secret address in iCal format” in the calendar's settings.\n\
+    Outlook: the ICS link under “Publish a calendar”.\n\
+    Fastmail, iCloud, Nextcloud: the CalDAV server with your login, as in `https://LOGIN@caldav.icloud.com`.\n\
+    Or the path of an .ics file.";
+
 static DESCRIPTION: Description = Description {
     kind: "calendar",
     purpose: Purpose::Source,
+    topic: Topic::Calendar,
+    title: "Calendar",
     about: "Read events from an .ics file, a feed or a CalDAV server",
-    target: Some(Field {
-        name: "target",
-        help: "An .ics file, a feed's address, or https://USER@HOST/ for CalDAV",
-    }),
-    options: &[Field { name: "role", help: "mine (the default) takes up your time; info is only shown" }],
+    target: Some(
+        Field::new(
+            "target",
+            "Calendar address",
+            Input::PrivateAddress,
+            "An .ics file, a feed's address, or https://USER@HOST/ for CalDAV",
+        )
+        .hint(WHERE_TO_FIND)
+        .example("https://…"),
+    ),
+    options: &[Field::new(
+        "role",
+        "Its events",
+        ROLES,
+        "mine (the default) takes up your time; info is only shown",
+    )
+    .hint("A colleague's calendar, or one of holidays, is only for information")],
+    secret: Some(Field::secret(
+        "Password",
+        Place::WhenAsked,
+        "Fastmail, iCloud and Yahoo need an app password",
+    )),
     keys: &["target", "role", "address"],
 };
 
@@ -64,7 +89,8 @@ impl Integration for CalendarIntegration {
             None | Some("mine") => Role::Mine,
             Some("info") => Role::Info,
             Some(other) => {
-                return Err(Failure::rephrase(format_args!("the role is mine or info, not \"{other}\"")));
+                return Err(Failure::rephrase(format_args!("the role is mine or info, not \"{other}\""))
+                    .in_field("role"));
             }
         };
         let typed = request.target.trim().trim_matches(['"', '\'', '<', '>']);
@@ -113,6 +139,15 @@ impl Integration for CalendarIntegration {
             Target::Feed(feed) => Box::new(feed),
             Target::CalDav(server) => Box::new(server),
         }))
+    }
+
+    fn retype(&self, connection: &Connection) -> Setup {
+        let mut setup = Setup::of(connection, &DESCRIPTION);
+        // Of a feed's address the settings hold only the host.
+        if !setup.target.contains(std::path::is_separator) {
+            setup.target.clear();
+        }
+        setup
     }
 }
 

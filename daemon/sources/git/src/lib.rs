@@ -5,13 +5,15 @@ mod commits;
 mod fetch;
 mod program;
 mod source;
+mod suggest;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Connection, Description, Dialog, Failure, Field, Integration, Port, Purpose, Result, Setup,
+    Connection, Description, Dialog, Failure, Field, Input, Integration, Port, Purpose, Result, Setup,
+    Suggestion, Topic,
 };
 use matins_net::path;
 use serde::{Deserialize, Serialize};
@@ -23,9 +25,15 @@ pub struct GitIntegration;
 const DESCRIPTION: Description = Description {
     kind: "git",
     purpose: Purpose::Source,
+    topic: Topic::Code,
+    title: "Repository",
     about: "A git repository on this machine",
-    target: Some(Field { name: "PATH", help: "The work tree, or any folder in it" }),
+    target: Some(
+        Field::new("PATH", "Repository folder", Input::Folder, "The work tree, or any folder in it")
+            .example("~/code/project"),
+    ),
     options: &[],
+    secret: None,
     keys: &["target", "fetch_minutes", "fetch_timeout_seconds"],
 };
 
@@ -67,5 +75,9 @@ impl Integration for GitIntegration {
 
     fn open(&self, connection: &Connection) -> Result<Port> {
         Ok(Port::Source(Box::new(source::Repository::new(Settings::of(connection)?))))
+    }
+
+    async fn suggest(&self) -> Vec<Suggestion> {
+        suggest::clones().iter().map(|clone| Suggestion::folder(clone)).collect()
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use matins_domain::{
-    Connection, Description, Dialog, Explain, Failure, Field, Integration, Port, Purpose, Remedy, Result,
-    Secret, Setup,
+    Connection, Description, Dialog, Explain, Failure, Field, Input, Integration, Place, Port, Purpose,
+    Remedy, Result, Secret, Setup, Suggestion, Topic,
 };
 use matins_net::path;
 use serde::{Deserialize, Serialize};
@@ -21,15 +21,40 @@ pub struct MailIntegration;
 static DESCRIPTION: Description = Description {
     kind: "mail",
     purpose: Purpose::Source,
+    topic: Topic::Mail,
+    title: "Mail",
     about: "Read mail from an IMAP account or from files, and send it",
-    target: Some(Field {
-        name: "target",
-        help: "An address, imaps://user@host:port, a Maildir, an mbox, an .eml or a folder of them",
-    }),
+    target: Some(
+        Field::new(
+            "target",
+            "Mail address",
+            Input::Address,
+            "An address, imaps://user@host:port, a Maildir, an mbox, an .eml or a folder of them",
+        )
+        .hint("Matins finds the server. It also takes `imaps://user@host`, or the path of a Maildir or mbox.")
+        .example("you@example.com"),
+    ),
     options: &[
-        Field { name: "smtp", help: "The server for outgoing mail, such as smtps://host:465" },
-        Field { name: "address", help: "Your address on this account, if the login is not one" },
+        Field::new(
+            "smtp",
+            "Outgoing server",
+            Input::Address,
+            "The server for outgoing mail, such as smtps://host:465",
+        )
+        .advanced(),
+        Field::new(
+            "address",
+            "Your address",
+            Input::Address,
+            "Your address on this account, if the login is not one",
+        )
+        .advanced(),
     ],
+    secret: Some(Field::secret(
+        "Password",
+        Place::WhenAsked,
+        "It is kept on this machine, and no model ever sees it",
+    )),
     keys: &["target", "address", "smtp", "daily_download_mb"],
 };
 
@@ -49,8 +74,8 @@ impl Integration for MailIntegration {
 
     async fn connect(&self, request: &Setup, dialog: &mut dyn Dialog) -> Result<Connection> {
         let target = request.target.trim();
-        let named = request.option("smtp").map(Server::smtp).transpose()?;
-        let address = request.option("address").map(own_address).transpose()?;
+        let named = request.parse("smtp", Server::smtp)?;
+        let address = request.parse("address", own_address)?;
         let (mut settings, secret, guessed) = if is_url(target) {
             let (server, password) = Server::imap(target)?;
             let (settings, password) = sign_in(&server, &server.user, password, dialog)?;
@@ -73,7 +98,8 @@ impl Integration for MailIntegration {
         let Some(mut smtp) = smtp else { return Ok(connection) };
         match check_sending(&mut smtp, dialog).await {
             Ok(()) => connection.secret = smtp.password,
-            Err(failure) if named.is_some() => return Err(failure),
+            Err(failure) if named.is_some() && failure.remedy == Remedy::SignIn => return Err(failure),
+            Err(failure) if named.is_some() => return Err(failure.in_field("smtp")),
             Err(failure) => dialog.tell(&format!(
                 "Mail can be read, but not sent for now: {failure}. `--smtp` names another server."
             )),
@@ -93,6 +119,11 @@ impl Integration for MailIntegration {
     fn open(&self, connection: &Connection) -> Result<Port> {
         let (mailbox, smtp) = parts(connection)?;
         Ok(Port::Source(Box::new(MailSource::new(mailbox, smtp))))
+    }
+
+    async fn suggest(&self) -> Vec<Suggestion> {
+        let maildir = path::typed("~/Maildir");
+        maildir.join("cur").is_dir().then(|| Suggestion::folder(&maildir)).into_iter().collect()
     }
 }
 

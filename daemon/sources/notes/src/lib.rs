@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use matins_domain::{
-    Connection, Description, Dialog, Explain, Failure, Field, Integration, Port, Purpose, Result, Setup,
+    Connection, Description, Dialog, Explain, Failure, Field, Input, Integration, Port, Purpose, Result,
+    Setup, Suggestion, Topic,
 };
 use matins_net::path;
 use serde::{Deserialize, Serialize};
@@ -22,9 +23,16 @@ pub struct NotesIntegration;
 const DESCRIPTION: Description = Description {
     kind: "notes",
     purpose: Purpose::Source,
+    topic: Topic::Notes,
+    title: "Notes",
     about: "A folder of Markdown notes, such as an Obsidian vault",
-    target: Some(Field { name: "PATH", help: "The folder" }),
+    target: Some(
+        Field::new("PATH", "Notes folder", Input::Folder, "The folder")
+            .hint("Any folder of Markdown files, such as an Obsidian vault")
+            .example("~/Documents/Notes"),
+    ),
     options: &[],
+    secret: None,
     keys: &["target"],
 };
 
@@ -56,6 +64,10 @@ impl Integration for NotesIntegration {
 
     fn open(&self, connection: &Connection) -> Result<Port> {
         Ok(Port::Source(Box::new(source::Notes::new(folder(connection)?))))
+    }
+
+    async fn suggest(&self) -> Vec<Suggestion> {
+        vault::known().iter().map(|vault| Suggestion::folder(vault)).collect()
     }
 }
 

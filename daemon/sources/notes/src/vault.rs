@@ -12,6 +12,21 @@ const TEMPLATE_SETTINGS: [(&str, &str); 3] = [
     ("daily-notes.json", "template"),
 ];
 
+/// Under the owner's home: on Linux, in a Flatpak, on macOS and on Windows.
+const SETTINGS_FOLDERS: [&str; 4] =
+    [".config", ".var/app/md.obsidian.Obsidian/config", "Library/Application Support", "AppData/Roaming"];
+
+/// The vaults that Obsidian has opened on this machine.
+pub fn known() -> Vec<PathBuf> {
+    let listed = |folder: &str| {
+        let text = fs::read(std::env::home_dir()?.join(folder).join("obsidian/obsidian.json")).ok()?;
+        let settings: Value = serde_json::from_slice(&text).ok()?;
+        let paths = settings["vaults"].as_object()?.values().filter_map(|vault| vault["path"].as_str());
+        Some(paths.filter_map(|path| fs::canonicalize(path).ok()).collect::<Vec<_>>())
+    };
+    SETTINGS_FOLDERS.into_iter().filter_map(listed).flatten().collect()
+}
+
 pub struct Vault {
     templates: Vec<PathBuf>,
 }

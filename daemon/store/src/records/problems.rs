@@ -1,9 +1,13 @@
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use matins_domain::{Failure, Result};
 use rusqlite::params;
 
 use super::Records;
 use crate::database::{Columns, Statements, to_json};
+
+const KEPT_SOURCES: &str = "kept sources";
 
 /// An unbroken run of failures.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,6 +30,17 @@ impl Records {
             None => db.run("DELETE FROM problems WHERE subject = ?", [subject]),
         })?;
         Ok(changed > 0)
+    }
+
+    /// The sources that the owner removed without their items, so that their absence is no problem.
+    pub fn kept_sources(&self) -> Result<BTreeSet<String>> {
+        self.routine_state(KEPT_SOURCES)
+    }
+
+    pub fn set_kept(&self, source: &str, is_kept: bool) -> Result<()> {
+        let mut kept = self.kept_sources()?;
+        let has_changed = if is_kept { kept.insert(source.to_owned()) } else { kept.remove(source) };
+        if has_changed { self.keep_routine_state(KEPT_SOURCES, &kept) } else { Ok(()) }
     }
 
     pub fn troubles(&self) -> Result<Vec<Trouble>> {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Connection, Description, Dialog, Failure, Field, Integration, Page, Port, Purpose, Result, SearchEngine,
-    Secret, Setup,
+    Connection, Description, Dialog, Failure, Field, Input, Integration, Page, Place, Port, Purpose, Result,
+    SearchEngine, Secret, Setup, Topic,
 };
 use matins_net::http;
 use reqwest::Response;
@@ -24,9 +24,22 @@ const NEW_KEY: &str = "Run `matins connect brave` with a key from api-dashboard.
 static DESCRIPTION: Description = Description {
     kind: "brave",
     purpose: Purpose::Search,
+    topic: Topic::Web,
+    title: "Brave Search",
     about: "Search the web through the Brave Search API",
     target: None,
-    options: &[Field { name: "api-url", help: "In place of https://api.search.brave.com" }],
+    options: &[Field::new(
+        "api-url",
+        "API address",
+        Input::Address,
+        "In place of https://api.search.brave.com",
+    )
+    .advanced()],
+    secret: Some(Field::secret(
+        "API key",
+        Place::Main,
+        "Make one at https://api-dashboard.search.brave.com.",
+    )),
     keys: &["target"],
 };
 
@@ -50,6 +63,11 @@ impl Integration for BraveIntegration {
 
     fn open(&self, connection: &Connection) -> Result<Port> {
         Ok(Port::Search(Box::new(Brave::of(connection)?)))
+    }
+
+    fn retype(&self, connection: &Connection) -> Setup {
+        let address = connection.setting("target").map(|address| ("api-url".to_owned(), address.to_owned()));
+        Setup { options: address.into_iter().collect(), ..Setup::default() }
     }
 }
 

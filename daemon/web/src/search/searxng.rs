@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 use matins_domain::text::one_line;
 use matins_domain::{
-    Connection, Description, Dialog, Failure, Field, Integration, Page, Port, Purpose, Result, SearchEngine,
-    Secret, Setup,
+    Connection, Description, Dialog, Failure, Field, Input, Integration, Page, Place, Port, Purpose, Result,
+    SearchEngine, Secret, Setup, Topic,
 };
 use matins_net::http;
 use reqwest::{Response, StatusCode};
@@ -16,12 +16,21 @@ use super::{Hit, Settings};
 static DESCRIPTION: Description = Description {
     kind: "searxng",
     purpose: Purpose::Search,
+    topic: Topic::Web,
+    title: "SearXNG",
     about: "Search the web through a SearXNG instance",
-    target: Some(Field {
-        name: "url",
-        help: "The instance's front page; a secret given on stdin is its USER:PASSWORD",
-    }),
+    target: Some(
+        Field::new(
+            "url",
+            "Address",
+            Input::Address,
+            "The instance's front page; a secret given on stdin is its USER:PASSWORD",
+        )
+        .hint("The instance's front page. It must have JSON output turned on")
+        .example("https://search.example.org"),
+    ),
     options: &[],
+    secret: Some(Field::secret("Login", Place::Advanced, "As USER:PASSWORD, if it is behind one")),
     keys: &["target"],
 };
 

@@ -2,11 +2,13 @@
 
 mod activity;
 mod chat;
+mod connections;
 mod memory;
 mod reader;
 mod schedule;
 mod search;
 mod settings;
+mod setup;
 mod today;
 
 /// The whole response to the owner's request. Unlike a browser, this sends the path as it is given.

@@ -69,8 +69,9 @@ pub async fn servers(address: &str, directory: &Directory) -> Result<Servers> {
     {
         return Ok(servers);
     }
-    Err(Failure::fix(format_args!("found no IMAP server for {domain}"))
-        .with_fix(format_args!("Name the server: matins connect mail imaps://{address}@HOST")))
+    Err(Failure::fix(format_args!("found no IMAP server for {domain}")).with_fix(format_args!(
+        "Check the address, or name the server in its place: `imaps://{address}@HOST`."
+    )))
 }
 
 async fn look_up(address: &str, domain: &str, urls: &[&str]) -> Option<Servers> {

@@ -1,0 +1,76 @@
+//! The models that are at hand: servers on this machine, and the providers that are known by name.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use matins_domain::Suggestion;
+
+use super::catalog;
+use super::provider::Provider;
+use super::server::Server;
+
+const USUAL_SERVERS: [(&str, &str); 3] = [
+    ("Ollama", "http://127.0.0.1:11434"),
+    ("llama.cpp", "http://127.0.0.1:8080"),
+    ("LM Studio", "http://127.0.0.1:1234"),
+];
+const AGENT_CLIS: [(&str, &str); 4] =
+    [("Claude Code", "claude"), ("Codex", "codex"), ("Gemini CLI", "gemini"), ("OpenCode", "opencode")];
+const PROVIDERS: [(&str, &str, &str); 4] = [
+    ("Anthropic", "anthropic", "Claude"),
+    ("OpenAI", "openai", "GPT"),
+    ("Google", "gemini", "Gemini"),
+    ("OpenRouter", "openrouter", "Many makers, one account"),
+];
+/// A page is waiting.
+const PATIENCE: Duration = Duration::from_millis(700);
+
+pub async fn suggestions() -> Vec<Suggestion> {
+    let named = std::env::var("MATINS_MODEL_SERVERS");
+    let addresses: Vec<(&str, &str)> = match &named {
+        Ok(named) => named.split(',').map(|address| ("Model server", address)).collect(),
+        Err(_) => USUAL_SERVERS.to_vec(),
+    };
+    let servers = join_all(addresses.into_iter().map(|(title, address)| server(title, address))).await;
+    let providers = PROVIDERS.map(|(title, name, models)| Suggestion {
+        group: "With an API key",
+        title: title.to_owned(),
+        detail: models.to_owned(),
+        target: Some(name.to_owned()),
+    });
+    servers.into_iter().flatten().chain(agent_clis()).chain(providers).collect()
+}
+
+async fn server(title: &str, address: &str) -> Option<Suggestion> {
+    let (provider, url) = Provider::locate(address, None).ok()?;
+    let server = Server { provider, root: provider.api_root(url), key: None };
+    let catalog = tokio::time::timeout(PATIENCE, catalog::fetch(&server)).await.ok()?.ok()??;
+    let models = match catalog.usable()[..] {
+        [] => "no chat model yet".to_owned(),
+        [only] => server.quote(&only.id),
+        [first, ref rest @ ..] => format!("{} and {} more", server.quote(&first.id), rest.len()),
+    };
+    Some(Suggestion {
+        group: Suggestion::FOUND,
+        title: title.to_owned(),
+        detail: format!("At {}, with {models}", server.root.authority()),
+        target: Some(address.trim().to_owned()),
+    })
+}
+
+/// They are looked for by name, and never run.
+fn agent_clis() -> Option<Suggestion> {
+    let path = std::env::var_os("PATH")?;
+    let is_installed = |program: &str| {
+        let names = ["", ".exe", ".cmd"].map(|ending| format!("{program}{ending}"));
+        std::env::split_paths(&path).any(|folder| names.iter().any(|name| folder.join(name).is_file()))
+    };
+    let found: Vec<&str> =
+        AGENT_CLIS.iter().filter(|(_, program)| is_installed(program)).map(|(title, _)| *title).collect();
+    (!found.is_empty()).then(|| Suggestion {
+        group: Suggestion::FOUND,
+        title: found.join(", "),
+        detail: "Installed, but Matins cannot use an agent CLI or its subscription yet".to_owned(),
+        target: None,
+    })
+}

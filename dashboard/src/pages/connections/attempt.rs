@@ -1,0 +1,200 @@
+//! An attempt to connect, between the pages that it takes.
+//!
+//! A page cannot answer a question while `connect` waits. So a question ends the run, and the next
+//! run is given the answer. What was typed stays here meanwhile, and no secret travels back.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use matins_actions::change::Connect;
+use matins_actions::{App, block_on};
+use matins_domain::{
+    Choice, Description, Dialog, Explain, Failure, Field, Integration, Pairing, Place, Remedy, Result,
+    Secret, Setup,
+};
+use tokio::sync::watch;
+
+const LIFETIME: Duration = Duration::from_mins(15);
+
+#[derive(Clone)]
+pub struct Attempt {
+    pub integration: &'static dyn Integration,
+    pub typed: Setup,
+    pub name: Option<String>,
+    pub local_only: bool,
+    /// Typed before anything asked for it.
+    pub offered: Option<Secret>,
+    pub secret: Option<Secret>,
+    pub chosen: Option<String>,
+    /// The integration wanted a password for the target, so the target is not itself the secret.
+    pub is_target_plain: bool,
+    pub stage: Stage,
+    /// Why it is at this stage again.
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone)]
+pub enum Stage {
+    Editing,
+    Checking,
+    Secret { told: Vec<String>, what: String },
+    Choosing(Choice),
+    Pairing(Pairing),
+    Connected { told: Vec<String>, was_paired: bool },
+}
+
+impl Attempt {
+    pub fn new(integration: &'static dyn Integration, typed: Setup) -> Self {
+        Self {
+            integration,
+            typed,
+            name: None,
+            local_only: false,
+            offered: None,
+            secret: None,
+            chosen: None,
+            is_target_plain: false,
+            stage: Stage::Editing,
+            failure: None,
+        }
+    }
+
+    pub fn description(&self) -> &'static Description {
+        self.integration.describe()
+    }
+
+    /// The same fields, without any secret or answer.
+    pub fn at(self, stage: Stage) -> Self {
+        Self { offered: None, secret: None, chosen: None, failure: None, stage, ..self }
+    }
+
+    /// Back at the form that has the field at fault.
+    fn refused(self, failure: Failure, asked: Option<Stage>) -> Self {
+        let description = self.description();
+        let has_secret_field = description.secret.is_some_and(|secret| secret.place != Place::WhenAsked);
+        let is_secret = failure.remedy == Remedy::SignIn && (has_secret_field || asked.is_some());
+        let is_anyones = failure.field.is_none();
+        let failure = match () {
+            () if is_anyones && is_secret => failure.in_field(Field::SECRET),
+            () if is_anyones && description.target.is_some() => failure.in_field(Field::TARGET),
+            () => failure,
+        };
+        let stage = asked.filter(|_| is_anyones && is_secret && !has_secret_field).unwrap_or(Stage::Editing);
+        Self { failure: Some(failure), ..self.at(stage) }
+    }
+}
+
+/// The latest of each kind, by number. Dropping one stops whatever it is waiting for.
+#[derive(Clone, Default)]
+pub struct Attempts(Arc<Mutex<Vec<Numbered>>>);
+
+type Numbered = (i64, watch::Receiver<Attempt>);
+
+impl Attempts {
+    pub fn get(&self, number: Option<i64>) -> Option<Attempt> {
+        self.lock().iter().find(|(known, _)| Some(*known) == number).map(|(_, kept)| kept.borrow().clone())
+    }
+
+    /// Gives its number. One that is to be checked returns when there is something to show.
+    pub async fn begin(&self, app: &Arc<App>, attempt: Attempt) -> Result<i64> {
+        let (number, kind) = (app.clock.now().as_microsecond(), attempt.description().kind);
+        let is_checking = |attempt: &Attempt| matches!(attempt.stage, Stage::Checking);
+        let (shown, mut seen) = watch::channel(attempt);
+        self.lock().retain(|(_, kept)| kept.borrow().description().kind != kind);
+        self.lock().push((number, seen.clone()));
+        let all = self.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(LIFETIME).await;
+            all.lock().retain(|(known, _)| *known != number);
+        });
+        if is_checking(&seen.borrow()) {
+            let app = app.clone();
+            // Not the runtime's pool, which would make a stopping daemon wait for a pairing.
+            let thread = std::thread::Builder::new().name("connect".into());
+            thread.spawn(move || run(&app, &shown)).or_wait("cannot start a thread")?;
+            seen.wait_for(|attempt| !is_checking(attempt)).await.or_wait("the check was cut short")?;
+        }
+        Ok(number)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<Numbered>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn run(app: &App, shown: &watch::Sender<Attempt>) {
+    let mut attempt = shown.borrow().clone();
+    let mut form =
+        Form { attempt: &attempt, shown, told: Vec::new(), asked: None, open: None, was_paired: false };
+    let checked = block_on(async {
+        tokio::select! {
+            connection = attempt.integration.connect(&attempt.typed, &mut form) => connection,
+            () = shown.closed() => Err(Failure::wait("it was cancelled")),
+        }
+    });
+    let Form { told, asked, open, was_paired, .. } = form;
+    let saved = checked.flatten().and_then(|connection| {
+        app.as_owner().perform(Connect {
+            connection,
+            name: attempt.name.clone(),
+            local_only: attempt.local_only,
+        })
+    });
+    attempt.is_target_plain |= asked.is_some();
+    shown.send_replace(match (saved, open) {
+        (Ok(_), _) => attempt.at(Stage::Connected { told, was_paired }),
+        (Err(_), Some(stage)) => Attempt { stage, ..attempt },
+        (Err(failure), None) => attempt.refused(failure, asked),
+    });
+    app.pulse.beat();
+}
+
+struct Form<'a> {
+    attempt: &'a Attempt,
+    shown: &'a watch::Sender<Attempt>,
+    /// Since the last question.
+    told: Vec<String>,
+    /// The question for the secret, if there was one.
+    asked: Option<Stage>,
+    /// The question that has no answer yet.
+    open: Option<Stage>,
+    was_paired: bool,
+}
+
+impl Form<'_> {
+    fn answer<T>(&mut self, question: Stage, answer: Option<T>) -> Result<T> {
+        answer.ok_or_else(|| {
+            self.open = Some(question);
+            Failure::rephrase("a question has no answer yet")
+        })
+    }
+}
+
+impl Dialog for Form<'_> {
+    fn offered_secret(&mut self) -> Option<Secret> {
+        self.attempt.offered.clone()
+    }
+
+    fn secret(&mut self, what: &str) -> Result<Secret> {
+        let question = Stage::Secret { told: std::mem::take(&mut self.told), what: what.to_owned() };
+        self.asked = Some(question.clone());
+        self.answer(question, self.attempt.secret.clone().or_else(|| self.attempt.offered.clone()))
+    }
+
+    fn choose(&mut self, choice: Choice) -> Result<Option<String>> {
+        self.answer(Stage::Choosing(choice), self.attempt.chosen.clone()).map(Some)
+    }
+
+    fn pair(&mut self, pairing: Pairing) {
+        self.was_paired = true;
+        self.shown.send_modify(|attempt| attempt.stage = Stage::Pairing(pairing));
+    }
+
+    fn tell(&mut self, sentence: &str) {
+        self.told.push(sentence.to_owned());
+    }
+
+    fn is_attended(&self) -> bool {
+        true
+    }
+}
