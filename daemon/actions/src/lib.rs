@@ -18,5 +18,5 @@ pub use app::App;
 pub use gate::{Action, Bounds, Change, Context, Effect, Mandate, Occasion, Tally, Terms, Trace};
 pub use notebook::{Learned, Lines, is_kept_by_reviews};
 pub use pulse::{LiveTurn, Pulse, Step};
-pub use registry::{ACTIONS, Registered};
+pub use registry::{ACTIONS, Registered, Shapes};
 pub use wiring::{Served, Vault, Wiring, block_on};

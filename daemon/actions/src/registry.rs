@@ -1,8 +1,8 @@
 //! Actions by name, for the doors that speak JSON: the API, approvals and a model's tool calls.
 
 use matins_domain::{Explain, Failure, Result, ToolSpec};
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use crate::gate::{self, Caller, Cleared};
@@ -16,7 +16,23 @@ pub struct Registered {
     pub effect: Effect,
     /// Present if a model can be offered it.
     pub tool: Option<fn() -> ToolSpec>,
+    pub shapes: fn(&mut SchemaGenerator) -> Shapes,
     pass: fn(Context, &Value) -> Result<Passed>,
+}
+
+/// JSON Schemas. The types that they refer to are left in the generator.
+pub struct Shapes {
+    pub arguments: Value,
+    pub output: Value,
+}
+
+impl Shapes {
+    pub fn of<Arguments: JsonSchema, Output: JsonSchema>(generator: &mut SchemaGenerator) -> Self {
+        Self {
+            arguments: Arguments::json_schema(generator).to_value(),
+            output: generator.subschema_for::<Output>().to_value(),
+        }
+    }
 }
 
 pub const ACTIONS: &[Registered] = &[
@@ -101,10 +117,16 @@ pub const ACTIONS: &[Registered] = &[
 ];
 
 const fn action<A: Action>() -> Registered {
-    Registered { name: A::NAME, effect: A::EFFECT, tool: None, pass: pass::<A> }
+    Registered {
+        name: A::NAME,
+        effect: A::EFFECT,
+        tool: None,
+        shapes: Shapes::of::<A, A::Output>,
+        pass: pass::<A>,
+    }
 }
 
-const fn tool<A: Action + JsonSchema>() -> Registered {
+const fn tool<A: Action>() -> Registered {
     assert!(!matches!(A::EFFECT, Effect::OwnerOnly), "no model gets such a tool");
     Registered { tool: Some(describe::<A>), ..action::<A>() }
 }
@@ -119,13 +141,14 @@ fn pass<A: Action>(context: Context, arguments: &Value) -> Result<Passed> {
 }
 
 /// A type's doc comments are its description for the model.
-fn describe<A: Action + JsonSchema>() -> ToolSpec {
+fn describe<A: Action>() -> ToolSpec {
     spec(A::NAME, SchemaSettings::openapi3().into_generator().into_root_schema_for::<A>().to_value())
 }
 
 /// Only what a model needs, since it is sent with every request.
 fn spec(name: &str, mut schema: Value) -> ToolSpec {
     let mut properties = schema["properties"].as_object().cloned().unwrap_or_default();
+    properties.retain(|_, property| property["x-api-only"].is_null());
     for property in properties.values_mut().filter_map(Value::as_object_mut) {
         property.retain(|key, _| ["type", "description", "items"].contains(&key.as_str()));
     }

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use matins_domain::{Id, Label, Remedy, Result};
 use matins_store::Trouble;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Perspective, Scene};
@@ -12,7 +13,7 @@ const STALE_AFTER: SignedDuration = SignedDuration::from_hours(3);
 /// A failure that may pass by itself is announced once it has lasted this long.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Problem {
     /// The same for as long as the problem lasts.
     pub id: Id,

@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 use matins_domain::text::Checkbox;
 use matins_prose::{WrittenDate, dates, names_anniversary, shorten};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Scene;
@@ -24,8 +25,9 @@ pub enum DatedPage<'a> {
     Plans(Option<&'a str>),
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Upcoming {
+    #[schemars(with = "String")]
     pub date: Date,
     /// As the brief has it: "Sunday: Mia's birthday is March 14".
     pub line: String,

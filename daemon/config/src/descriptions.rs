@@ -1,11 +1,12 @@
 //! Every setting in plain words, and the kind of control that suits it.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::Control::*;
 use crate::settings::{time, weekdays};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Control {
     Text {

@@ -6,6 +6,7 @@ use matins_actions::change::find_routine;
 use matins_attention::{BuiltIn, Scene};
 use matins_domain::{Failure, Message, Purpose, Result};
 use matins_store::Fate;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Dispatcher;
@@ -14,7 +15,7 @@ use crate::schedule::Schedule;
 /// The owner is waiting, so a slow source gets less time than after sleep.
 const REFRESH: Duration = Duration::from_secs(20);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SyncReport {
     pub name: String,
     /// How many entries the source holds now.
@@ -25,7 +26,7 @@ pub struct SyncReport {
     pub failure: Option<Failure>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Ran {
     pub messages: Vec<Message>,
     /// False when no channel is connected.

@@ -8,6 +8,7 @@ use matins_actions::App;
 use matins_agent::Agent;
 use matins_attention::Perspective;
 use matins_domain::{Channel, Clock, Failure, Message, Moment, Result, VirtualClock, days};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Dispatcher;
@@ -15,27 +16,27 @@ use crate::schedule::Schedule;
 
 const LONGEST_DAYS: i64 = 366;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Replay {
     pub from: String,
     pub to: String,
     pub with_model: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Replayed {
     pub messages: Vec<ReplayedMessage>,
     pub sessions: Vec<ReplayedSession>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ReplayedMessage {
     pub time: String,
     pub kind: String,
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ReplayedSession {
     pub time: String,
     pub process: String,

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// What has to happen before the same attempt can succeed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Remedy {
     /// It may pass by itself: no network, a busy server, a limit.
@@ -22,7 +23,7 @@ pub enum Remedy {
 }
 
 /// `cause` and `fix` are shown to the owner and logged, so neither ever holds a secret.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error, JsonSchema)]
 #[error("{cause}")]
 pub struct Failure {
     pub remedy: Remedy,

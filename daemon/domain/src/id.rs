@@ -1,6 +1,7 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Failure;
@@ -11,8 +12,9 @@ const LENGTH: usize = 10;
 const CHECK_BITS: u32 = 12;
 
 /// The short id of an item or a loop: a hash of its identity, so it survives moves and rescans.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "String", try_from = "String")]
+#[schemars(with = "String")]
 pub struct Id(u64);
 
 impl Id {

@@ -1,6 +1,7 @@
 //! The port through which items arrive.
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Failure, Flags, FolderRole, Id, Item, Operation, Receipt, Result};
@@ -48,7 +49,7 @@ pub struct Batch {
     pub progress: Option<Progress>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Progress {
     pub done: u64,
     pub total: u64,

@@ -1,6 +1,7 @@
 //! The ports to the web.
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Result;
@@ -17,7 +18,7 @@ pub trait SearchEngine: Send + Sync {
     async fn search(&self, query: &str, limit: usize) -> Result<Vec<Page>>;
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Page {
     /// After any redirects.
     pub url: String,

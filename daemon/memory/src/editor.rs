@@ -1,6 +1,7 @@
 //! Whole pages, for the owner's editor. Unlike the rest, nothing here follows a link out of the folder.
 
 use matins_domain::{Failure, Id, Result};
+use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{MergeRegion, MergeResolution, TextMerge};
 
@@ -20,7 +21,7 @@ pub struct Edit<'a> {
 }
 
 /// A passage that was changed in one way in the editor, and in another in the file.
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Clash {
     pub typed: String,
     pub on_disk: String,

@@ -3,6 +3,7 @@
 use matins_attention::Scene;
 use matins_domain::{About, Failure, Label, Remedy, Result, kind};
 use matins_store::{Approval, Entry, Payload, Stage};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -10,7 +11,7 @@ use super::Confirmation;
 use crate::gate::{Caller, Cleared};
 use crate::{Action, Context, Effect, Occasion};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Approve {
     /// It may be left out when only one is waiting.
     pub id: Option<String>,
@@ -77,7 +78,7 @@ fn texts(output: &Value) -> String {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Deny {
     pub id: Option<String>,
 }

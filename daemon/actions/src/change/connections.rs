@@ -2,6 +2,7 @@
 
 use matins_config::{Config, Editor};
 use matins_domain::{Connection, Failure, Remedy, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::{Action, App, Effect, block_on};
 
 const LONGEST_NAME: usize = 40;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Connect {
     pub connection: Connection,
     /// The owner's choice, in place of the connection's suggestion.
@@ -126,7 +127,7 @@ impl Action for CheckConnection {
 }
 
 /// Removes a connection, its secret, and Matins's copy of its items.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Disconnect {
     pub name: String,
     /// Its items stay searchable, and count as local-only.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use matins_domain::text::one_line;
 use matins_domain::{Id, Label, Result};
 use matins_store::{AuditFilter, Ending};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Confirmation, Inverse};
@@ -17,7 +18,7 @@ use crate::{Action, App, Effect, Lines};
 const LEFT: &str = "left in the inbox";
 const MOST_RECALLED: u32 = 200;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Filing {
     /// In the inbox.
     pub name: String,
@@ -32,7 +33,7 @@ pub(crate) struct Filed {
 }
 
 /// No door leads to it but [`App::file_away`].
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 struct FileAway {
     files: Vec<Filing>,
 }

@@ -76,7 +76,7 @@ fn erasure_in_words(text: &str) -> String {
 }
 
 /// `forget`, for good: also from the conversation, transcripts, the audit log and earlier versions.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Erase {
     pub text: String,
 }

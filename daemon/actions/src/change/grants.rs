@@ -1,6 +1,7 @@
 //! Standing permission for an outward tool to reach one destination.
 
 use matins_domain::{Failure, Id, Result, days, shifted};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::remind::ahead;
@@ -11,7 +12,7 @@ use crate::{ACTIONS, Action, Effect};
 const USUAL_DAYS: i64 = 30;
 const LONGEST_DAYS: i64 = 366;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Grant {
     pub tool: String,
     /// A mail address, `@domain`, a host, or the name of a search connection.
@@ -54,7 +55,7 @@ impl Action for Grant {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Revoke {
     pub id: String,
 }

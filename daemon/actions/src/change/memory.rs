@@ -103,7 +103,7 @@ impl Action for Rewrite {
 }
 
 /// Puts a page back as it was in a version that `history` lists.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Restore {
     pub version: i64,
 }

@@ -33,6 +33,7 @@ pub use remind::Remind;
 pub use routine_pause::{PauseRoutine, ResumeRoutine};
 pub use routines::{ALLOWANCES, BUILT_IN_ROUTINES, FollowUp, RemoveRoutine, SetRoutine, find_routine};
 pub use save_page::{Keep, SavePage};
+use schemars::JsonSchema;
 pub use senders::Sender;
 use serde::{Deserialize, Serialize};
 pub use setup::{Introduce, PassStep};
@@ -40,7 +41,7 @@ pub use snooze::Snooze;
 pub(crate) use undo::Inverse;
 pub use undo::Undo;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Confirmation {
     /// The id, key or name of what changed.
     pub name: String,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use matins_attention::{BuiltIn, Scene};
 use matins_domain::{Failure, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::remind::ahead;
@@ -11,7 +12,7 @@ use crate::gate::Cleared;
 use crate::{Action, Effect};
 
 /// Leaves out a routine until it is resumed. What falls into the pause is not made up for.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct PauseRoutine {
     pub routine: String,
     pub until: Option<String>,
@@ -37,7 +38,7 @@ impl Action for PauseRoutine {
 }
 
 /// Ends the pause of one routine.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ResumeRoutine {
     pub routine: String,
 }

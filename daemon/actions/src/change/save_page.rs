@@ -2,6 +2,7 @@
 
 use matins_domain::{Failure, Id, Result};
 use matins_memory::{Clash, Edit};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,7 +11,7 @@ use crate::gate::Cleared;
 use crate::read::named_page;
 use crate::{Action, Effect};
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Keep {
     Both,
@@ -20,7 +21,7 @@ pub enum Keep {
 
 /// Makes the change from `base` to `text` in the file as it is now. If both have changed the same
 /// lines, nothing is saved without `keep`, and the `seen` that `clashes` gives.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct SavePage {
     pub file: String,
     /// The page as it was opened, and empty for a new one.

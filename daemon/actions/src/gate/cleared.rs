@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use matins_attention::Scene;
 use matins_domain::{About, Failure, Id, Label, Mention, Moment, Remedy, Result};
 use matins_store::{Audited, Ending};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,7 +14,7 @@ use crate::App;
 use crate::change::{Confirmation, Inverse};
 
 /// A change that was committed, in the daemon's words.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
     /// Its entry in the audit log.
     pub id: Id,

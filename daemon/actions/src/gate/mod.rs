@@ -8,6 +8,7 @@ mod mandate;
 use jiff::Timestamp;
 use matins_domain::{Failure, Result};
 use matins_store::{Approval, Ending};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -34,11 +35,11 @@ pub enum Effect {
     OwnerOnly,
 }
 
-pub trait Action: Serialize + DeserializeOwned + Send + 'static {
+pub trait Action: Serialize + DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     /// The strictest effect that a session's call of it can have and still run.
     const EFFECT: Effect;
-    type Output: Serialize + Send + 'static;
+    type Output: Serialize + JsonSchema + Send + 'static;
 
     /// Only the gate can make a `Cleared`, so nothing runs around it.
     fn run(self, cleared: &Cleared) -> Result<Self::Output>;

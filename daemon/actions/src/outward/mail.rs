@@ -31,7 +31,7 @@ pub struct Letter {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<String>,
     /// One of the owner's addresses.
-    #[schemars(skip)]
+    #[schemars(extend("x-api-only" = true))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
 }

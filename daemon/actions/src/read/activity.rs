@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use matins_attention::Scene;
 use matins_domain::{Completion, Failure, Result};
 use matins_store::{Fate, Spent, Tracked};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
@@ -20,7 +21,7 @@ fn bounded(limit: Option<u32>) -> u32 {
     limit.unwrap_or(USUAL_ENTRIES).min(MOST_ENTRIES)
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct SessionSummary {
     pub session: i64,
     pub time: String,
@@ -49,7 +50,7 @@ fn summary(scene: &Scene, session: i64) -> Result<SessionSummary> {
 }
 
 /// Model sessions, newest first.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Sessions {
     pub before: Option<i64>,
     pub limit: Option<u32>,
@@ -67,7 +68,7 @@ impl Action for Sessions {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Transcribed {
     #[serde(flatten)]
     pub summary: SessionSummary,
@@ -78,7 +79,7 @@ pub struct Transcribed {
 }
 
 /// One session, with exactly what its model was sent.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Transcript {
     pub session: i64,
 }
@@ -104,7 +105,7 @@ impl Action for Transcript {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Posted {
     pub id: String,
     /// When it went out or was given up, or else when it is due.
@@ -116,7 +117,7 @@ pub struct Posted {
 }
 
 /// Messages to the owner: those with these ids, or else the latest.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Messages {
     pub ids: Option<Vec<String>>,
     /// Only those older than the one with this id.
@@ -147,21 +148,22 @@ impl Action for Messages {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DailyCosts {
     pub daily_cap_usd: f64,
     /// Oldest first, and ending with today.
     pub days: Vec<DayCost>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DayCost {
+    #[schemars(with = "String")]
     pub date: Date,
     pub by_process: BTreeMap<String, Spent>,
 }
 
 /// What each process spent on each of the last 30 days.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DailyCost {}
 
 impl Action for DailyCost {

@@ -1,5 +1,6 @@
 use matins_domain::{Failure, Id, Result};
 use matins_store::{AuditFilter, Audited, Ending};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -8,7 +9,7 @@ use crate::{Action, Effect};
 
 const USUAL_ENTRIES: u32 = 50;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Logged {
     pub id: Id,
     pub time: String,
@@ -27,7 +28,7 @@ pub struct Logged {
 }
 
 /// The audit log, newest first.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Audit {
     pub from: Option<String>,
     pub to: Option<String>,

@@ -1,5 +1,6 @@
 use matins_domain::{Id, Result, kind};
 use matins_store::{Audited, Entry};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
@@ -7,7 +8,7 @@ use crate::{Action, Effect, LiveTurn, Step};
 
 const USUAL_ENTRIES: u32 = 40;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Dialogue {
     /// Oldest first.
     pub entries: Vec<Spoken>,
@@ -15,7 +16,7 @@ pub struct Dialogue {
     pub live: Option<LiveTurn>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Spoken {
     pub number: i64,
     pub time: String,
@@ -29,14 +30,14 @@ pub struct Spoken {
     pub sources: Vec<Cited>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Cited {
     pub id: Id,
     pub line: String,
 }
 
 /// The latest entries of the conversation.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Conversation {
     pub limit: Option<u32>,
 }

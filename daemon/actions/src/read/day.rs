@@ -13,7 +13,7 @@ use crate::{Action, Effect};
 const LONGEST_AGENDA_DAYS: i64 = 200 * 366;
 const MOST_FOR_A_MODEL: usize = 30;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Event {
     pub id: Id,
     pub title: String,
@@ -112,7 +112,7 @@ pub(super) fn limit(cleared: &Cleared) -> usize {
     cleared.mandate().map_or(usize::MAX, |_| MOST_FOR_A_MODEL)
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Briefing {
     pub text: String,
     /// Today's date in words.
@@ -129,7 +129,7 @@ pub struct Briefing {
 }
 
 /// The plain brief, with no model and no delivery.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Brief {}
 
 impl Action for Brief {

@@ -4,6 +4,7 @@ use matins_attention::Scene;
 use matins_domain::{Failure, Result};
 use matins_memory::Page;
 use matins_store::Version;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
@@ -11,7 +12,7 @@ use crate::{Action, Effect};
 
 const VERSIONS_SHOWN: usize = 50;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Revision {
     pub version: i64,
     pub file: String,
@@ -30,7 +31,7 @@ impl Revision {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct History {
     pub file: Option<String>,
 }
@@ -48,7 +49,7 @@ impl Action for History {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Diff {
     pub version: i64,
 }

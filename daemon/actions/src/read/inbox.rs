@@ -3,6 +3,7 @@
 use matins_domain::text::{head, one_line};
 use matins_domain::{FolderRole, Id, Person, Result};
 pub use matins_store::MOST_COUNTED;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
@@ -11,14 +12,14 @@ use crate::{Action, Effect};
 const PAGE: usize = 40;
 const READ_FOR_A_SNIPPET: usize = 600;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Threads {
     pub threads: Vec<ListedThread>,
     /// What `after` takes to go on.
     pub next: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ListedThread {
     /// Of its latest mail, as are the four fields that follow.
     pub id: Id,
@@ -33,7 +34,7 @@ pub struct ListedThread {
     pub has_attachments: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Folder {
     #[default]
@@ -43,7 +44,7 @@ pub enum Folder {
 }
 
 /// Threads, the newest first, a page at a time.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Inbox {
     #[serde(default)]
     pub folder: Folder,

@@ -15,7 +15,7 @@ const USUAL_RESULTS: usize = 10;
 const MOST_RESULTS_FOR_A_MODEL: usize = 6;
 const MOST_TEXT_FOR_A_MODEL: usize = 5000;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Found {
     pub id: Id,
     pub kind: &'static str,
@@ -51,7 +51,7 @@ pub struct Search {
     pub query: String,
     /// Such as mail or memory
     pub kind: Option<String>,
-    #[schemars(skip)]
+    #[schemars(extend("x-api-only" = true))]
     pub limit: Option<u32>,
 }
 
@@ -93,7 +93,7 @@ impl Action for Search {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Shown {
     #[serde(flatten)]
     pub found: Found,
@@ -102,7 +102,7 @@ pub struct Shown {
     pub attachments: Vec<Attachment>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Attachment {
     pub name: String,
 }

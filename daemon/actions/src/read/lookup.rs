@@ -2,13 +2,14 @@
 
 use matins_domain::Result;
 use matins_store::Query;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Found, Search};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct LookedUp {
     /// The words and phrases that were looked for, in lower case.
     pub terms: Vec<String>,
@@ -16,7 +17,7 @@ pub struct LookedUp {
 }
 
 /// As `search`, but if that finds nothing, the last word is taken for the start of one.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct LookUp {
     #[serde(flatten)]
     pub search: Search,

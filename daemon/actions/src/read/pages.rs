@@ -3,6 +3,7 @@
 use matins_domain::{Failure, Id, Result};
 pub use matins_memory::Clash;
 use matins_memory::{Edit, Memory, Page};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
@@ -19,7 +20,7 @@ pub(crate) fn named_page(memory: &Memory, name: &str) -> Result<Page> {
 }
 
 /// The path of every page, in order.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Pages {}
 
 impl Action for Pages {
@@ -32,7 +33,7 @@ impl Action for Pages {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PageText {
     pub file: String,
     /// With `\n` line ends. `None` if the page has yet to be made.
@@ -41,7 +42,7 @@ pub struct PageText {
     pub too_long: Option<Failure>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct OpenPage {
     pub file: String,
 }
@@ -60,7 +61,7 @@ impl Action for OpenPage {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Clashing {
     pub clashes: Vec<Clash>,
     /// What `save_page` takes as `seen`.
@@ -68,7 +69,7 @@ pub struct Clashing {
 }
 
 /// Where an edit and the file have changed the same lines of `base` in different ways.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Clashes {
     pub file: String,
     pub base: String,
@@ -88,7 +89,7 @@ impl Action for Clashes {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PageChange {
     pub version: i64,
     pub file: String,
@@ -99,7 +100,7 @@ pub struct PageChange {
 }
 
 /// As `history`, but without the differences, and from any version back.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct PageChanges {
     pub file: Option<String>,
     pub newest: Option<i64>,

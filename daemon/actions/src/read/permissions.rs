@@ -2,13 +2,14 @@
 
 use matins_domain::{Id, Result};
 use matins_store::{Approval, SenderRule};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Waiting {
     pub id: Id,
     /// `batch` for several standing changes, which `arguments` then lists.
@@ -35,7 +36,7 @@ impl Waiting {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Approvals {}
 
 impl Action for Approvals {
@@ -51,7 +52,7 @@ impl Action for Approvals {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Granted {
     pub id: Id,
     pub tool: String,
@@ -59,7 +60,7 @@ pub struct Granted {
     pub expires: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Grants {}
 
 impl Action for Grants {
@@ -79,13 +80,13 @@ impl Action for Grants {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RuledSender {
     pub address: String,
     pub rule: &'static str,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Senders {}
 
 impl Action for Senders {

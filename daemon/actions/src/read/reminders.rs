@@ -8,7 +8,7 @@ use crate::change::Remind;
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Upcoming {
     /// `None` for one that was only previewed.
     pub id: Option<Id>,
@@ -52,7 +52,7 @@ impl Action for Reminders {
 }
 
 /// What `remind` would set.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct PreviewReminder(pub Remind);
 
 impl Action for PreviewReminder {

@@ -9,7 +9,7 @@ use crate::{Action, Effect};
 
 const RUNS_SHOWN: usize = 10;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Planned {
     pub id: Id,
     /// A follow-up has none.
@@ -23,7 +23,7 @@ pub struct Planned {
     pub runs: Vec<PastRun>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct PastRun {
     pub time: String,
     pub session: Option<i64>,

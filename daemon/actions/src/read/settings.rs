@@ -2,6 +2,7 @@
 
 use matins_config::{Config, Control, DESCRIPTIONS, Description, KEYS, Key, Reach};
 use matins_domain::{Failure, Price, Purpose, Result, Tier};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
@@ -10,7 +11,7 @@ use crate::{ACTIONS, Action, Effect, Registered, Served, Wiring};
 const TIERS: [Tier; 3] = [Tier::Lite, Tier::Medium, Tier::High];
 const LANGUAGES: [&str; 4] = ["English", "German", "French", "Spanish"];
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Setting {
     pub key: &'static str,
     pub group: &'static str,
@@ -26,7 +27,7 @@ pub struct Setting {
 }
 
 /// Every setting, in plain words.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Settings {}
 
 impl Action for Settings {
@@ -69,7 +70,7 @@ fn choices(wiring: &Wiring, config: &Config, control: Control) -> Vec<String> {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TierInEffect {
     pub tier: Tier,
     /// Those that the settings give to it.
@@ -79,7 +80,7 @@ pub struct TierInEffect {
     pub problem: Option<Failure>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ModelInEffect {
     pub connection: String,
     pub id: String,
@@ -88,7 +89,7 @@ pub struct ModelInEffect {
 }
 
 /// Which model serves each tier, and which processes use it.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Models {}
 
 impl Action for Models {
@@ -120,7 +121,7 @@ impl Action for Models {
 }
 
 /// The names of actions, by what a model needs at most to have one run.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct InForce {
     pub free: Vec<&'static str>,
     pub on_your_word: Vec<&'static str>,
@@ -132,14 +133,14 @@ pub struct InForce {
     pub private_hosts: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SourceReach {
     pub name: String,
     pub local_only: bool,
 }
 
 /// What a model may do, drawn from the registry and the settings.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Permissions {}
 
 impl Action for Permissions {

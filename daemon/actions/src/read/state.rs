@@ -4,12 +4,13 @@ use matins_attention::Problem;
 use matins_config::Connected;
 use matins_domain::{Progress, Remedy, Result};
 use matins_store::Spending;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ConnectionState {
     pub name: String,
     pub kind: String,
@@ -28,7 +29,7 @@ pub struct ConnectionState {
     pub worked_at: Option<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Connections {
     /// Leaves out the count of items, which takes a while for a large mailbox.
     #[serde(default)]
@@ -102,14 +103,14 @@ impl Action for Problems {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Costs {
     pub daily_cap_usd: f64,
     pub today: Period,
     pub last_30_days: Period,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Period {
     /// Without the calls whose price is unknown.
     pub usd: f64,
@@ -117,7 +118,7 @@ pub struct Period {
     pub by_process: Vec<Spending>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Cost {}
 
 impl Action for Cost {

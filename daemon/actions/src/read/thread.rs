@@ -6,6 +6,7 @@ use matins_attention::{Loop, Scene};
 use matins_domain::text::{head, one_line};
 use matins_domain::{Details, FolderRole, Id, Person, Result};
 use matins_store::{SenderRule, Stored};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Read, Shown, item_or_source};
@@ -18,7 +19,7 @@ pub const LONGEST_TEXT: usize = 200_000;
 /// Of all the others together.
 const TEXT_AROUND: usize = 40_000;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Opened {
     pub item: Shown,
     pub from: Option<Person>,
@@ -35,7 +36,7 @@ pub struct Opened {
     pub reply_subject: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ThreadMail {
     pub id: Id,
     pub from: Option<Person>,
@@ -49,14 +50,14 @@ pub struct ThreadMail {
     pub parts: Option<Vec<Part>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Part {
     pub is_quoted: bool,
     pub text: String,
 }
 
 /// Takes the id of an item or of a loop.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Thread {
     pub id: String,
 }

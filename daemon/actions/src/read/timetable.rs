@@ -6,6 +6,7 @@ use matins_attention::review::Cadence;
 use matins_attention::{BuiltIn, Scene};
 use matins_domain::{Id, Moment, Purpose, Result};
 use matins_store::{OwnRoutine, Reminder};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::PastRun;
@@ -15,7 +16,7 @@ use crate::{Action, Effect};
 
 const RUNS_SHOWN: usize = 30;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Plans {
     pub now: String,
     /// Of everything.
@@ -28,13 +29,13 @@ pub struct Plans {
     pub routines: Vec<Scheduled>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Paused {
     /// `None` until the owner resumes.
     pub until: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PlannedReminder {
     pub id: Id,
     pub text: String,
@@ -43,7 +44,7 @@ pub struct PlannedReminder {
     pub rhythm: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RoutineKind {
     BuiltIn,
@@ -51,7 +52,7 @@ pub enum RoutineKind {
     FollowUp,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Scheduled {
     /// What `run`, `skip` and `routine_pause` take. A follow-up goes by its id.
     pub name: String,
@@ -63,7 +64,9 @@ pub struct Scheduled {
     /// It lies in the past if it is overdue.
     pub next: Option<String>,
     /// The day to skip, to leave out the next run.
+    #[schemars(with = "Option<String>")]
     pub next_day: Option<Date>,
+    #[schemars(with = "Vec<String>")]
     pub skips: Vec<Date>,
     pub pause: Option<Paused>,
     /// Newest first.
@@ -71,7 +74,7 @@ pub struct Scheduled {
 }
 
 /// Reminders, routines and follow-ups, each routine with its last run.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Timetable {}
 
 impl Action for Timetable {
@@ -108,7 +111,7 @@ impl Action for Timetable {
 }
 
 /// One routine, built in or not, with its last 30 runs.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct RoutineHistory {
     pub routine: String,
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Explanation {
     pub id: Id,
     /// A sentence a line.
@@ -18,7 +18,7 @@ pub struct Explanation {
     pub sessions: Vec<Involved>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Involved {
     pub session: i64,
     pub process: String,

@@ -13,6 +13,7 @@ use matins_actions::read::Waiting;
 use matins_actions::{Change, Occasion, Tally};
 use matins_attention::Evidence;
 use matins_domain::{Failure, Result, Said, ToolResult, Turn, kind};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -28,7 +29,7 @@ use crate::session::Session;
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// What a turn reports while it runs.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     /// The next piece of the model's words.

@@ -19,11 +19,12 @@ pub(crate) use letter::Letter;
 use matins_domain::text::one_line;
 use matins_domain::{Id, Label, Mention, Person, Result, days, shifted};
 use matins_store::Snooze;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Scene;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(into = "&str")]
 pub enum LoopKind {
     Reply,
@@ -49,7 +50,7 @@ impl From<LoopKind> for &'static str {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Loop {
     pub id: Id,
     pub kind: LoopKind,
@@ -63,6 +64,7 @@ pub struct Loop {
     pub quote: Option<String>,
     /// The last day of a promise, if its words give one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub due: Option<Date>,
     /// Whom the owner owes or awaits something. The rule for that sender applies to the loop.
     #[serde(skip)]

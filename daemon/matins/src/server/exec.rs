@@ -10,12 +10,13 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use matins_dispatch::{Dispatcher, Event, Exchange};
 use matins_domain::{Incoming, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
 use super::Shared;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Exec {
     pub text: String,
 }

@@ -3,6 +3,7 @@
 pub mod exec;
 mod guard;
 mod host;
+mod openapi;
 pub mod orders;
 
 use std::sync::Arc;
@@ -43,6 +44,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route(&format!("/{}", Run::NAME), post(order::<Run>))
         .route(&format!("/{}", Replay::NAME), post(order::<Replay>))
         .route(&format!("/{}", Trial::NAME), post(order::<Trial>))
+        .route("/openapi.json", get(async || Json(openapi::document())))
         .route("/exec", post(exec::exec))
         .route("/link", post(async |State(shared): State<Arc<Shared>>| answer(shared.guard.new_link())))
         .route("/stop", post(stop));
@@ -78,14 +80,11 @@ async fn read(
     name: Path<String>,
     query: axum::extract::Query<Value>,
 ) -> Response {
-    if !ACTIONS.iter().any(|action| action.name == *name && action.effect == Effect::Read) {
+    let Some(action) = ACTIONS.iter().find(|action| action.name == *name && action.effect == Effect::Read)
+    else {
         return StatusCode::NOT_FOUND.into_response();
-    }
-    let mut arguments = query.0;
-    if let Some(limit) = arguments["limit"].as_str().and_then(|limit| limit.parse::<u32>().ok()) {
-        arguments["limit"] = limit.into();
-    }
-    perform(shared, name, Json(arguments)).await
+    };
+    perform(shared, name, Json(openapi::typed(action, query.0))).await
 }
 
 /// On a thread of its own: it goes on if the caller hangs up, and never holds up a page.

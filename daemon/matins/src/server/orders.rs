@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use matins_dispatch::{Dispatcher, Ran, Replay, Replayed, SyncReport};
 use matins_domain::Result;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ pub trait Order: Serialize + DeserializeOwned + Send + 'static {
     async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<Self::Output>;
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Sync {
     pub name: Option<String>,
 }
@@ -28,7 +29,7 @@ impl Order for Sync {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     pub routine: String,
 }

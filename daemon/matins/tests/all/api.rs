@@ -3,6 +3,9 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use matins_actions::{ACTIONS, Effect};
+use serde_json::Value;
+
 use crate::fixtures::*;
 
 #[test]
@@ -10,14 +13,7 @@ fn only_the_owner_gets_past_the_guard() {
     let desk = Desk::with_mail(&[letter(DANA, "Contract", "Could you sign it?")]);
     desk.set("dashboard.origins", "https://Matins.example.org:443/");
     let _daemon = desk.start();
-    let ask = |request: &str, headers: &[&str]| {
-        let mut stream = TcpStream::connect(("127.0.0.1", desk.port)).unwrap();
-        write!(stream, "{request} HTTP/1.1\r\nConnection: close\r\n{}\r\n\r\n", headers.join("\r\n"))
-            .unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
-        response
-    };
+    let ask = |request: &str, headers: &[&str]| ask(&desk, request, headers);
     let host = &*format!("Host: 127.0.0.1:{}", desk.port);
     let bearer = &*format!("Authorization: Bearer {}", desk.ok(&["token"]).trim());
     let cases: &[(&str, &[&str], u16, bool)] = &[
@@ -62,4 +58,67 @@ fn only_the_owner_gets_past_the_guard() {
     let link = desk.json(&["open", "--print"])["tunnels"][0].take();
     let login = link.as_str().unwrap().replace("https://matins.example.org", "GET ");
     assert!(ask(&login, &["Host: matins.example.org"]).contains("; Secure"));
+}
+
+#[test]
+fn the_openapi_document_has_every_action_and_each_read_answers_as_it_says() {
+    let desk = Desk::with_mail(&[letter(DANA, "Contract", "Could you sign it?")]);
+    desk.ok(&["remind", "tomorrow", "Water the fig"]);
+    let _daemon = desk.start();
+    let bearer = format!("Authorization: Bearer {}", desk.ok(&["token"]).trim());
+    let get = |path: &str| {
+        let response =
+            ask(&desk, &format!("GET {path}"), &[&format!("Host: 127.0.0.1:{}", desk.port), &bearer]);
+        assert!(response.starts_with("HTTP/1.1 200"), "{path}: {response}");
+        serde_json::from_str::<Value>(response.split_once("\r\n\r\n").unwrap().1).unwrap()
+    };
+    let document = get("/api/openapi.json");
+    let paths = document["paths"].as_object().unwrap();
+    for action in ACTIONS.iter().filter(|action| action.effect != Effect::Report) {
+        assert!(paths.contains_key(&format!("/api/actions/{}", action.name)), "{}", action.name);
+    }
+    let text = document.to_string();
+    for reference in text.split("\"$ref\":\"#").skip(1).map(|rest| rest.split('"').next().unwrap()) {
+        assert!(document.pointer(reference).is_some(), "{reference}");
+    }
+
+    let resolved = |schema: &Value| {
+        schema["$ref"]
+            .as_str()
+            .map_or(schema, |to| document.pointer(to.trim_start_matches('#')).unwrap())
+            .clone()
+    };
+    let mut compared = 0;
+    for (path, operation) in paths.iter().map(|(path, item)| (path, &item["get"])) {
+        let is_plain = operation["parameters"]
+            .as_array()
+            .is_some_and(|all| all.iter().all(|it| it["required"] == false));
+        if is_plain && path != "/api/why" {
+            let (mut answer, mut schema) = (
+                get(path),
+                resolved(&operation["responses"]["200"]["content"]["application/json"]["schema"]),
+            );
+            if answer.is_array() {
+                (answer, schema) = (answer[0].take(), resolved(&schema["items"]));
+            }
+            for field in answer.as_object().into_iter().flat_map(|fields| fields.keys()) {
+                assert!(!schema["properties"][field].is_null(), "{path}: {field}");
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 40, "{compared}");
+    assert_eq!(
+        get("/api/search?query=31337&limit=1"),
+        serde_json::json!([]),
+        "a text stays one, and a number is one"
+    );
+}
+
+fn ask(desk: &Desk, request: &str, headers: &[&str]) -> String {
+    let mut stream = TcpStream::connect(("127.0.0.1", desk.port)).unwrap();
+    write!(stream, "{request} HTTP/1.1\r\nConnection: close\r\n{}\r\n\r\n", headers.join("\r\n")).unwrap();
+    let mut response = String::new();
+    stream.read_to_string(&mut response).unwrap();
+    response
 }

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use matins_domain::Result;
 use rusqlite::{Row, params};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Records;
@@ -12,7 +13,7 @@ const SPENT: &str = "count(*), total(usd), count(*) - count(usd),
                      coalesce(sum(input_tokens + cached_tokens), 0), coalesce(sum(output_tokens), 0)";
 
 /// What some model calls came to.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Spent {
     pub calls: u64,
     /// Without the calls whose price is unknown.

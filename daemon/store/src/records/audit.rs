@@ -3,13 +3,14 @@
 use jiff::Timestamp;
 use matins_domain::{Id, Label, Result};
 use rusqlite::{Params, Row, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Records;
 use crate::database::{Columns, Sql, Statements, to_json};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     Done,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use matins_domain::{Price, Result, Usage};
 use rusqlite::params;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Records;
@@ -23,7 +24,7 @@ pub struct Limits {
     pub unpriced_tokens: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Spending {
     pub process: String,
     pub model: String,

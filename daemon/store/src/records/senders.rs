@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use matins_domain::Result;
 use rusqlite::params;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Records;
 use crate::database::{Columns, Statements, to_json};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SenderRule {
     Mute,
