@@ -20,7 +20,7 @@ pub struct Registered {
     pass: fn(Context, &Value) -> Result<Passed>,
 }
 
-/// JSON Schemas. The types that they refer to are left in the generator.
+/// JSON Schemas. The types that the output refers to are left in the generator.
 pub struct Shapes {
     pub arguments: Value,
     pub output: Value,
@@ -28,8 +28,11 @@ pub struct Shapes {
 
 impl Shapes {
     pub fn of<Arguments: JsonSchema, Output: JsonSchema>(generator: &mut SchemaGenerator) -> Self {
+        let mut whole = SchemaSettings::draft2020_12()
+            .with(|settings| settings.inline_subschemas = true)
+            .into_generator();
         Self {
-            arguments: Arguments::json_schema(generator).to_value(),
+            arguments: Arguments::json_schema(&mut whole).to_value(),
             output: generator.subschema_for::<Output>().to_value(),
         }
     }

@@ -17,9 +17,14 @@ const LOOP_REMARKS: usize = 3;
 
 impl Agent {
     /// Empty without a model, or if it fails or says nothing usable. It is asked only when the
-    /// facts hold something that it has not seen.
-    pub async fn remarks(&self, scene: &Scene<'_>, brief: &Brief, patience: Duration) -> Result<Vec<Remark>> {
-        let Ok(model) = self.model(scene, &BRIEF) else { return Ok(Vec::new()) };
+    /// facts hold something that it has not seen, and then its session is given too.
+    pub async fn remarks(
+        &self,
+        scene: &Scene<'_>,
+        brief: &Brief,
+        patience: Duration,
+    ) -> Result<(Vec<Remark>, Option<i64>)> {
+        let Ok(model) = self.model(scene, &BRIEF) else { return Ok(Default::default()) };
         let mut last: LastBrief = scene.records.routine_state(LastBrief::STATE)?;
         let voice = format!("{}\n{}", scene.config.settings.language, scene.config.settings.character);
         if last.voice != voice {
@@ -46,15 +51,15 @@ impl Agent {
         }
         let today = scene.moment.today();
         if !has_news {
-            return Ok(last.remarks_on(today));
+            return Ok((last.remarks_on(today), None));
         }
-        let Some(outcome) = model.run(&dossier, patience).await else { return Ok(Vec::new()) };
+        let Some(outcome) = model.run(&dossier, patience).await else { return Ok(Default::default()) };
         let remarks = read_remarks(&outcome, &dossier, brief);
         let seen =
             brief.candidates(scene).map(|open| open.id).chain(brief.events.iter().map(|meeting| meeting.id));
         let last = LastBrief { date: Some(today), voice, seen: seen.collect(), remarks };
         scene.records.keep_routine_state(LastBrief::STATE, &last)?;
-        Ok(last.remarks)
+        Ok((last.remarks, Some(outcome.session)))
     }
 }
 

@@ -112,11 +112,10 @@ fn remove(app: &App, text: &str) -> Result<Vec<Patch>> {
     let matches = |line: &str| line.replace('\\', "").to_lowercase().contains(&needle);
     app.write_memory(&[], |memory: &Memory| {
         let (mut pages, mut count) = (Vec::new(), 0);
-        for listed in memory.pages()? {
-            let found =
-                memory.read(&listed.page)?.unwrap_or_default().lines().filter(|line| matches(line)).count();
+        for page in memory.confined_pages()? {
+            let found = memory.read(&page)?.unwrap_or_default().lines().filter(|line| matches(line)).count();
             count += found;
-            pages.extend((found > 0).then_some(listed.page));
+            pages.extend((found > 0).then_some(page));
         }
         if count > MOST_LINES {
             return Err(Failure::rephrase(format_args!(

@@ -158,6 +158,7 @@ fn write(
     mut added: Vec<String>,
     change: impl FnOnce(&Memory) -> Result<Patch>,
 ) -> Result<Patch> {
+    cleared.app.memory().confine(page)?;
     // A page's name is text too.
     added.extend(cleared.app.memory().read(page)?.is_none().then(|| page.name().to_owned()));
     let labelled: Vec<(String, Label)> = added.into_iter().map(|line| (line, cleared.origin())).collect();

@@ -9,6 +9,9 @@ use super::{Found, Search};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
+const SHORTEST_STEM: usize = 4;
+const LONGEST_ENDING: usize = 2;
+
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct LookedUp {
     /// The words and phrases that were looked for, in lower case.
@@ -40,8 +43,16 @@ impl Action for LookUp {
             _ => search(query.clone())?,
         };
         let terms = Query::parse(&query, None, &moment.zone).into_terms();
-        if found.is_empty() && terms.last().is_some_and(|last| query.to_lowercase().ends_with(last)) {
-            found = search(format!("{query}*"))?;
+        let unfinished = terms.last().filter(|last| query.to_lowercase().ends_with(*last));
+        // The index holds stems, and "meeti" is already longer than that of "meeting".
+        let spare = unfinished
+            .map_or(0, |last| last.chars().count().saturating_sub(SHORTEST_STEM).min(LONGEST_ENDING) + 1);
+        let mut typed = query.clone();
+        for _ in 0..spare {
+            if found.is_empty() {
+                found = search(format!("{typed}*"))?;
+                typed.pop();
+            }
         }
         Ok(LookedUp { terms, found })
     }

@@ -41,13 +41,14 @@ impl Dispatcher {
 
     pub(crate) async fn brief(&self, occasion: &str, due: Timestamp, asked: bool) -> Result<()> {
         self.refresh_plan();
-        let mut remarks = Vec::new();
+        let (mut remarks, mut session) = (Vec::new(), None);
         if let Some(agent) = &self.agent {
             let scene = self.app.scene()?;
             let until_due = Duration::try_from(due.duration_since(scene.moment.now))
                 .ok()
                 .filter(|lead| lead.as_secs() > 1);
-            remarks = agent.remarks(&scene, &self.app.brief(&scene)?, until_due.unwrap_or(PATIENCE)).await?;
+            (remarks, session) =
+                agent.remarks(&scene, &self.app.brief(&scene)?, until_due.unwrap_or(PATIENCE)).await?;
         }
         // The facts are taken at the last moment, with whatever came while the model thought.
         if let Ok(rest) = Duration::try_from(due.duration_since(self.app.clock.now())) {
@@ -55,7 +56,8 @@ impl Dispatcher {
         }
         let scene = self.app.scene()?;
         let brief = self.app.brief(&scene)?;
-        let worded = brief.word(&scene, &remarks);
+        let mut worded = brief.word(&scene, &remarks);
+        worded.about.session = session.or(worded.about.session);
         let told = |item: &_| Verdict {
             item: *item,
             told: true,

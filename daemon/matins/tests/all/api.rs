@@ -99,7 +99,7 @@ fn the_openapi_document_has_every_action_and_each_read_answers_as_it_says() {
                 resolved(&operation["responses"]["200"]["content"]["application/json"]["schema"]),
             );
             if answer.is_array() {
-                (answer, schema) = (answer[0].take(), resolved(&schema["items"]));
+                (answer, schema) = (answer[0].clone(), resolved(&schema["items"]));
             }
             for field in answer.as_object().into_iter().flat_map(|fields| fields.keys()) {
                 assert!(!schema["properties"][field].is_null(), "{path}: {field}");

@@ -6,6 +6,7 @@ use matins_actions::{LiveTurn, Step};
 use matins_domain::kind;
 use matins_domain::text::one_line;
 
+use crate::kit::words::counted;
 use crate::kit::{Act, Verbatim, time};
 
 /// A tool, the argument that says most about a call of it, and the call in words.
@@ -59,11 +60,11 @@ fn said(Spoken { kind, text, steps, undo, sources, .. }: Spoken) -> AnyView {
                     {speaker("Matins: ")}
                     {(!is_answer).then(|| view! { <p class="eyebrow">{kind.clone()}</p> })}
                     {(!steps.is_empty()).then(|| view! {
-                        <details class="fold"><summary>{counted(steps.len(), "step")}</summary>{step_list(steps)}</details>
+                        <details class="fold"><summary>{counted(steps.len() as u64, "step")}</summary>{step_list(steps)}</details>
                     })}
                     <Verbatim text />
                     {(count > 0 && undo.is_empty()).then(|| view! {
-                        <details class="fold"><summary>{counted(count, "source")}</summary><ul>{links.collect_view()}</ul></details>
+                        <details class="fold"><summary>{counted(count as u64, "source")}</summary><ul>{links.collect_view()}</ul></details>
                     })}
                     {(!undo.is_empty()).then(|| view! { <Act action="/chat/say" with=[("text", format!("/undo {ids}"))] label="Undo" /> })}
                 </div>
@@ -71,10 +72,6 @@ fn said(Spoken { kind, text, steps, undo, sources, .. }: Spoken) -> AnyView {
             .into_any()
         }
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn step_list(steps: Vec<Step>) -> AnyView {
