@@ -13,8 +13,16 @@ pub trait Vault: Send + Sync {
 
 /// Waits for an integration, whose futures cannot change threads. Not for the thread of a runtime.
 pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    Ok(runtime.or_wait("cannot start a runtime")?.block_on(work))
+    let runtime = runtime()?;
+    let outcome = runtime.block_on(work);
+    // A name look-up that has timed out may still be blocking.
+    runtime.shutdown_background();
+    Ok(outcome)
+}
+
+/// Each lane of work has a thread and one of these.
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().or_wait("cannot start a runtime")
 }
 
 pub struct Wiring {

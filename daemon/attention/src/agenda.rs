@@ -62,7 +62,12 @@ impl Scene<'_> {
     /// What overlaps `[from, to)`, in order, without what is cancelled or declined.
     pub fn agenda(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Meeting>> {
         let mut meetings = Vec::new();
-        for item in self.index.series(from, to)?.iter().filter(|item| item.known_at <= self.until()) {
+        for item in self
+            .index
+            .series(from, to)?
+            .iter()
+            .filter(|item| item.known_at <= self.until() && !self.is_retired(&item.connections))
+        {
             let Details::Event(series) = &item.details else { continue };
             let is_info = |name| {
                 self.config

@@ -32,6 +32,8 @@ pub struct Scene<'a> {
     pub phrases: &'static Phrases,
     pub sources: Vec<SourceState>,
     pub(crate) owner: Owner,
+    /// The sources that were removed without their items.
+    retired: Vec<String>,
     sender_rules: BTreeMap<String, SenderRule>,
 }
 
@@ -43,17 +45,32 @@ impl<'a> Scene<'a> {
         now: Timestamp,
         perspective: Perspective,
     ) -> Result<Self> {
+        let sources = index.sources()?;
+        let is_unlisted = |name: &String| config.connection(name).is_err();
+        let mut retired = if sources.iter().any(|source| is_unlisted(&source.name)) {
+            records.kept_sources()?.into_iter().collect()
+        } else {
+            Vec::new()
+        };
+        retired.retain(is_unlisted);
         Ok(Self {
             moment: Moment { now, zone: config.settings.zone() },
             phrases: Phrases::of(&config.settings.language),
             owner: Owner::new(&config, index.sent_as()?),
             sender_rules: records.sender_rules()?,
-            sources: index.sources()?,
+            sources,
+            retired,
             index,
             records,
             config,
             perspective,
         })
+    }
+
+    /// What only a removed source holds can be searched, but is no longer part of the owner's day.
+    pub(crate) fn is_retired(&self, connections: &[Arc<str>]) -> bool {
+        !self.retired.is_empty()
+            && connections.iter().all(|name| self.retired.iter().any(|retired| **name == *retired))
     }
 
     /// Items that became known later than this are not seen.

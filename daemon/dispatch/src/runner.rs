@@ -28,7 +28,7 @@ impl Runner {
     pub fn start(app: Arc<App>, connection: Connection, watches: bool) -> Result<Self> {
         let (asks, asked) = mpsc::unbounded_channel();
         let (alive, dropped) = oneshot::channel();
-        let runtime = crate::runtime()?;
+        let runtime = matins_actions::runtime()?;
         let thread = std::thread::Builder::new().name(connection.kind.clone());
         let work = move || async move {
             tokio::select! {

@@ -1,5 +1,6 @@
 //! What an integration says of itself. Its command line and its form are both drawn from this.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,7 +106,7 @@ impl Field {
 }
 
 /// Something that could be connected without typing.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Suggestion {
     /// The heading that it is listed under.
     pub group: &'static str,

@@ -44,7 +44,7 @@ pub async fn serve(
 
     // When `ended` is dropped, the dispatcher has died, and a daemon without it would only seem to work.
     let (ended, has_ended) = tokio::sync::oneshot::channel::<()>();
-    let runtime = matins_dispatch::runtime()?;
+    let runtime = matins_actions::runtime()?;
     let dispatch = move || {
         let _ended = ended;
         runtime.spawn(crate::follow::follow(dispatcher.clone()));

@@ -27,7 +27,7 @@ const TRY_AGAIN_LATER: u8 = 75;
 
 fn main() -> ExitCode {
     let cli = cli::Cli::parse();
-    let outcome = matins_dispatch::runtime().and_then(|runtime| {
+    let outcome = matins_actions::runtime().and_then(|runtime| {
         let outcome = runtime.block_on(commands::run(cli));
         // Whatever still runs is safe to cut off, and must not keep the owner waiting.
         runtime.shutdown_background();

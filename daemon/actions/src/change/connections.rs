@@ -107,7 +107,7 @@ pub(super) fn tidy(name: &str) -> String {
 }
 
 /// Checks a connection live, as `doctor` does. It sends no message and syncs nothing.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CheckConnection {
     pub name: String,
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use matins_domain::text::one_line;
 use matins_domain::{Failure, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Confirmation, Remember, Rewrite};
@@ -14,7 +15,7 @@ use crate::{Action, Effect};
 const LONGEST_NAME: usize = 100;
 
 /// Notes that a step of the wizard is no longer open.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct PassStep {
     pub step: SetupStep,
     pub passed: Passed,
@@ -37,7 +38,7 @@ impl Action for PassStep {
 }
 
 /// Puts the owner's name into the profile, in place of an earlier one. An empty one takes it out.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Introduce {
     pub name: String,
 }

@@ -5,7 +5,7 @@ mod web;
 
 pub(crate) use mail::bare_address;
 pub use mail::{MailDraft, MailSend};
-use matins_domain::{Explain, Failure, Operation, Port, Receipt, Result};
+use matins_domain::{Failure, Operation, Port, Receipt, Result};
 pub use web::{WebFetch, WebSearch};
 
 use crate::App;
@@ -20,16 +20,7 @@ pub(crate) fn apply(app: &App, connection: &str, operation: &Operation) -> Resul
 
 /// Actions are plain functions, called from inside a runtime or outside any, so this gets its own.
 fn wait_for<T: Send>(work: impl AsyncFnOnce() -> Result<T> + Send) -> Result<T> {
-    let run = || {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .or_wait("cannot start a runtime")?;
-        let outcome = runtime.block_on(work());
-        // A name look-up that has timed out may still be blocking.
-        runtime.shutdown_background();
-        outcome
-    };
+    let run = || crate::block_on(work()).flatten();
     std::thread::scope(|scope| scope.spawn(run).join())
         .unwrap_or_else(|_| Err(Failure::fix("the action crashed")))
 }

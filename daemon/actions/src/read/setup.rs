@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use matins_domain::{Explain, Failure, Result, Suggestion, Topic};
 use matins_memory::Page;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
@@ -17,7 +18,7 @@ const MOST_SUGGESTIONS: usize = 8;
 const MOST_FOLDERS: usize = 200;
 const MOST_ENTRIES: usize = 10_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SetupStep {
     You,
@@ -56,7 +57,7 @@ impl SetupStep {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Passed {
     Done,
@@ -64,7 +65,7 @@ pub enum Passed {
 }
 
 /// The steps that are no longer open. One with a connection is done, however that was made.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct SetupProgress {}
 
 impl Action for SetupProgress {
@@ -83,10 +84,10 @@ impl Action for SetupProgress {
 }
 
 /// The answers to the wizard's own questions, as they stand.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Basics {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct BasicsNow {
     pub name: String,
     /// By key, as they were written.
@@ -122,7 +123,7 @@ impl App {
 }
 
 /// What could be connected as this kind without typing, and is not connected yet.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Suggestions {
     pub kind: String,
 }
@@ -145,14 +146,14 @@ impl Action for Suggestions {
 }
 
 /// The names of the folders in a folder, without hidden ones. It names no file.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Folders {
     /// The owner's home folder, unless given.
     #[serde(default)]
     pub path: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FolderListing {
     pub path: PathBuf,
     pub names: Vec<String>,

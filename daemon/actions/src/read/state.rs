@@ -73,7 +73,7 @@ impl Action for Connections {
 }
 
 /// The names of the sources that were removed without their items.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct KeptSources {}
 
 impl Action for KeptSources {
@@ -88,7 +88,7 @@ impl Action for KeptSources {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Problems {}
 
 impl Action for Problems {

@@ -107,7 +107,9 @@ impl Scene<'_> {
         let closed: HashSet<Id> = decided.chain(snoozed).chain(ticked.iter().copied()).collect();
         let mut loops = self.undecided_loops(&snoozes)?;
         loops.retain(|open| {
-            !closed.contains(&open.id) && !open.person.as_ref().is_some_and(|person| self.is_muted(person))
+            !closed.contains(&open.id)
+                && !self.is_retired(&open.connections)
+                && !open.person.as_ref().is_some_and(|person| self.is_muted(person))
         });
         loops.sort_by_key(|open| (-open.weight, open.since, open.id));
         Ok(loops)

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use matins_actions::runtime;
 use matins_dashboard::Host;
-use matins_dispatch::{Dispatcher, runtime};
+use matins_dispatch::Dispatcher;
 use matins_domain::{Incoming, Message, Result};
 
 use crate::service::Service;

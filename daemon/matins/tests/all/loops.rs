@@ -229,3 +229,19 @@ fn a_task_is_a_loop_from_its_due_date_until_it_is_ticked() {
     desk.ok(&["done", &column(&desk.json(&["loops", "--now", WEDNESDAY]), "id")[0]]);
     assert_eq!(desk.loops_at(WEDNESDAY), [""; 0]);
 }
+
+#[test]
+fn what_a_removed_source_left_behind_is_found_but_no_longer_part_of_the_day() {
+    let desk = Desk::with_mail(&[letter(DANA, "Lease", "Could you sign the lease?")]);
+    desk.put_calendar(
+        "work",
+        &[event("Stand-up", ":20200101T090000Z", ":20200101T091500Z", "RRULE:FREQ=DAILY\n")],
+    );
+    let day = || (desk.loops().len(), desk.json(&["agenda"]).as_array().unwrap().len());
+    assert_eq!(day(), (1, 1));
+    for name in ["mail", "work"] {
+        desk.ok(&["disconnect", name, "--keep-data"]);
+    }
+    assert_eq!(day(), (0, 0));
+    assert_eq!(desk.json(&["search", "lease"])[0]["title"], "Lease");
+}
