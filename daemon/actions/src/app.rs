@@ -61,8 +61,7 @@ impl App {
         let writer = Some(IndexWriter::start(home.root(), at_rest)?);
         let app = Self { writer, at_rest, ..Self::new(home, index, records, wiring, clock) };
         if is_new {
-            app.memory().create_if_new()?;
-            app.memory().write_index()?;
+            app.lay_out_memory()?;
         }
         gate::give_up_on_interrupted(&app)?;
         Ok(app)

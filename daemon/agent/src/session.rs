@@ -69,7 +69,7 @@ impl<'a> Model<'a> {
         is_finished: impl Fn(&Tally) -> bool,
     ) -> Result<Outcome> {
         let (mut request, label) = self.prefix(&self.terms.tools, "");
-        request.turns.push(Turn::User(dossier.text.clone()));
+        request.turns.push(Turn::User(dossier.text.trim_end().to_owned()));
         let mut tally = Tally::having_seen(dossier.about.clone());
         tally.seen.label.absorb(&label);
         tally.subjects = dossier.entries.iter().map(|(id, _)| *id).collect();

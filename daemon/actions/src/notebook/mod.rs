@@ -55,6 +55,15 @@ impl App {
         })
     }
 
+    /// The starting files, unless there is a folder already.
+    pub(crate) fn lay_out_memory(&self) -> Result<()> {
+        let memory = self.memory();
+        let author = if memory.folder().exists() { OWNER } else { MATINS };
+        memory.create_if_new()?;
+        memory.write_index()?;
+        self.index_pages(&memory, author)
+    }
+
     /// Takes the owner's edits into search and history.
     pub fn notice_memory(&self) -> Result<()> {
         let _alone = self.writing_memory.lock().unwrap_or_else(PoisonError::into_inner);

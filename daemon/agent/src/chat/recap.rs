@@ -8,13 +8,14 @@ use crate::model::Model;
 
 /// For what Matins sent on its own. The latest brief is given besides.
 const ROOM_FOR_UNPROMPTED: usize = 1500;
+/// For commands, their lists and confirmations, of which only the latest are referred to.
+const ROOM_FOR_COMMANDS: usize = 1000;
 /// For the dialogue, should it not have been summarised.
 const ROOM_FOR_DIALOGUE: usize = 24_000;
 const LONGEST_ENTRY: usize = 20_000;
 
 pub(super) fn is_dialogue(entry: &Entry) -> bool {
-    [kind::OWNER, kind::COMMAND, kind::QUOTED, kind::MODEL, kind::REPLY, kind::APPROVAL]
-        .contains(&entry.kind.as_str())
+    [kind::OWNER, kind::QUOTED, kind::MODEL, kind::APPROVAL].contains(&entry.kind.as_str())
 }
 
 /// They start and end with a user's turn. Only the model's own words are given as its own, or it
@@ -45,12 +46,13 @@ pub(super) fn turns(model: &Model, entries: Vec<&Entry>, steps: &[String]) -> (V
 }
 
 pub(super) fn within_room(mut entries: Vec<&Entry>) -> Vec<&Entry> {
-    let (mut dialogue, mut unprompted, mut has_brief) = (0, 0, false);
+    let (mut dialogue, mut commands, mut unprompted, mut has_brief) = (0, 0, 0, false);
     entries.reverse();
     entries.retain(|entry| {
         let (used, room) = match entry.kind.as_str() {
             kind::SUMMARY => return !entry.text.is_empty(),
             kind::BRIEF => return !std::mem::replace(&mut has_brief, true),
+            kind::COMMAND | kind::REPLY => (&mut commands, ROOM_FOR_COMMANDS),
             _ if is_dialogue(entry) => (&mut dialogue, ROOM_FOR_DIALOGUE),
             _ => (&mut unprompted, ROOM_FOR_UNPROMPTED),
         };

@@ -27,7 +27,7 @@ pub async fn brief(visit: &Visit) -> Page {
                 <p><strong>"This is your first brief."</strong>" From now on it is your front page, and a message in your chat app each morning."</p>
                 {continuing(step, "Continue")}
             </div>
-            <div class="first-day"><Today day shows_all=false /></div>
+            <div class="first-day"><Today day /></div>
         }
         .into_any(),
         None => view! {

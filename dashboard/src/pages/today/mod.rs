@@ -16,16 +16,18 @@ use crate::visit::Visit;
 
 const LEAD: usize = 3;
 /// The rest are a click away, so that the page stays light.
-const MOST_LOOPS: usize = 25;
+const MOST_BELOW: usize = 22;
 
 #[derive(serde::Deserialize)]
-pub struct Wish {
-    all: Option<String>,
+pub struct Paging {
+    /// How many of the lesser loops to pass over.
+    #[serde(default)]
+    after: usize,
 }
 
-pub async fn show(visit: Visit, wish: axum::extract::Query<Wish>) -> Page {
+pub async fn show(visit: Visit, wish: axum::extract::Query<Paging>) -> Page {
     let day = visit.ask(Day::read).await?;
-    Ok(visit.page("Today", view! { <Today day shows_all=wish.all.is_some() /> }))
+    Ok(visit.page("Today", view! { <Today day after=wish.after /> }))
 }
 
 pub struct Day {
@@ -56,7 +58,7 @@ impl Day {
 }
 
 #[component]
-pub fn Today(day: Day, shows_all: bool) -> impl IntoView {
+pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
     let Day { now, briefing, approvals, mut sources, has_model, is_paused } = day;
     let Briefing { date, events, mut loops, remarks, own_tasks, reminders, upcoming, problems, .. } =
         briefing;
@@ -72,8 +74,10 @@ pub fn Today(day: Day, shows_all: bool) -> impl IntoView {
     };
 
     loops.sort_by_key(|open| remarks.iter().position(|remark| remark.id == open.id).unwrap_or(usize::MAX));
-    let hidden = loops.split_off(if shows_all { loops.len() } else { loops.len().min(MOST_LOOPS) }).len();
-    let rest = loops.split_off(loops.len().min(LEAD));
+    let mut rest = loops.split_off(loops.len().min(LEAD));
+    let after = if after < rest.len() { after } else { 0 };
+    rest.drain(..after);
+    let hidden = rest.split_off(rest.len().min(MOST_BELOW)).len();
     let first = match (is_new, loops.is_empty()) {
         (true, _) => view! { <Welcome /> }.into_any(),
         (_, false) => view! { <Loops loops remarks=remarks.clone() has_model /> }.into_any(),
@@ -96,7 +100,7 @@ pub fn Today(day: Day, shows_all: bool) -> impl IntoView {
         view! { <Problem failure=Failure { fix: problem.fix, ..Failure::fix(problem.text) }>{way}</Problem> }
     });
     let more = (hidden > 0)
-        .then(|| view! { <a class="button quiet" href="/?all#open">{format!("Show {hidden} more")}</a> });
+        .then(|| view! { <a class="button quiet" href=format!("/?after={}#open", after + MOST_BELOW)>{format!("{hidden} more")}</a> });
     view! {
         <Heading title=date lede />
         <div class="stack" id="notices">
@@ -137,7 +141,7 @@ fn Welcome() -> impl IntoView {
             <h3>"Your day, in one message each morning"</h3>
             <p>
                 "Connect your mail and calendar, and Matins shows who is waiting for you, what clashes and what is due. "
-                "It runs on this machine, and sends nothing to anyone else without your approval."
+                "It runs on this machine, and never writes to anyone else without your approval."
             </p>
             <p><a class="button primary" href="/setup">"Set up Matins"</a></p>
             <p class="small">"It takes about three minutes. To see a made-up week first, run " <code>"matins demo"</code> "."</p>
