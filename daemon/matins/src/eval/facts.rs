@@ -90,12 +90,7 @@ pub fn of_routine(scene: &Scene) -> Result<Facts> {
             findings.push(format!("{} {}", if verdict.told { "told" } else { "left" }, item.title));
         }
     }
-    if scene
-        .records
-        .conversation()?
-        .iter()
-        .any(|entry| entry.kind == kind::BRIEF && entry.about.session.is_some())
-    {
+    if !scene.todays_remarks()?.is_empty() {
         findings.extend(in_brief(scene)?.iter().take(LEAD).map(numbered));
     }
     Ok(Facts { findings, ..Facts::default() })

@@ -77,6 +77,7 @@ fn not_through_the_brief_commands_tools_or_their_errors() {
     say(&desk, "And now?");
     remote.turn(&desk, "Take it back", json!([["undo", {}]]));
     talk_at_length(&desk);
+    say(&desk, "Where were we?");
     assert_unseen(&remote, &["Keynote", "(private)", "In short"]);
 }
 

@@ -14,6 +14,14 @@ fn from_windows(text: &str) -> String {
     format!("\u{feff}{}", text.replace('\n', "\r\n"))
 }
 
+/// In the tree. A page of that folder may be listed under the same name too.
+fn open_folder(browser: &mut Browser, name: &str) {
+    browser.until(&format!(
+        "window.folder = [...document.querySelectorAll('summary')].find(it => it.innerText === '{name}')"
+    ));
+    browser.evaluate("folder.click()");
+}
+
 fn typed(browser: &mut Browser) -> Value {
     browser.evaluate("document.querySelector('textarea').value")
 }
@@ -28,8 +36,8 @@ fn a_page_is_edited_merged_undone_and_restored() {
     write(SHED);
     let _daemon = home.start();
     let mut browser = Browser::signed_in(&home);
-    browser.press("Memory");
-    browser.press("projects");
+    browser.visit("/memory");
+    open_folder(&mut browser, "projects");
     browser.assert_sound();
     browser.press("shed");
     browser.assert_sound();
@@ -104,7 +112,7 @@ fn pages_are_linked_made_and_found_among_thousands() {
     assert!(request(&home, "GET /memory/daily/day%201000.md", "").len() < 10_000);
     let mut browser = Browser::signed_in(&home);
     browser.visit("/memory");
-    browser.press("daily");
+    open_folder(&mut browser, "daily");
     browser.press("Show all 2000");
     browser.press("Next");
     assert_eq!(browser.text("#listing .line"), "day 1899");
