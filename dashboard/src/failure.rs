@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use matins_domain::{Failure, Remedy};
 
 use crate::frame::framed;
-use crate::kit::{Explained, Heading};
+use crate::kit::{Explained, Heading, Rendered};
 
 pub type Page = Result<Html<String>, Failed>;
 
@@ -40,7 +40,7 @@ impl IntoResponse for Failed {
             <p class="lede"><Explained failure=self.failure /></p>
             <p><a class="button" href="/">"Back to Today"</a></p>
         };
-        (self.status, framed(self.heading, "", ().into_any(), content.into_any())).into_response()
+        (self.status, framed(self.heading, "", ().rendered(), content.rendered())).into_response()
     }
 }
 

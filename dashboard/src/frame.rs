@@ -4,7 +4,7 @@ use axum::response::Html;
 use leptos::prelude::*;
 
 use crate::assets;
-use crate::kit::{Act, Explained, Icon, words};
+use crate::kit::{Act, Explained, Icon, Rendered, words};
 use crate::visit::Visit;
 
 /// A rising sun. Inline, so that it needs no request.
@@ -30,28 +30,28 @@ const PLACES: [[(&str, &str, &str); 4]; 2] = [
 
 impl Visit {
     pub fn page(&self, title: &str, content: impl IntoView) -> Html<String> {
-        framed(title, &self.path, self.receipt(), content.into_any())
+        framed(title, &self.path, self.receipt(), content.rendered())
     }
 
     /// Without the rail, for what is gone through from start to end. `way_out` leads to Today.
     pub fn page_apart(&self, title: &str, way_out: &'static str, content: AnyView) -> Html<String> {
         let header =
             view! { <header class="apart"><Brand /><a class="button quiet" href="/">{way_out}</a></header> };
-        styled(title, header.into_any(), self.receipt(), content)
+        styled(title, header.rendered(), self.receipt(), content)
     }
 
     /// The outcome of the form that led here, unless that form shows it itself.
     fn receipt(&self) -> AnyView {
         let flash = self.flash.clone();
         let said = match flash.failure {
-            Some(failure) if flash.form.is_none() => view! { <p><Explained failure /></p> }.into_any(),
-            _ if flash.text.is_empty() => return ().into_any(),
-            _ => view! { <p dir="auto">{words::plain(&flash.text)}</p> }.into_any(),
+            Some(failure) if flash.form.is_none() => view! { <p><Explained failure /></p> }.rendered(),
+            _ if flash.text.is_empty() => return ().rendered(),
+            _ => view! { <p dir="auto">{words::plain(&flash.text)}</p> }.rendered(),
         };
         let undo =
             flash.undo.map(|id| view! { <Act action="undo" with=[("id", id.to_string())] label="Undo" /> });
         view! { <div class="receipt" class:failed=self.flash.failure.is_some()>{said} {undo}</div> }
-            .into_any()
+            .rendered()
     }
 }
 
@@ -75,7 +75,7 @@ pub fn framed(title: &str, path: &str, receipt: AnyView, content: AnyView) -> Ht
             </nav>
         </header>
     };
-    styled(title, rail.into_any(), receipt, content)
+    styled(title, rail.rendered(), receipt, content)
 }
 
 fn styled(title: &str, header: AnyView, receipt: AnyView, content: AnyView) -> Html<String> {
@@ -88,7 +88,7 @@ fn styled(title: &str, header: AnyView, receipt: AnyView, content: AnyView) -> H
         <main id="main" tabindex="-1">{content}</main>
         <div id="receipts" role="status">{receipt}</div>
     };
-    Html(document(title, head.into_any(), body.into_any()))
+    Html(document(title, head.rendered(), body.rendered()))
 }
 
 #[component]

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use matins_actions::read::Waiting;
 
-use super::{Icon, time};
+use super::{Content, Icon, Rendered, time};
 
 /// A button that performs an action with these arguments, and comes back to the page.
 #[component]
@@ -27,19 +27,19 @@ pub fn Act(
             <button class=look aria-label=spoken>{label}</button>
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 /// Further buttons and links, behind one button.
 #[component]
-pub fn Menu(#[prop(into)] about: String, children: Children) -> impl IntoView {
+pub fn Menu(#[prop(into)] about: String, children: Content) -> impl IntoView {
     view! {
         <details class="menu">
             <summary class="button quiet square" aria-label=format!("More: {about}")><Icon name="more" /></summary>
-            <div>{children()}</div>
+            <div>{children.0}</div>
         </details>
     }
-    .into_any()
+    .rendered()
 }
 
 #[component]
@@ -57,5 +57,5 @@ pub fn ApprovalCard(approval: Waiting) -> impl IntoView {
             </div>
         </div>
     }
-    .into_any()
+    .rendered()
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use matins_domain::Failure;
 
-use super::{Explained, words};
+use super::{Explained, Rendered, words};
 use crate::forms::OWN_FAILURE;
 use crate::visit::Visit;
 
@@ -31,14 +31,14 @@ impl Draft<'_> {
             let failure = Failure { cause: words::plain(&failure.cause), ..failure.clone() };
             view! { <p class="error" role="alert" id=self.error_id()><Explained failure /></p> }
         };
-        self.refusal().map(in_words).into_any()
+        self.refusal().map(in_words).rendered()
     }
 
     /// `class` is for the form itself.
     pub fn form(&self, action: &str, class: &'static str, content: impl IntoView) -> AnyView {
         let (id, address) = (self.id.to_owned(), format!("/do/{action}#{}", self.id));
         let own = view! { <input type="hidden" name=OWN_FAILURE value=id.clone() /> };
-        view! { <form method="post" action=address id=id class=class>{own} {content}</form> }.into_any()
+        view! { <form method="post" action=address id=id class=class>{own} {content}</form> }.rendered()
     }
 
     /// A line of text that must be given. It is at fault if the failure quotes it.
@@ -61,7 +61,7 @@ impl Draft<'_> {
                     aria-invalid=invalid aria-describedby=error />
             </div>
         }
-        .into_any()
+        .rendered()
     }
 
     pub fn select(
@@ -84,7 +84,7 @@ pub fn select(
     chosen: &str,
 ) -> AnyView {
     let options = options(choices, chosen);
-    view! { <div class="field"><label for=id.clone()>{label}</label><select id=id name=name>{options}</select></div> }.into_any()
+    view! { <div class="field"><label for=id.clone()>{label}</label><select id=id name=name>{options}</select></div> }.rendered()
 }
 
 pub fn options(choices: Vec<(String, String)>, chosen: &str) -> AnyView {
@@ -92,7 +92,7 @@ pub fn options(choices: Vec<(String, String)>, chosen: &str) -> AnyView {
         let is_chosen = value == chosen;
         view! { <option value=value selected=is_chosen>{label}</option> }
     };
-    choices.into_iter().map(option).collect_view().into_any()
+    choices.into_iter().map(option).collect_view().rendered()
 }
 
 pub fn choices(pairs: &[(&str, &str)]) -> Vec<(String, String)> {

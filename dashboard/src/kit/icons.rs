@@ -1,5 +1,7 @@
 use leptos::prelude::*;
 
+use super::Rendered;
+
 /// Strokes on a grid of 24. The kinds of loop and of item each have one under their own name.
 const ICONS: &[(&str, &str)] = &[
     ("activity", "M3 12h4l3-7 4 14 3-7h4"),
@@ -35,5 +37,5 @@ const ICONS: &[(&str, &str)] = &[
 #[component]
 pub fn Icon(name: &'static str) -> impl IntoView {
     let strokes = ICONS.iter().find(|(known, _)| *known == name).map_or("M12 12v.1", |(_, strokes)| strokes);
-    view! { <svg class=format!("icon i-{name}") viewBox="0 0 24 24" aria-hidden="true"><path d=strokes /></svg> }.into_any()
+    view! { <svg class=format!("icon i-{name}") viewBox="0 0 24 24" aria-hidden="true"><path d=strokes /></svg> }.rendered()
 }

@@ -1,14 +1,14 @@
 use leptos::prelude::*;
 use matins_domain::Failure;
 
-use super::{Explained, Icon, Sentence};
+use super::{Content, Explained, Icon, Rendered, Sentence};
 
-/// The top of a page. Children, such as a button, stand to the right.
+/// The top of a page. Content, such as a button, stand to the right.
 #[component]
 pub fn Heading(
     #[prop(into)] title: String,
     #[prop(optional, into)] lede: String,
-    #[prop(optional)] children: Option<Children>,
+    #[prop(optional)] children: Option<Content>,
 ) -> impl IntoView {
     view! {
         <div class="heading">
@@ -16,17 +16,17 @@ pub fn Heading(
                 <h1 dir="auto">{title}</h1>
                 {(!lede.is_empty()).then(|| view! { <p class="lede">{lede}</p> })}
             </div>
-            {children.map(|children| children())}
+            {children.map(|children| children.0)}
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// A part of a page under a heading, which screen readers list as a landmark.
 #[component]
-pub fn Section(#[prop(into)] id: String, #[prop(into)] heading: String, children: Children) -> impl IntoView {
-    view! { <section id=id aria-label=heading.clone()><h2>{heading.clone()}</h2>{children()}</section> }
-        .into_any()
+pub fn Section(#[prop(into)] id: String, #[prop(into)] heading: String, children: Content) -> impl IntoView {
+    view! { <section id=id aria-label=heading.clone()><h2>{heading.clone()}</h2>{children.0}</section> }
+        .rendered()
 }
 
 /// In place of a list that has nothing in it. Children say what to do about that.
@@ -34,22 +34,22 @@ pub fn Section(#[prop(into)] id: String, #[prop(into)] heading: String, children
 pub fn Empty(
     icon: &'static str,
     #[prop(into)] text: String,
-    #[prop(optional)] children: Option<Children>,
+    #[prop(optional)] children: Option<Content>,
 ) -> impl IntoView {
-    view! { <div class="empty"><Icon name=icon /><p><Sentence text /></p>{children.map(|children| children())}</div> }.into_any()
+    view! { <div class="empty"><Icon name=icon /><p><Sentence text /></p>{children.map(|children| children.0)}</div> }.rendered()
 }
 
 /// Something that is not working. Children are the way to its fix.
 #[component]
-pub fn Problem(failure: Failure, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+pub fn Problem(failure: Failure, #[prop(optional)] children: Option<Content>) -> impl IntoView {
     view! {
         <div class="notice problem">
             <Icon name="alert" />
             <p><span class="unseen">"Problem: "</span><Explained failure /></p>
-            {children.map(|children| children())}
+            {children.map(|children| children.0)}
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// The parts of a page that has several, as an address and a name each.
@@ -59,7 +59,7 @@ pub fn Tabs(tabs: &'static [(&'static str, &'static str)], current: &'static str
         view! { <a href=*address aria-current=(*address == current).then_some("page")>{*name}</a> }
     };
     view! { <nav class="tabs" aria-label="Parts of this page">{tabs.iter().map(tab).collect_view()}</nav> }
-        .into_any()
+        .rendered()
 }
 
 /// Whether an address asks, with `?all`, for the whole of a long list.
@@ -74,6 +74,6 @@ impl Wish {
         let hidden = list.split_off(if self.all.is_some() { list.len() } else { list.len().min(most) }).len();
         (hidden > 0)
             .then(|| view! { <a class="button quiet" href=address>{format!("Show {hidden} more")}</a> })
-            .into_any()
+            .rendered()
     }
 }

@@ -1,12 +1,13 @@
 //! The parts that pages are built from. Their styles are in `assets/styles/kit.css`.
 //!
-//! Components give an `AnyView`, which keeps their types, and with them the binary, small.
+//! Components end in `.rendered()`, never in `.into_any()`.
 
 mod controls;
 pub mod draft;
 mod icons;
 mod layout;
 mod markdown;
+mod rendered;
 mod text;
 pub mod time;
 pub mod words;
@@ -15,4 +16,5 @@ pub use controls::*;
 pub use icons::*;
 pub use layout::*;
 pub use markdown::*;
+pub use rendered::*;
 pub use text::*;

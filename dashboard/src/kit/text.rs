@@ -5,6 +5,8 @@ use linkify::{LinkFinder, LinkKind};
 use matins_domain::Failure;
 use matins_domain::text::is_unprintable;
 
+use super::Rendered;
+
 pub fn title_or_placeholder(title: &str) -> String {
     if title.is_empty() { "(no title)" } else { title }.to_owned()
 }
@@ -18,7 +20,7 @@ pub fn web_link(address: &str, class: Option<&'static str>, label: impl IntoView
             {label}
         </a>
     };
-    is_web.then(|| link.into_any())
+    is_web.then(|| link.rendered())
 }
 
 /// Without the marks that could disguise an address.
@@ -31,15 +33,15 @@ pub fn linked(text: &str) -> AnyView {
     let piece = |span: linkify::Span| {
         let words = span.as_str();
         let link = span.kind().and_then(|_| web_link(words, None, words.to_owned()));
-        link.unwrap_or_else(|| words.to_owned().into_any())
+        link.unwrap_or_else(|| words.to_owned().rendered())
     };
-    LinkFinder::new().kinds(&[LinkKind::Url]).spans(text).map(piece).collect_view().into_any()
+    LinkFinder::new().kinds(&[LinkKind::Url]).spans(text).map(piece).collect_view().rendered()
 }
 
 /// An item's text with its line breaks.
 #[component]
 pub fn Verbatim(text: String) -> impl IntoView {
-    view! { <div class="verbatim" dir="auto">{linked(printable(&text).trim_end())}</div> }.into_any()
+    view! { <div class="verbatim" dir="auto">{linked(printable(&text).trim_end())}</div> }.rendered()
 }
 
 /// What goes between the tags of a `<textarea>`, the one element whose children Leptos does not escape.
@@ -53,17 +55,17 @@ pub fn in_textarea(text: &str) -> String {
 pub fn Sentence(text: String) -> impl IntoView {
     let sentence = super::words::capital(text.trim_end_matches('.'));
     let piece = |(place, words): (usize, &str)| match (place % 2, words.to_owned()) {
-        (0, words) => words.into_any(),
-        (_, command) => view! { <code>{command}</code> }.into_any(),
+        (0, words) => words.rendered(),
+        (_, command) => view! { <code>{command}</code> }.rendered(),
     };
-    format!("{sentence}.").split('`').enumerate().map(piece).collect_view().into_any()
+    format!("{sentence}.").split('`').enumerate().map(piece).collect_view().rendered()
 }
 
 /// A failure's cause, and then its fix.
 #[component]
 pub fn Explained(failure: Failure) -> impl IntoView {
     view! { <Sentence text=failure.cause /> " " {failure.fix.map(|text| view! { <Sentence text /> })} }
-        .into_any()
+        .rendered()
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use matins_domain::text::one_line;
 use super::Routes;
 use super::search::Tabs;
 use crate::failure::Page;
-use crate::kit::{Empty, Heading, Icon, time, title_or_placeholder};
+use crate::kit::{Empty, Heading, Icon, Rendered, time, title_or_placeholder};
 use crate::visit::Visit;
 
 pub fn routes() -> Routes {
@@ -29,15 +29,15 @@ async fn show(visit: Visit, Query(inbox): Query<Inbox>) -> Page {
     let list = match (threads.is_empty(), is_first, folder) {
         (false, ..) => {
             let rows = threads.into_iter().map(|thread| row(thread, has_several_accounts, &now));
-            view! { <ol id="threads" class="list hits threads">{rows.collect_view()}</ol> }.into_any()
+            view! { <ol id="threads" class="list hits threads">{rows.collect_view()}</ol> }.rendered()
         }
-        (_, false, _) => view! { <Empty icon="mail" text="There is no older mail" /> }.into_any(),
+        (_, false, _) => view! { <Empty icon="mail" text="There is no older mail" /> }.rendered(),
         (_, _, Folder::Inbox) => view! {
             <Empty icon="check" text="The inbox is empty"><a href="/inbox?folder=all">"See archived and sent mail"</a></Empty>
         }
-        .into_any(),
+        .rendered(),
         (_, _, Folder::All) => {
-            view! { <Empty icon="mail" text="There is no mail yet"><a href="/connections">"Connect an account"</a></Empty> }.into_any()
+            view! { <Empty icon="mail" text="There is no mail yet"><a href="/connections">"Connect an account"</a></Empty> }.rendered()
         }
     };
     let content = view! {
@@ -71,7 +71,7 @@ fn row(thread: ListedThread, names_account: bool, now: &str) -> AnyView {
             <time class="small" datetime=time.clone()>{time::against(&time, now)}</time>
         </span>
     }
-    .into_any();
+    .rendered();
     view! {
         <li id=format!("thread-{id}") class=is_unread.then_some("unread")>
             <a class="grow" href=format!("/items/{id}#mail-{id}")>
@@ -81,5 +81,5 @@ fn row(thread: ListedThread, names_account: bool, now: &str) -> AnyView {
             </a>
         </li>
     }
-    .into_any()
+    .rendered()
 }

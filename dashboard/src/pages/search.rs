@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Empty, Heading, Icon, encoded, time, title_or_placeholder};
+use crate::kit::{Empty, Heading, Icon, Rendered, encoded, time, title_or_placeholder};
 use crate::visit::Visit;
 
 const PAGE: u32 = 20;
@@ -55,18 +55,18 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
     let results = match (found.is_empty(), is_asked || !wish.kind.is_empty()) {
         (false, _) => {
             let rows = found.into_iter().map(|found| row(found, &terms, &now));
-            view! { <ol id="results" class="list hits">{rows.collect_view()}</ol> }.into_any()
+            view! { <ol id="results" class="list hits">{rows.collect_view()}</ol> }.rendered()
         }
         (true, true) => {
             view! { <Empty icon="search" text="Nothing matches. Try fewer words, or another kind" /> }
-                .into_any()
+                .rendered()
         }
         (true, false) => view! {
             <Empty icon="search" text="There is nothing to search yet">
                 <a href="/connections">"Connect mail, a calendar or notes"</a>
             </Empty>
         }
-        .into_any(),
+        .rendered(),
     };
     let more = format!("/search?q={}&kind={}&more#results", encoded(&wish.q), encoded(&wish.kind));
     let more = (is_full && shown == PAGE)
@@ -88,7 +88,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
 pub(super) fn Tabs(current: &'static str) -> impl IntoView {
     let tabs = [("/search", "Search"), ("/inbox", "Inbox"), ("/inbox?folder=all", "All mail")];
     let tab = |(address, name)| view! { <a href=address aria-current=(address == current).then_some("page")>{name}</a> };
-    view! { <nav class="tabs" aria-label="Search and mail">{tabs.map(tab)}</nav> }.into_any()
+    view! { <nav class="tabs" aria-label="Search and mail">{tabs.map(tab)}</nav> }.rendered()
 }
 
 #[component]
@@ -106,7 +106,7 @@ fn Question(wish: Wish) -> impl IntoView {
             <fieldset class="row chips"><legend class="unseen">"Kind"</legend>{chips}</fieldset>
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 #[component]
@@ -121,7 +121,7 @@ pub(super) fn SearchField(
             <button class="quiet square" aria-label="Look for it"><Icon name="search" /></button>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 fn row(found: Found, terms: &[String], now: &str) -> AnyView {
@@ -141,15 +141,15 @@ fn row(found: Found, terms: &[String], now: &str) -> AnyView {
             </a>
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 fn marked(text: &str, terms: &[String]) -> AnyView {
     let piece = |(words, is_match): (&str, bool)| match is_match {
-        true => view! { <mark>{words.to_owned()}</mark> }.into_any(),
-        false => words.to_owned().into_any(),
+        true => view! { <mark>{words.to_owned()}</mark> }.rendered(),
+        false => words.to_owned().rendered(),
     };
-    pieces(text, terms).into_iter().map(piece).collect_view().into_any()
+    pieces(text, terms).into_iter().map(piece).collect_view().rendered()
 }
 
 /// The text in pieces, each with whether it is a match.

@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
 use crate::frame::document;
+use crate::kit::Rendered;
 
 /// The body of a 401. It asks for no stylesheet, which would be refused as well.
 pub fn signed_out_page() -> String {
@@ -14,5 +15,5 @@ pub fn signed_out_page() -> String {
             <p>"It opens your browser with a link that works once."</p>
         </main>
     };
-    document("Sign in", ().into_any(), body.into_any())
+    document("Sign in", ().rendered(), body.rendered())
 }

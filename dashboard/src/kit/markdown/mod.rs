@@ -15,6 +15,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TextMergeWithOffset}
 
 pub use self::wiki::{Wiki, encoded, page_address};
 use super::{linked, printable, web_link};
+use crate::kit::Rendered;
 
 const LONGEST: usize = 256 << 10;
 const MOST_EVENTS: usize = 40_000;
@@ -40,7 +41,7 @@ pub fn Markdown(
     events.by_ref().take(MOST_EVENTS).for_each(|(event, range)| builder.take(event, range));
     let is_cut = text.len() > LONGEST || events.next().is_some();
     let note = is_cut.then(|| view! { <p class="notice">"The rest is too long to show here."</p> });
-    view! { <div class="prose">{builder.finish()} {note}</div> }.into_any()
+    view! { <div class="prose">{builder.finish()} {note}</div> }.rendered()
 }
 
 /// An element whose end has not come yet.
@@ -74,16 +75,16 @@ impl<'a> Builder<'a> {
                 };
                 // Matins escapes the addresses in strangers' text, so that they stay text.
                 let has_links = typed.contains("://") && !self.open.iter().any(is_literal);
-                self.add(if has_links { linked(&text) } else { text.to_string().into_any() }, &text);
+                self.add(if has_links { linked(&text) } else { text.to_string().rendered() }, &text);
             }
-            Event::Code(code) => self.add(view! { <code>{code.to_string()}</code> }.into_any(), &code),
+            Event::Code(code) => self.add(view! { <code>{code.to_string()}</code> }.rendered(), &code),
             Event::InlineHtml(html) if html.starts_with("<!--") => {}
-            Event::Html(html) | Event::InlineHtml(html) => self.add(html.to_string().into_any(), &html),
-            Event::SoftBreak | Event::HardBreak => self.add(view! { <br /> }.into_any(), " "),
-            Event::Rule => self.add(view! { <hr /> }.into_any(), ""),
+            Event::Html(html) | Event::InlineHtml(html) => self.add(html.to_string().rendered(), &html),
+            Event::SoftBreak | Event::HardBreak => self.add(view! { <br /> }.rendered(), " "),
+            Event::Rule => self.add(view! { <hr /> }.rendered(), ""),
             Event::TaskListMarker(is_done) => {
                 let (class, label) = if is_done { ("box done", "Done") } else { ("box", "To do") };
-                self.add(view! { <span class=class role="img" aria-label=label></span> }.into_any(), "");
+                self.add(view! { <span class=class role="img" aria-label=label></span> }.rendered(), "");
             }
             // The rest need options that are off.
             _ => {}
@@ -99,44 +100,44 @@ impl<'a> Builder<'a> {
     fn close(&mut self) {
         let Some(Open { tag, children, words }) = self.open.pop() else { return };
         let is_in = |test: fn(&Tag) -> bool| self.open.iter().any(|open| test(&open.tag));
-        let element = |name: &'static str, children| custom(name).child(children).into_any();
+        let element = |name: &'static str, children| custom(name).child(children).rendered();
         let view = match tag {
             Tag::Heading { level, .. } => {
                 // The page around it has the `h1`.
                 let name = ["h2", "h3", "h4", "h5"].get(level as usize - 1).copied().unwrap_or("h6");
                 let id = self.wiki.is_some().then(|| wiki::anchor(&words));
                 let id = id.filter(|id| self.anchors.insert(id.clone()));
-                custom(name).id(id).dir("auto").child(children).into_any()
+                custom(name).id(id).dir("auto").child(children).rendered()
             }
-            Tag::Paragraph => view! { <p dir="auto">{children}</p> }.into_any(),
+            Tag::Paragraph => view! { <p dir="auto">{children}</p> }.rendered(),
             Tag::CodeBlock(_) | Tag::MetadataBlock(_) => element("pre", children),
             Tag::HtmlBlock => match without_comments(&words).trim() {
                 "" => return,
-                html => view! { <pre>{html.to_owned()}</pre> }.into_any(),
+                html => view! { <pre>{html.to_owned()}</pre> }.rendered(),
             },
-            Tag::List(Some(start)) => view! { <ol start=start>{children}</ol> }.into_any(),
+            Tag::List(Some(start)) => view! { <ol start=start>{children}</ol> }.rendered(),
             Tag::List(None) => element("ul", children),
             Tag::Item => element("li", children),
             Tag::BlockQuote(_) => element("blockquote", children),
-            Tag::Table(_) => view! { <table tabindex="0">{children}</table> }.into_any(),
+            Tag::Table(_) => view! { <table tabindex="0">{children}</table> }.rendered(),
             Tag::TableHead | Tag::TableRow => element("tr", children),
             Tag::TableCell if is_in(|tag| *tag == Tag::TableHead) => element("th", children),
             Tag::TableCell => element("td", children),
             Tag::Emphasis => element("em", children),
             Tag::Strong => element("strong", children),
             Tag::Strikethrough => element("del", children),
-            Tag::Image { .. } if is_in(|tag| matches!(tag, Tag::Link { .. })) => children.into_any(),
+            Tag::Image { .. } if is_in(|tag| matches!(tag, Tag::Link { .. })) => children.rendered(),
             Tag::Image { link_type, dest_url, .. } if !matches!(link_type, LinkType::WikiLink { .. }) => {
                 let label = format!("Image: {}", if words.is_empty() { &*dest_url } else { &words });
-                web_link(&dest_url, None, label.clone()).unwrap_or_else(|| label.into_any())
+                web_link(&dest_url, None, label.clone()).unwrap_or_else(|| label.rendered())
             }
             Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } => {
                 let label = if words.trim().is_empty() { dest_url.to_string() } else { words.clone() };
                 let link = web_link(&dest_url, None, label.clone());
                 let link = link.or_else(|| self.wiki.as_ref()?.link(link_type, &dest_url, &label));
-                link.unwrap_or_else(|| label.into_any())
+                link.unwrap_or_else(|| label.rendered())
             }
-            _ => children.into_any(),
+            _ => children.rendered(),
         };
         self.add(view, &words);
     }

@@ -6,6 +6,8 @@ use leptos::prelude::*;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use pulldown_cmark::LinkType;
 
+use crate::kit::Rendered;
+
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const ATTACHMENTS: [&str; 7] = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf"];
 
@@ -62,7 +64,7 @@ impl Wiki {
             }
         };
         let (class, hint) = is_missing.then_some(("missing", "No such page yet")).unzip();
-        Some(view! { <a href=address class=class title=hint>{label.to_owned()}</a> }.into_any())
+        Some(view! { <a href=address class=class title=hint>{label.to_owned()}</a> }.rendered())
     }
 
     /// The file, and whether it has yet to be made.

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::cost::{Day, amount, dollars};
+use crate::kit::Rendered;
 
 /// The heights of the scale's top and of its zero.
 const TOP: f64 = 24.0;
@@ -28,7 +29,7 @@ pub fn chart(series: &[String], days: &[Day], cap: f64) -> AnyView {
             (total.unpriced_calls > 0).then(|| label(at(place, 0.5), top - 5.0, "middle", "?".to_owned()));
         let tip =
             leptos::svg::title().child(format!("{}: {}", day.date.strftime("%a %-d %b"), amount(total)));
-        leptos::svg::g().child((tip, parts, unknown)).into_any()
+        leptos::svg::g().child((tip, parts, unknown)).rendered()
     };
     let bars = days.iter().enumerate().filter(|(_, day)| day.total().calls > 0).map(bar).collect_view();
     let date = |(place, day): (usize, &Day)| match days.len() - 1 - place {
@@ -39,7 +40,7 @@ pub fn chart(series: &[String], days: &[Day], cap: f64) -> AnyView {
     let rule = |usd: f64, class: &'static str, words: String| {
         let y = BASE - usd * scale;
         let line = view! { <line class=class x1="0" x2="100%" y1=format!("{y:.1}") y2=format!("{y:.1}") /> };
-        (line, (!words.is_empty()).then(|| label("0".to_owned(), y - 6.0, "start", words))).into_any()
+        (line, (!words.is_empty()).then(|| label("0".to_owned(), y - 6.0, "start", words))).rendered()
     };
     let half = (cap > 0.0).then(|| rule(cap / 2.0, "grid", dollars(cap / 2.0)));
     let (floor, ceiling) =
@@ -57,9 +58,9 @@ pub fn chart(series: &[String], days: &[Day], cap: f64) -> AnyView {
             <ul class="legend">{series.iter().enumerate().map(key).collect_view()}</ul>
         </figure>
     }
-    .into_any()
+    .rendered()
 }
 
 fn label(x: String, y: f64, anchor: &'static str, words: String) -> AnyView {
-    view! { <text x=x y=format!("{y:.1}") text-anchor=anchor>{words}</text> }.into_any()
+    view! { <text x=x y=format!("{y:.1}") text-anchor=anchor>{words}</text> }.rendered()
 }

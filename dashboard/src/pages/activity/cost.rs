@@ -8,6 +8,7 @@ use matins_actions::read::{DailyCost, DayCost, Spent};
 
 use super::chart::chart;
 use crate::failure::Page;
+use crate::kit::Rendered;
 use crate::kit::words::{self, counted};
 use crate::kit::{Empty, Section};
 use crate::visit::Visit;
@@ -44,14 +45,14 @@ pub async fn show(visit: Visit) -> Page {
         view! { <div class="notice"><p>{text}<a href="/settings#budget">"A cap on tokens"</a>" holds for such calls."</p></div> }
     });
     let content = if total.calls == 0 {
-        view! { <Empty icon="activity" text="No model has been called in the last 30 days" /> }.into_any()
+        view! { <Empty icon="activity" text="No model has been called in the last 30 days" /> }.rendered()
     } else {
         let (chart, table) = (chart(&series, &days, cap), table(&series, &days));
         view! {
             <Section id="chart" heading="By day and process"><div class="stack">{chart} {unpriced}</div></Section>
             <Section id="figures" heading="In figures">{table}</Section>
         }
-        .into_any()
+        .rendered()
     };
     Ok(super::tab(&visit, "/activity/cost", view! { <dl class="totals">{figures}</dl>{content} }))
 }
@@ -82,7 +83,7 @@ fn table(series: &[String], days: &[Day]) -> AnyView {
     let row = |name: String, day: &Day| {
         let cell = |spent: &Spent| view! { <td>{if spent.calls == 0 { "–".to_owned() } else { amount(*spent) }}</td> };
         let total = day.total();
-        view! { <tr><th scope="row">{name}</th>{cell(&total)} {day.parts.iter().map(cell).collect_view()}<td>{total.calls}</td></tr> }.into_any()
+        view! { <tr><th scope="row">{name}</th>{cell(&total)} {day.parts.iter().map(cell).collect_view()}<td>{total.calls}</td></tr> }.rendered()
     };
     let used = days.iter().rev().filter(|day| day.total().calls > 0);
     let rows = used.map(|day| row(day.date.strftime("%a %-d %b").to_string(), day)).collect_view();
@@ -95,7 +96,7 @@ fn table(series: &[String], days: &[Day]) -> AnyView {
             <table><thead><tr>{names}</tr></thead><tbody>{rows}</tbody><tfoot>{sum}</tfoot></table>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// With more places for small sums, none of which is shown as nothing.

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::session_address;
 use crate::failure::Page;
+use crate::kit::Rendered;
 use crate::kit::draft::{choices, select};
 use crate::kit::{Act, Empty, time, words};
 use crate::visit::Visit;
@@ -63,9 +64,9 @@ pub async fn show(visit: Visit, Query(filter): Query<Filter>, RawQuery(query): R
     let is_filtered = filter != Filter::default();
     let list = match (entries.is_empty(), is_filtered) {
         (false, _) => days(&entries),
-        (true, true) => view! { <Empty icon="search" text="Nothing on record fits these filters" /> }.into_any(),
+        (true, true) => view! { <Empty icon="search" text="Nothing on record fits these filters" /> }.rendered(),
         (true, false) => {
-            view! { <Empty icon="activity" text="Nothing yet. Every change, and all that a model does, is listed here" /> }.into_any()
+            view! { <Empty icon="activity" text="Nothing yet. Every change, and all that a model does, is listed here" /> }.rendered()
         }
     };
     Ok(super::tab(
@@ -83,7 +84,7 @@ fn filters(filter: Filter, backends: Vec<String>, is_filtered: bool) -> AnyView 
     let backends = backends.into_iter().map(|name| (name.clone(), name)).collect();
     let any = |label, others| [choices(&[("", label)]), others].concat();
     let date = |name: &'static str, label: &'static str, value: String| {
-        view! { <div class="field"><label for=name>{label}</label><input type="date" id=name name=name value=value /></div> }.into_any()
+        view! { <div class="field"><label for=name>{label}</label><input type="date" id=name name=name value=value /></div> }.rendered()
     };
     let fields = [
         date("from", "From", filter.from),
@@ -93,7 +94,7 @@ fn filters(filter: Filter, backends: Vec<String>, is_filtered: bool) -> AnyView 
         select("backend".to_owned(), "backend", "Model", any("Any or none", backends), &filter.backend),
     ];
     let clear = is_filtered.then(|| view! { <a class="button quiet" href="/activity">"Clear"</a> });
-    view! { <form id="filters" class="filters" action="/activity" data-instant>{fields}<p class="row"><button>"Filter"</button>{clear}</p></form> }.into_any()
+    view! { <form id="filters" class="filters" action="/activity" data-instant>{fields}<p class="row"><button>"Filter"</button>{clear}</p></form> }.rendered()
 }
 
 fn days(entries: &[Logged]) -> AnyView {
@@ -101,7 +102,7 @@ fn days(entries: &[Logged]) -> AnyView {
     let day = |entries: &[Logged]| {
         view! { <section><h2>{entries.first().map(day_of)}</h2><ol class="list log">{entries.iter().map(row).collect_view()}</ol></section> }
     };
-    entries.chunk_by(|one, next| day_of(one) == day_of(next)).map(day).collect_view().into_any()
+    entries.chunk_by(|one, next| day_of(one) == day_of(next)).map(day).collect_view().rendered()
 }
 
 fn row(entry: &Logged) -> AnyView {
@@ -135,10 +136,10 @@ fn row(entry: &Logged) -> AnyView {
                 <span dir="auto">{one_line(&line, 240)} {badge}</span>
                 <span class="small">{kind.map(|kind| format!("{kind} · "))} {caller(entry)}</span>
             </div>
-            {undo} {why.into_any()}
+            {undo} {why.rendered()}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 fn caller(entry: &Logged) -> AnyView {
@@ -152,5 +153,5 @@ fn caller(entry: &Logged) -> AnyView {
         Some("approval") => "approved by you",
         _ => "by Matins",
     };
-    (by, session).into_any()
+    (by, session).rendered()
 }

@@ -6,7 +6,7 @@ use matins_actions::read::{Fate, Messages, Posted};
 use matins_domain::text::head;
 
 use crate::failure::Page;
-use crate::kit::{Empty, Verbatim, time};
+use crate::kit::{Empty, Rendered, Verbatim, time};
 use crate::visit::Visit;
 
 const PAGE: u32 = 25;
@@ -23,8 +23,8 @@ pub async fn show(visit: Visit, Query(Place { before }): Query<Place>) -> Page {
     let mut messages = visit.ask(|app| app.as_owner().perform(latest)).await?;
     let older = super::older(&mut messages, PAGE, |last| format!("/activity/messages?before={}", last.id));
     let list = match messages.is_empty() {
-        true => view! { <Empty icon="send" text="Nothing has been sent yet. Briefs, notices and reminders are kept here" /> }.into_any(),
-        false => view! { <div class="stack">{messages.into_iter().map(|message| card(message, EXCERPT, true)).collect_view()}</div> }.into_any(),
+        true => view! { <Empty icon="send" text="Nothing has been sent yet. Briefs, notices and reminders are kept here" /> }.rendered(),
+        false => view! { <div class="stack">{messages.into_iter().map(|message| card(message, EXCERPT, true)).collect_view()}</div> }.rendered(),
     };
     Ok(super::tab(&visit, "/activity/messages", (list, older)))
 }
@@ -44,8 +44,8 @@ pub fn card(Posted { id, time, kind, text, state }: Posted, longest: usize, lead
     let rest = (start.len() < text.len()).then(|| view! { <a href=address.clone()>"Read all of it"</a> });
     let why = leads_to_why.then(|| view! { <a class="button quiet" href=address aria-label=format!("Why: {kind} of {when}")>"Why"</a> });
     let body = match start {
-        "" => view! { <p class="small">"Its text is no longer kept."</p> }.into_any(),
-        start => view! { <Verbatim text=start.to_owned() /> }.into_any(),
+        "" => view! { <p class="small">"Its text is no longer kept."</p> }.rendered(),
+        start => view! { <Verbatim text=start.to_owned() /> }.rendered(),
     };
     let badge = badge.map(|(class, label)| view! { <span class=class>{label}</span> });
     view! {
@@ -54,5 +54,5 @@ pub fn card(Posted { id, time, kind, text, state }: Posted, longest: usize, lead
             {body} {rest}
         </div>
     }
-    .into_any()
+    .rendered()
 }

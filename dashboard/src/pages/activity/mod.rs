@@ -15,7 +15,7 @@ use leptos::prelude::*;
 pub use self::messages::whole_message;
 pub use self::sessions::session_address;
 use super::Routes;
-use crate::kit::{Heading, Tabs};
+use crate::kit::{Heading, Rendered, Tabs};
 use crate::visit::Visit;
 
 const TABS: &[(&str, &str)] = &[
@@ -37,7 +37,7 @@ pub fn routes() -> Routes {
 }
 
 fn tab(visit: &Visit, current: &'static str, content: impl IntoView) -> Html<String> {
-    let content = content.into_any();
+    let content = content.rendered();
     visit.page(
         "Activity",
         view! {
@@ -54,5 +54,5 @@ fn older<T>(entries: &mut Vec<T>, page: u32, address: impl FnOnce(&T) -> String)
     let address = entries.last().filter(|_| has_more).map(address);
     address
         .map(|address| view! { <p class="older"><a class="button" href=address>"Older"</a></p> })
-        .into_any()
+        .rendered()
 }

@@ -6,7 +6,7 @@ use matins_actions::read::{SessionSummary, Sessions};
 
 use super::cost::amount;
 use crate::failure::Page;
-use crate::kit::{Empty, time, words};
+use crate::kit::{Empty, Rendered, time, words};
 use crate::visit::Visit;
 
 const PAGE: u32 = 50;
@@ -21,7 +21,7 @@ pub async fn show(visit: Visit, Query(Sessions { before, .. }): Query<Sessions>)
     let older =
         super::older(&mut sessions, PAGE, |last| format!("/activity/sessions?before={}", last.session));
     let list = match sessions.is_empty() {
-        true => view! { <Empty icon="activity" text="No model has been called. When one is, all that it was sent is shown here" /> }.into_any(),
+        true => view! { <Empty icon="activity" text="No model has been called. When one is, all that it was sent is shown here" /> }.rendered(),
         false => list(sessions),
     };
     Ok(super::tab(&visit, "/activity/sessions", (list, older)))
@@ -39,5 +39,5 @@ pub fn list(sessions: Vec<SessionSummary>) -> AnyView {
             </li>
         }
     };
-    view! { <ol class="list">{sessions.into_iter().map(row).collect_view()}</ol> }.into_any()
+    view! { <ol class="list">{sessions.into_iter().map(row).collect_view()}</ol> }.rendered()
 }

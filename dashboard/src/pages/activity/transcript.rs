@@ -11,6 +11,7 @@ use matins_domain::{Completion, Explain, Failure, Said, ToolCall, ToolResult, To
 use super::cost::amount;
 use super::{session_address, sessions};
 use crate::failure::{Failed, Page};
+use crate::kit::Rendered;
 use crate::kit::words::{self, counted, grouped};
 use crate::kit::{Empty, Heading, Section, time};
 use crate::visit::Visit;
@@ -50,7 +51,7 @@ pub async fn show(visit: Visit, Path(number): Path<String>, Query(Place { from }
         .map(|_| view! { <a class="button" href=format!("{address}/json")>"Exact JSON"</a> });
     let content = match transcript {
         Some(transcript) => exchange(transcript, from, &address),
-        None => view! { <Empty icon="waiting" text=GONE /> }.into_any(),
+        None => view! { <Empty icon="waiting" text=GONE /> }.rendered(),
     };
     let linked = (!linked.is_empty())
         .then(|| view! { <Section id="linked" heading="Linked sessions">{sessions::list(linked)}</Section> });
@@ -82,7 +83,7 @@ fn facts(SessionSummary { tier, connection, model, spent, .. }: SessionSummary) 
         ),
         ("Cost", amount(spent)),
     ];
-    view! { <dl class="facts summary">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd>{value}</dd> })}</dl> }.into_any()
+    view! { <dl class="facts summary">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd>{value}</dd> })}</dl> }.rendered()
 }
 
 fn exchange(Completion { system, tools, turns, .. }: Completion, from: usize, address: &str) -> AnyView {
@@ -110,10 +111,10 @@ fn exchange(Completion { system, tools, turns, .. }: Completion, from: usize, ad
     let first =
         (from > 0).then(|| view! { <p><a href=format!("{address}#turns")>"Back to the first turn"</a></p> });
     view! {
-        <Section id="prefix" heading="Sent with every call">{prefix.into_any()}</Section>
+        <Section id="prefix" heading="Sent with every call">{prefix.rendered()}</Section>
         <Section id="turns" heading="Turns"><div class="stack">{first} {shown}</div>{later}</Section>
     }
-    .into_any()
+    .rendered()
 }
 
 fn turn(turn: Turn) -> AnyView {
@@ -123,7 +124,7 @@ fn turn(turn: Turn) -> AnyView {
         Turn::ToolResults(results) => {
             let result =
                 |ToolResult { name, text, .. }| folded(format!("Result of “{}”", words::deed(&name)), &text);
-            ("card turn", "Sent to the model", results.into_iter().map(result).collect_view().into_any())
+            ("card turn", "Sent to the model", results.into_iter().map(result).collect_view().rendered())
         }
         Turn::Assistant(Said { text, calls, .. }) => {
             let call = |ToolCall { name, arguments, .. }| {
@@ -133,11 +134,11 @@ fn turn(turn: Turn) -> AnyView {
             (
                 "card turn answer",
                 "The model said",
-                (words, calls.into_iter().map(call).collect_view()).into_any(),
+                (words, calls.into_iter().map(call).collect_view()).rendered(),
             )
         }
     };
-    view! { <div class=class><p class="eyebrow">{heading}</p>{content}</div> }.into_any()
+    view! { <div class=class><p class="eyebrow">{heading}</p>{content}</div> }.rendered()
 }
 
 /// A model reads characters that a person cannot see, so those are spelt out.
@@ -149,5 +150,5 @@ fn exactly(text: &str) -> AnyView {
     let cut = (start.len() < text.len()).then(|| {
         view! { <p class="small">{format!("{} more bytes are in the exact JSON.", grouped((text.len() - start.len()) as u64))}</p> }
     });
-    view! { <div class="verbatim exact" dir="auto">{shown}</div>{cut} }.into_any()
+    view! { <div class="verbatim exact" dir="auto">{shown}</div>{cut} }.rendered()
 }

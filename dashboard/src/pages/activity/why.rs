@@ -8,7 +8,7 @@ use matins_domain::{Mention, Result};
 
 use super::{messages, sessions};
 use crate::failure::{Failed, Page};
-use crate::kit::{Heading, Section, words};
+use crate::kit::{Heading, Rendered, Section, words};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit, Path(id): Path<String>) -> Page {
@@ -58,7 +58,7 @@ fn reasons(why: &Explanation, mentions: &[Mention]) -> AnyView {
         let line = ids().fold(line.to_owned(), |line, id| line.replace(&format!(" {id} "), " "));
         view! { <li dir="auto">{words::plain(&line)}</li> }
     };
-    view! { <ol class="card reasons">{lines.into_iter().map(reason).collect_view()}</ol> }.into_any()
+    view! { <ol class="card reasons">{lines.into_iter().map(reason).collect_view()}</ol> }.rendered()
 }
 
 /// Its line in the explanation also has the reason for which it was told.
@@ -70,5 +70,5 @@ fn item(mention: &Mention, explanation: &str) -> AnyView {
         _ => format!("/items/{}", mention.id),
     };
     let (line, kind) = (line.to_owned(), words::capital(&mention.kind));
-    view! { <li><a class="grow" href=address><span class="line" dir="auto">{line}</span><span class="small">{kind}</span></a></li> }.into_any()
+    view! { <li><a class="grow" href=address><span class="line" dir="auto">{line}</span><span class="small">{kind}</span></a></li> }.rendered()
 }

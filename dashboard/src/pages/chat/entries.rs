@@ -6,6 +6,7 @@ use matins_actions::{LiveTurn, Step};
 use matins_domain::kind;
 use matins_domain::text::one_line;
 
+use crate::kit::Rendered;
 use crate::kit::words::counted;
 use crate::kit::{Act, Verbatim, time};
 
@@ -37,16 +38,16 @@ pub fn Entries(entries: Vec<Spoken>) -> impl IntoView {
         let id = format!("entry-{}", entry.number);
         view! { <div id=id>{stamp.map(|stamp| view! { <p class="rule">{stamp}</p> })} {said(entry)}</div> }
     });
-    view! { <div id="entries" class="entries" role="log" aria-label="Conversation">{rows.collect_view()}</div> }.into_any()
+    view! { <div id="entries" class="entries" role="log" aria-label="Conversation">{rows.collect_view()}</div> }.rendered()
 }
 
 fn said(Spoken { kind, text, steps, undo, sources, .. }: Spoken) -> AnyView {
     let speaker = |name: &'static str| view! { <span class="unseen">{name}</span> };
     match kind.as_str() {
-        kind::SUMMARY => text.is_empty().then(|| view! { <p class="rule">"A fresh start"</p> }).into_any(),
-        kind::OWNER | kind::COMMAND => view! { <div class="own">{speaker("You: ")}<Verbatim text /></div> }.into_any(),
+        kind::SUMMARY => text.is_empty().then(|| view! { <p class="rule">"A fresh start"</p> }).rendered(),
+        kind::OWNER | kind::COMMAND => view! { <div class="own">{speaker("You: ")}<Verbatim text /></div> }.rendered(),
         kind::QUOTED => {
-            view! { <details class="own fold"><summary dir="auto">{one_line(&text, 60)}</summary><Verbatim text /></details> }.into_any()
+            view! { <details class="own fold"><summary dir="auto">{one_line(&text, 60)}</summary><Verbatim text /></details> }.rendered()
         }
         _ => {
             let is_answer = [kind::MODEL, kind::REPLY].contains(&kind.as_str());
@@ -69,7 +70,7 @@ fn said(Spoken { kind, text, steps, undo, sources, .. }: Spoken) -> AnyView {
                     {(!undo.is_empty()).then(|| view! { <Act action="/chat/say" with=[("text", format!("/undo {ids}"))] label="Undo" /> })}
                 </div>
             }
-            .into_any()
+            .rendered()
         }
     }
 }
@@ -82,7 +83,7 @@ fn step_list(steps: Vec<Step>) -> AnyView {
         },
         None => format!("Used {}", tool.replace('_', " ")),
     };
-    view! { <ul class="steps">{steps.into_iter().map(|step| view! { <li dir="auto">{in_words(step)}</li> }).collect_view()}</ul> }.into_any()
+    view! { <ul class="steps">{steps.into_iter().map(|step| view! { <li dir="auto">{in_words(step)}</li> }).collect_view()}</ul> }.rendered()
 }
 
 /// It stays out of the log, which would read every word aloud as it comes.

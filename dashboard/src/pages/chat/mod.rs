@@ -14,7 +14,7 @@ use serde::Deserialize;
 use self::entries::{Entries, Live};
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Act, ApprovalCard, Explained, Icon, in_textarea};
+use crate::kit::{Act, ApprovalCard, Explained, Icon, Rendered, in_textarea};
 use crate::visit::Visit;
 
 const PAGE: u32 = 40;
@@ -80,9 +80,9 @@ fn Opening(has_model: bool) -> impl IntoView {
         view! { <Act action="/chat/say" with=[("text", text.to_owned())] label /> }
     };
     let (note, suggestions) = match has_model {
-        true => (view! { "Ask about your mail and calendar, or say how Matins should behave." }.into_any(), WITH_MODEL),
+        true => (view! { "Ask about your mail and calendar, or say how Matins should behave." }.rendered(), WITH_MODEL),
         false => (
-            view! { "Commands and reminders work already. For the rest, " <a href="/setup/model">"connect a model"</a> "." }.into_any(),
+            view! { "Commands and reminders work already. For the rest, " <a href="/setup/model">"connect a model"</a> "." }.rendered(),
             WITHOUT_MODEL,
         ),
     };

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use matins_domain::{Failure, Field, Input};
 
-use crate::kit::{Explained, Sentence, Verbatim, draft};
+use crate::kit::{Explained, Rendered, Sentence, Verbatim, draft};
 
 /// What ties a control to the words around it.
 pub struct Ties {
@@ -30,24 +30,24 @@ pub fn labelled(
             <div class="aids" id=described_by>{error.map(refusal)} {hints}</div>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 pub fn refusal(failure: Failure) -> AnyView {
-    view! { <p class="error" role="alert"><Explained failure /></p> }.into_any()
+    view! { <p class="error" role="alert"><Explained failure /></p> }.rendered()
 }
 
 /// A sentence of an integration's, with its commands as code or its web addresses as links.
 pub fn told(sentence: &str) -> AnyView {
     let text = sentence.to_owned();
     match text.contains("https://") && !text.contains('`') {
-        true => view! { <Verbatim text /> }.into_any(),
-        false => view! { <Sentence text /> }.into_any(),
+        true => view! { <Verbatim text /> }.rendered(),
+        false => view! { <Sentence text /> }.rendered(),
     }
 }
 
 pub fn hidden(name: &'static str, value: impl ToString) -> AnyView {
-    view! { <input type="hidden" name=name value=value.to_string() /> }.into_any()
+    view! { <input type="hidden" name=name value=value.to_string() /> }.rendered()
 }
 
 /// Each option is a value and a label.
@@ -59,7 +59,7 @@ pub fn select(
 ) -> AnyView {
     let options = draft::options(options.into_iter().collect(), chosen);
     view! { <select id=ties.id name=name aria-describedby=ties.described_by aria-invalid=ties.invalid>{options}</select> }
-        .into_any()
+        .rendered()
 }
 
 /// One of a few things to choose from, as a row of a `.picks`.
@@ -71,7 +71,7 @@ pub fn pick(name: &'static str, value: String, label: String, detail: String, is
             <span class="small">{detail}</span>
         </label>
     }
-    .into_any()
+    .rendered()
 }
 
 /// `name` is what it is sent as.
@@ -103,6 +103,6 @@ pub fn described(
                 aria-invalid=ties.invalid
             />
         }
-        .into_any()
+        .rendered()
     })
 }

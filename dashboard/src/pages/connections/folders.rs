@@ -8,17 +8,18 @@ use matins_domain::{Id, Result};
 
 use super::fields::refusal;
 use crate::kit::Icon;
+use crate::kit::Rendered;
 
 const FORM: &str = "browsing";
 
 /// The form that every button of the browser sends, with the fields that the page needs besides.
 pub fn browsing(fields: AnyView) -> AnyView {
-    view! { <form id=FORM data-instant hidden>{fields}</form> }.into_any()
+    view! { <form id=FORM data-instant hidden>{fields}</form> }.rendered()
 }
 
 pub fn browse_button() -> AnyView {
     view! { <button form=FORM name="browse" value="~"><Icon name="folder" />"Browse folders"</button> }
-        .into_any()
+        .rendered()
 }
 
 /// `choose` gives the form that takes the folder.
@@ -26,15 +27,15 @@ pub fn browser(listing: Result<FolderListing>, choose: impl FnOnce(&Path) -> Any
     let FolderListing { path, names, has_more } = match listing {
         Ok(listing) => listing,
         Err(failure) => {
-            return view! { <div class="stack">{refusal(failure)}<div class="row">{browse_button()}</div></div> }.into_any();
+            return view! { <div class="stack">{refusal(failure)}<div class="row">{browse_button()}</div></div> }.rendered();
         }
     };
     let to = |path: &Path, label: AnyView| {
         view! { <li><button form=FORM name="browse" value=path.display().to_string()>{label}</button></li> }
-            .into_any()
+            .rendered()
     };
     let crumb =
-        |path: &Path| to(path, path.file_name().unwrap_or(path.as_os_str()).display().to_string().into_any());
+        |path: &Path| to(path, path.file_name().unwrap_or(path.as_os_str()).display().to_string().rendered());
     let mut crumbs: Vec<AnyView> = path.ancestors().map(crumb).collect();
     crumbs.reverse();
     let note = match (names.is_empty(), has_more) {
@@ -43,7 +44,7 @@ pub fn browser(listing: Result<FolderListing>, choose: impl FnOnce(&Path) -> Any
         _ => None,
     };
     let row = |name: String| {
-        to(&path.join(&name), view! { <Icon name="folder" /><span dir="auto">{name}</span> }.into_any())
+        to(&path.join(&name), view! { <Icon name="folder" /><span dir="auto">{name}</span> }.rendered())
     };
     // An id of its own has each folder's list start at the top.
     let id = format!("in-{}", Id::of(&[path.as_os_str().as_encoded_bytes()]));
@@ -57,5 +58,5 @@ pub fn browser(listing: Result<FolderListing>, choose: impl FnOnce(&Path) -> Any
             <div class="row">{choose(&path)}<button class="quiet" form=FORM>"Cancel"</button></div>
         </section>
     }
-    .into_any()
+    .rendered()
 }

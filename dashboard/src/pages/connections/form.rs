@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::attempt::{Attempt, Stage};
 use super::fields::{described, hidden, refusal, told};
 use super::{folders, questions};
-use crate::kit::{Act, Icon};
+use crate::kit::{Act, Icon, Rendered};
 
 const NAME: Field = Field::new("name", "Name", Input::Text, "What to call this connection").advanced();
 
@@ -64,11 +64,11 @@ impl Connecting {
             (Stage::Pairing(pairing), _) => return questions::pairing(number, pairing),
             (_, Some(listing)) => folders::browser(listing, |path| {
                 let target = hidden(Field::TARGET, path.display());
-                view! { <form method="post">{kind()}{target}<button class="primary">"Connect this folder"</button></form> }.into_any()
+                view! { <form method="post">{kind()}{target}<button class="primary">"Connect this folder"</button></form> }.rendered()
             }),
-            (_, None) => (suggested(description, suggestions), first_form(&attempt, failure)).into_any(),
+            (_, None) => (suggested(description, suggestions), first_form(&attempt, failure)).rendered(),
         };
-        (folders::browsing(kind()), content).into_any()
+        (folders::browsing(kind()), content).rendered()
     }
 }
 
@@ -83,7 +83,7 @@ pub fn connected(attempt: Option<&Attempt>) -> Option<AnyView> {
             <div class="grow"><strong>{news}</strong>{said}</div>
         </div>
     };
-    Some(notice.into_any())
+    Some(notice.rendered())
 }
 
 /// Integrations word their fixes for the command line. Here an option is a field, and trying again needs no command.
@@ -105,12 +105,12 @@ fn suggested(description: &Description, suggestions: Vec<Suggestion>) -> AnyView
             view! { <Act action=HERE with label="Use" about=title.clone() look="tinted" /> }
         });
         let words = view! { <div class="grow"><span class="line">{title.clone()}</span><span class="small">{detail.clone()}</span></div> };
-        view! { <li>{words}{choose}</li> }.into_any()
+        view! { <li>{words}{choose}</li> }.rendered()
     };
     let group = |group: &[Suggestion]| {
-        view! { <div><h2>{group[0].group}</h2><ul class="list">{group.iter().map(row).collect_view()}</ul></div> }.into_any()
+        view! { <div><h2>{group[0].group}</h2><ul class="list">{group.iter().map(row).collect_view()}</ul></div> }.rendered()
     };
-    suggestions.chunk_by(|one, next| one.group == next.group).map(group).collect_view().into_any()
+    suggestions.chunk_by(|one, next| one.group == next.group).map(group).collect_view().rendered()
 }
 
 /// The page that a form is on.
@@ -148,12 +148,12 @@ fn first_form(attempt: &Attempt, failure: Option<Failure>) -> AnyView {
         <form class="card connect" id=format!("connect-{}", description.kind) method="post">
             {hidden("kind", description.kind)}
             {placed(Place::Main)}
-            {more.into_any()}
+            {more.rendered()}
             {failure.clone().filter(|_| at_fault.is_none()).map(refusal)}
             <div class="row">{questions::connect_button()}{can_browse.then(folders::browse_button)}{questions::checking()}</div>
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 /// What was typed into a field, unless it may hold a secret.

@@ -24,7 +24,7 @@ use self::form::{Connecting, Wish, connected};
 use self::rows::{Row, icon, removal};
 use super::Routes;
 use crate::failure::{Failed, Page};
-use crate::kit::{Empty, Heading, Icon, Section};
+use crate::kit::{Empty, Heading, Icon, Rendered, Section};
 use crate::visit::{Flash, Visit};
 
 const GROUPS: [(&str, &str, Purpose); 4] = [
@@ -72,20 +72,20 @@ async fn show(visit: Visit, Extension(attempts): Extension<Attempts>, Query(wish
 
 fn listed(id: &'static str, heading: &'static str, rows: Vec<AnyView>) -> Option<AnyView> {
     (!rows.is_empty())
-        .then(|| view! { <Section id heading><ul class="list healths">{rows}</ul></Section> }.into_any())
+        .then(|| view! { <Section id heading><ul class="list healths">{rows}</ul></Section> }.rendered())
 }
 
 fn kept_row(name: String) -> AnyView {
     let delete = removal(&name, "Delete its data…");
     let words = view! { <div class="grow"><strong>{name}</strong><span class="small">"No longer synced, and never shown to a remote model"</span></div> };
-    view! { <li><Icon name="book" />{words}{delete}</li> }.into_any()
+    view! { <li><Icon name="book" />{words}{delete}</li> }.rendered()
 }
 
 fn kind(description: &Description) -> AnyView {
     let Description { kind, topic, title, about, .. } = *description;
     let words =
         view! { <span class="grow"><strong>{title}</strong><span class="small">{about}</span></span> };
-    view! { <a href=format!("/connections/add/{kind}")><Icon name=icon(topic) />{words}</a> }.into_any()
+    view! { <a href=format!("/connections/add/{kind}")><Icon name=icon(topic) />{words}</a> }.rendered()
 }
 
 async fn add(
@@ -109,7 +109,7 @@ async fn add(
 }
 
 fn way_back() -> AnyView {
-    view! { <a class="way-back" href="/connections"><Icon name="back" />"All connections"</a> }.into_any()
+    view! { <a class="way-back" href="/connections"><Icon name="back" />"All connections"</a> }.rendered()
 }
 
 #[derive(Deserialize)]

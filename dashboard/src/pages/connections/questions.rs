@@ -5,7 +5,7 @@ use matins_domain::{Choice, Failure, Field, Offer, Pairing, Place};
 use qrcodegen::{QrCode, QrCodeEcc};
 
 use super::fields::{described, hidden, labelled, pick, select, told};
-use crate::kit::{Icon, web_link};
+use crate::kit::{Icon, Rendered, web_link};
 
 /// More than this many go into a menu.
 const MOST_PICKS: usize = 12;
@@ -21,16 +21,16 @@ fn question(id: &'static str, number: i64, content: AnyView, onward: AnyView) ->
             <div class="row">{onward}<button class="quiet" name="back">"Cancel"</button>{checking()}</div>
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 pub fn connect_button() -> AnyView {
-    view! { <button class="primary">"Connect"</button> }.into_any()
+    view! { <button class="primary">"Connect"</button> }.rendered()
 }
 
 /// Seen only while its form is being sent.
 pub fn checking() -> AnyView {
-    view! { <span class="small waiting checking">"Checking…"</span> }.into_any()
+    view! { <span class="small waiting checking">"Checking…"</span> }.rendered()
 }
 
 pub fn secret(
@@ -46,7 +46,7 @@ pub fn secret(
         <div class="said">{said}<div>{format!("Enter {what}.")}</div></div>
         {described(Field::SECRET, &field, "", error, true)}
     };
-    question("secret", number, content.into_any(), connect_button())
+    question("secret", number, content.rendered(), connect_button())
 }
 
 pub fn choice(number: i64, Choice { label, hint, offers }: Choice) -> AnyView {
@@ -59,7 +59,7 @@ pub fn choice(number: i64, Choice { label, hint, offers }: Choice) -> AnyView {
         let row = |(place, it): (usize, Offer)| pick("chosen", it.value, it.label, it.detail, place == 0);
         let rows = offers.into_iter().enumerate().map(row).collect_view();
         view! { <fieldset class="field"><legend>{label}</legend><div class="picks">{rows}</div><p class="small">{hint}</p></fieldset> }
-            .into_any()
+            .rendered()
     };
     question("choice", number, content, connect_button())
 }
@@ -78,7 +78,7 @@ pub fn pairing(number: i64, Pairing { link, code, recipient, .. }: Pairing) -> A
         </div>
     };
     let open = web_link(&link, Some("button"), view! { <Icon name="chat" />"Open on this device" });
-    question("pairing", number, content.into_any(), open.into_any())
+    question("pairing", number, content.rendered(), open.rendered())
 }
 
 /// Dark on white in either theme, since not every scanner reads it inverted.
@@ -88,5 +88,5 @@ fn qr_code(link: &str) -> Option<AnyView> {
     let strokes: String =
         modules.filter(|(x, y)| code.get_module(*x, *y)).map(|(x, y)| format!("M{x} {y}.5h1")).collect();
     let square = format!("-{MARGIN} -{MARGIN} {0} {0}", code.size() + 2 * MARGIN);
-    Some(view! { <svg class="qr" viewBox=square role="img" aria-label="The pairing link as a QR code"><path d=strokes /></svg> }.into_any())
+    Some(view! { <svg class="qr" viewBox=square role="img" aria-label="The pairing link as a QR code"><path d=strokes /></svg> }.rendered())
 }

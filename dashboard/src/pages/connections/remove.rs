@@ -13,6 +13,7 @@ use super::rows::Row;
 use super::{Named, way_back};
 use crate::failure::{Failed, Page};
 use crate::kit::Heading;
+use crate::kit::Rendered;
 use crate::visit::Visit;
 
 const DELETE: &str = "Its items leave search and the brief. The originals are not touched.";
@@ -38,7 +39,7 @@ pub(super) async fn ask(visit: Visit, Query(Named { name }): Query<Named>) -> Pa
     };
     Ok(visit.page(
         "Remove a connection",
-        view! { <div class="step">{way_back()}<Heading title lede />{form.into_any()}</div> },
+        view! { <div class="step">{way_back()}<Heading title lede />{form.rendered()}</div> },
     ))
 }
 
@@ -48,7 +49,7 @@ fn choice() -> AnyView {
     };
     let rows = [row(false, "Delete Matins's copy", DELETE), row(true, "Keep its items", KEEP)];
     view! { <fieldset class="field"><legend>"And what was read from it?"</legend><div class="picks tall">{rows}</div></fieldset> }
-        .into_any()
+        .rendered()
 }
 
 pub async fn remove(visit: Visit, Form(disconnect): Form<Disconnect>) -> Redirect {

@@ -6,7 +6,7 @@ use matins_actions::read::{ConnectionState, Connections};
 use matins_domain::{Description, Failure, Purpose, Result, Topic};
 
 use super::form::reworded;
-use crate::kit::{Act, Explained, Icon, Menu, Sentence, time};
+use crate::kit::{Act, Explained, Icon, Menu, Rendered, Sentence, time};
 
 const SET_ASIDE_SHOWN: usize = 10;
 
@@ -71,7 +71,7 @@ impl Row {
             <li id=format!("connection-{}", state.name)>
                 <Icon name=self.description.map_or("plug", |description| icon(description.topic)) />
                 <div class="grow">
-                    <div class="row"><strong>{state.name.clone()}</strong>{badges.into_any()}</div>
+                    <div class="row"><strong>{state.name.clone()}</strong>{badges.rendered()}</div>
                     <span class="small">{facts.join(" · ")}</span>
                     {self.progress()}
                     {self.remarks()}
@@ -79,7 +79,7 @@ impl Row {
                 {buttons}
             </li>
         }
-        .into_any()
+        .rendered()
     }
 
     fn progress(&self) -> Option<AnyView> {
@@ -88,7 +88,7 @@ impl Row {
         let count = progress.map(|progress| format!("{} of {}", progress.done, progress.total));
         let label = format!("Reading {}", self.state.name);
         self.is_reading().then(|| {
-            view! { <div class="reading small" data-poll><progress value=done max=total aria-label=label></progress>{count}</div> }.into_any()
+            view! { <div class="reading small" data-poll><progress value=done max=total aria-label=label></progress>{count}</div> }.rendered()
         })
     }
 
@@ -111,13 +111,13 @@ impl Row {
             {held_back.clone().map(|text| view! { <p class="small"><Sentence text /></p> })}
             {unread}
         }
-        .into_any()
+        .rendered()
     }
 
     pub fn buttons(&self) -> AnyView {
         let ConnectionState { name, kind, local_only, needs_sign_in, target, .. } = &self.state;
         let act = |action, label: &str, look| {
-            view! { <Act action with=[("name", name.clone())] label=label.to_owned() about=name.clone() look /> }.into_any()
+            view! { <Act action with=[("name", name.clone())] label=label.to_owned() about=name.clone() look /> }.rendered()
         };
         let is_on_disk = target.as_ref().is_some_and(|target| std::path::Path::new(target).is_absolute());
         let has_secret =
@@ -128,7 +128,7 @@ impl Row {
                     <button class=look name="again" value=name.clone() aria-label=format!("Sign in again: {name}")>"Sign in again"</button>
                 </form>
             }
-            .into_any()
+            .rendered()
         };
         let for_sources = self.is_source().then(|| {
             let label = if *local_only { "Allow remote models" } else { "Keep from remote models" };
@@ -141,10 +141,10 @@ impl Row {
         let test = |is_wanted: bool| is_wanted.then(|| act("check_connection", "Test", ""));
         let first = test(!needs_sign_in).unwrap_or_else(|| sign_in("primary"));
         let more = (test(*needs_sign_in), for_sources, (has_secret && !needs_sign_in).then(|| sign_in("")))
-            .into_any();
+            .rendered();
         let remove = removal(name, "Remove…");
         let about = name.clone();
-        view! { <div class="row buttons">{first}<Menu about>{more}{remove}</Menu></div> }.into_any()
+        view! { <div class="row buttons">{first}<Menu about>{more}{remove}</Menu></div> }.rendered()
     }
 }
 
@@ -160,5 +160,5 @@ fn in_words(target: &str) -> String {
 pub fn removal(name: &str, label: &'static str) -> AnyView {
     let spoken = format!("{label}: {name}");
     view! { <form action="/connections/remove" class="act" data-leave><button class="danger" name="name" value=name.to_owned() aria-label=spoken>{label}</button></form> }
-        .into_any()
+        .rendered()
 }

@@ -18,7 +18,7 @@ use self::reply::Reply;
 use self::thread::Mails;
 use super::Routes;
 use crate::failure::Failed;
-use crate::kit::{Act, Icon, Markdown, Verbatim, page_address, title_or_placeholder, web_link};
+use crate::kit::{Act, Icon, Markdown, Rendered, Verbatim, page_address, title_or_placeholder, web_link};
 use crate::visit::Visit;
 
 /// As far ahead as a loop can point.
@@ -49,9 +49,9 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> 
     let title = title_or_placeholder(&one_line(title, 300));
     let tools = view! { <Tools id is_mail=!mails.is_empty() other=others.first().cloned() rule /> };
     let (body, reply) = match mails.is_empty() {
-        true => (view! { <Item item from occurrence /> }.into_any(), None),
+        true => (view! { <Item item from occurrence /> }.rendered(), None),
         false => (
-            view! { <Mails opened=id mails /> }.into_any(),
+            view! { <Mails opened=id mails /> }.rendered(),
             Some(view! { <Reply visit=visit.clone() id others subject=reply_subject has_model /> }),
         ),
     };
@@ -100,7 +100,7 @@ fn Tools(id: Id, is_mail: bool, other: Option<Person>, rule: Option<SenderRule>)
             <a class="button quiet" href=format!("/activity/why/{id}")>"Why was I (not) told?"</a>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 fn open_loop(open: Loop) -> AnyView {
@@ -111,7 +111,7 @@ fn open_loop(open: Loop) -> AnyView {
             <Act action="done" with=[("id", open.id.to_string())] label="Done" about=open.line.clone() />
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// A name is whatever its sender chose, so it never stands without the address.
@@ -121,13 +121,13 @@ fn person(person: &Person) -> AnyView {
         {(!name.is_empty()).then(|| view! { <bdi class="name">{name}</bdi> " " })}
         <bdi class="address">{one_line(&person.address, 254)}</bdi>
     }
-    .into_any()
+    .rendered()
 }
 
 /// Without those that have no value.
 fn facts(facts: impl IntoIterator<Item = (&'static str, Option<AnyView>)>) -> AnyView {
     let fact = |(name, value): (_, Option<AnyView>)| Some(view! { <dt>{name}</dt> <dd>{value?}</dd> });
-    view! { <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl> }.into_any()
+    view! { <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl> }.rendered()
 }
 
 #[component]
@@ -143,16 +143,16 @@ fn Item(item: Shown, from: Option<Person>, occurrence: Option<Event>) -> impl In
     let path = found.path.filter(|_| found.kind == "note");
     let text = match path.as_ref().is_some_and(|path| path.ends_with(".md")) {
         _ if text.trim().is_empty() => None,
-        true => Some(view! { <Markdown text /> }.into_any()),
-        false => Some(view! { <Verbatim text /> }.into_any()),
+        true => Some(view! { <Markdown text /> }.rendered()),
+        false => Some(view! { <Verbatim text /> }.rendered()),
     };
     let facts = facts([
         (author, from.as_ref().map(person)),
-        (date, Some(when.into_any())),
-        ("File", path.map(IntoAny::into_any)),
+        (date, Some(when.rendered())),
+        ("File", path.map(Rendered::rendered)),
         ("Link", link.and_then(|link| web_link(&link, None, link.clone()))),
     ]);
-    view! { <div class="card letter">{facts} {text}</div> }.into_any()
+    view! { <div class="card letter">{facts} {text}</div> }.rendered()
 }
 
 fn extent(event: &Event) -> String {

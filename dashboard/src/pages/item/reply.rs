@@ -5,7 +5,7 @@ use matins_domain::text::one_line;
 use matins_domain::{Id, Person};
 
 use crate::forms::OWN_FAILURE;
-use crate::kit::{Act, Explained, Section, in_textarea};
+use crate::kit::{Act, Explained, Rendered, Section, in_textarea};
 use crate::visit::Visit;
 
 const FORM: &str = "answer";
@@ -29,7 +29,7 @@ pub fn Reply(visit: Visit, id: Id, others: Vec<Person>, subject: String, has_mod
             <input id="subject" name="subject" dir="auto" value=visit.typed(FORM, "subject").unwrap_or(subject) />
         </div>
     }
-    .into_any();
+    .rendered();
     let body = in_textarea(&visit.typed(FORM, "body").unwrap_or_default());
     let refusal = visit.refusal(FORM).cloned();
     let refusal = refusal.map(|failure| view! { <p class="error" role="alert"><Explained failure /></p> });
@@ -52,5 +52,5 @@ pub fn Reply(visit: Visit, id: Id, others: Vec<Person>, subject: String, has_mod
             {ask}
         </Section>
     }
-    .into_any()
+    .rendered()
 }

@@ -6,7 +6,7 @@ use matins_domain::text::one_line;
 use matins_domain::{Id, Person};
 
 use super::{facts, person};
-use crate::kit::{Verbatim, time};
+use crate::kit::{Rendered, Verbatim, time};
 
 const MOST_LISTED: usize = 20;
 /// As many as the `thread` action gives.
@@ -17,33 +17,33 @@ pub fn Mails(opened: Id, mails: Vec<ThreadMail>) -> impl IntoView {
     let note = (mails.len() >= MOST_MAILS)
         .then(|| view! { <p class="small">{format!("These are the latest {MOST_MAILS} mails of the thread. Search finds any others.")}</p> });
     let rows = mails.into_iter().map(|mail| row(mail.id == opened, mail));
-    view! { {note} <div id="mails" class="mails">{rows.collect_view()}</div> }.into_any()
+    view! { {note} <div id="mails" class="mails">{rows.collect_view()}</div> }.rendered()
 }
 
 fn row(is_open: bool, mail: ThreadMail) -> AnyView {
     let ThreadMail { id, from, to, cc, time, attachments, is_draft, snippet, parts } = mail;
     let head = view! {
         <span class="from">
-            <span>{from.as_ref().map_or_else(|| "No sender".into_any(), person)}</span>
+            <span>{from.as_ref().map_or_else(|| "No sender".rendered(), person)}</span>
             {is_draft.then(|| view! { <span class="badge accent">"Draft"</span> })}
             <time class="small" datetime=time.clone()>{time::format(&time, "%-d %b %Y, %H:%M")}</time>
         </span>
     }
-    .into_any();
+    .rendered();
     let Some(parts) = parts else {
         return view! { <a id=format!("mail-{id}") href=format!("/items/{id}#mail-{id}")>{head}</a> }
-            .into_any();
+            .rendered();
     };
     let people = |people: &[Person]| listed(people, person);
-    let attached = listed(&attachments, |name| view! { <bdi>{one_line(name, 120)}</bdi> }.into_any());
+    let attached = listed(&attachments, |name| view! { <bdi>{one_line(name, 120)}</bdi> }.rendered());
     // A mail that only passes another on has nothing else to show.
     let is_all_quoted = parts.iter().all(|part| part.is_quoted);
     let part = |Part { is_quoted, text }| match is_quoted && !is_all_quoted {
         true => {
             view! { <details class="fold quoted"><summary>"Quoted text"</summary><Verbatim text /></details> }
-                .into_any()
+                .rendered()
         }
-        false => view! { <Verbatim text /> }.into_any(),
+        false => view! { <Verbatim text /> }.rendered(),
     };
     view! {
         <details id=format!("mail-{id}") open=is_open>
@@ -55,12 +55,12 @@ fn row(is_open: bool, mail: ThreadMail) -> AnyView {
             </div>
         </details>
     }
-    .into_any()
+    .rendered()
 }
 
 fn listed<T>(entries: &[T], show: impl Fn(&T) -> AnyView) -> Option<AnyView> {
     let shown = entries.iter().take(MOST_LISTED).enumerate();
     let shown = shown.map(|(place, entry)| ((place > 0).then_some(", "), show(entry))).collect_view();
     let more = (entries.len() > MOST_LISTED).then(|| format!(" and {} more", entries.len() - MOST_LISTED));
-    (!entries.is_empty()).then(|| (shown, more).into_any())
+    (!entries.is_empty()).then(|| (shown, more).rendered())
 }

@@ -9,7 +9,7 @@ use matins_actions::read::{Clash, Clashes, Clashing, PageText, Pages};
 use serde::Deserialize;
 
 use crate::failure::Page;
-use crate::kit::{Explained, Markdown, Problem, Wiki, in_textarea, page_address};
+use crate::kit::{Explained, Markdown, Problem, Rendered, Wiki, in_textarea, page_address};
 use crate::visit::{Flash, Visit};
 
 pub const FORM: &str = "editor";
@@ -18,7 +18,7 @@ pub async fn show(visit: &Visit, page: PageText, files: &[String]) -> AnyView {
     let PageText { file, text, too_long } = page;
     let refusal = visit.refusal(FORM).cloned();
     if let Some(failure) = too_long.filter(|_| refusal.is_none()) {
-        return view! { <Problem failure /> }.into_any();
+        return view! { <Problem failure /> }.rendered();
     }
     let [base, text] =
         ["base", "text"].map(|field| visit.typed(FORM, field).or(text.clone()).unwrap_or_default());
@@ -43,7 +43,7 @@ pub async fn show(visit: &Visit, page: PageText, files: &[String]) -> AnyView {
             </section>
         </div>
     }
-    .into_any();
+    .rendered();
     view! {
         <form id=FORM class="stack" method="post" action=address.clone() autocomplete="off" data-still data-guard>
             <input type="hidden" name="file" value=file />
@@ -54,14 +54,14 @@ pub async fn show(visit: &Visit, page: PageText, files: &[String]) -> AnyView {
             {panes}
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 fn choice(Clashing { clashes, seen }: Clashing) -> AnyView {
     let side = |heading: &'static str, text: String| {
         let text = if text.is_empty() { "(removed)".to_owned() } else { text };
         view! { <div><h2>{heading}</h2><div class="diff"><span dir="auto">{text}</span></div></div> }
-            .into_any()
+            .rendered()
     };
     let clash = |Clash { typed, on_disk }| view! { <div class="panes">{side("Yours", typed)} {side("On disk", on_disk)}</div> };
     view! {
@@ -75,7 +75,7 @@ fn choice(Clashing { clashes, seen }: Clashing) -> AnyView {
             </div>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 pub async fn save(visit: Visit, Path(file): Path<String>, Form(save): Form<SavePage>) -> Redirect {

@@ -5,7 +5,7 @@ use matins_actions::App;
 use matins_actions::read::{CHANGES_SHOWN, Diff, PageChange, PageChanges};
 use matins_domain::Result;
 
-use crate::kit::{Act, Empty, page_address, printable, time};
+use crate::kit::{Act, Empty, Rendered, page_address, printable, time};
 use crate::visit::Visit;
 
 const MOST_LINES: usize = 1000;
@@ -24,7 +24,7 @@ pub async fn show(visit: &Visit, file: &str, chosen: Option<i64>, newest: Option
         Ok((open.map(|open| app.as_owner().perform(Diff { version: open.version })).transpose()?, changes))
     };
     let (Some(open), changes) = visit.ask(read).await? else {
-        return Ok(view! { <Empty icon="waiting" text="There are no earlier versions" /> }.into_any());
+        return Ok(view! { <Empty icon="waiting" text="There are no earlier versions" /> }.rendered());
     };
     let address = page_address(file) + "?history";
     let stretch = newest.map(|newest| format!("&newest={newest}")).unwrap_or_default();
@@ -32,8 +32,8 @@ pub async fn show(visit: &Visit, file: &str, chosen: Option<i64>, newest: Option
         let (version, when) = (change.version, time::format(&change.time, "%a %-d %b %Y, %H:%M"));
         let is_current = place == 0 && newest.is_none();
         let restore = match is_current || change.is_empty {
-            true => is_current.then(|| view! { <span class="badge">"Latest"</span> }).into_any(),
-            false => view! { <Act action="restore" with=[("version#", version.to_string())] label="Restore" about=when.clone() /> }.into_any(),
+            true => is_current.then(|| view! { <span class="badge">"Latest"</span> }).rendered(),
+            false => view! { <Act action="restore" with=[("version#", version.to_string())] label="Restore" about=when.clone() /> }.rendered(),
         };
         let who = if change.is_empty { "Emptied or deleted" } else { author(change) };
         view! {
@@ -51,7 +51,7 @@ pub async fn show(visit: &Visit, file: &str, chosen: Option<i64>, newest: Option
         |last| view! { <a class="button" href=format!("{address}&newest={}", last.version - 1)>"Older"</a> },
     );
     let rows = changes.iter().enumerate().map(row).collect_view();
-    Ok(view! { <ol id="versions" class="list versions">{rows}</ol> <p class="pager">{older}</p> }.into_any())
+    Ok(view! { <ol id="versions" class="list versions">{rows}</ol> <p class="pager">{older}</p> }.rendered())
 }
 
 fn difference(unified: &str) -> AnyView {
@@ -59,10 +59,10 @@ fn difference(unified: &str) -> AnyView {
     // The first line says where the first passage is, and any later one of its kind parts two passages.
     let mut lines = text.lines().skip(1);
     let line = |line: &str| match line.chars().next() {
-        Some('+') => view! { <ins>{line.to_owned()}</ins> }.into_any(),
-        Some('-') => view! { <del>{line.to_owned()}</del> }.into_any(),
-        Some('@') => view! { <hr /> }.into_any(),
-        _ => view! { <span>{line.to_owned()}</span> }.into_any(),
+        Some('+') => view! { <ins>{line.to_owned()}</ins> }.rendered(),
+        Some('-') => view! { <del>{line.to_owned()}</del> }.rendered(),
+        Some('@') => view! { <hr /> }.rendered(),
+        _ => view! { <span>{line.to_owned()}</span> }.rendered(),
     };
     let shown = lines.by_ref().take(MOST_LINES).map(line).collect_view();
     let note = match shown.is_empty() {
@@ -71,5 +71,5 @@ fn difference(unified: &str) -> AnyView {
             .then_some("The rest is too long to show here."),
     };
     view! { <div class="diff">{shown} {note.map(|note| view! { <span class="small">{note}</span> })}</div> }
-        .into_any()
+        .rendered()
 }

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use self::tree::{Tree, folder_address};
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Empty, Heading, Markdown, Wiki, page_address};
+use crate::kit::{Empty, Heading, Markdown, Rendered, Wiki, page_address};
 use crate::visit::Visit;
 
 /// The longest page twice, with every byte escaped, and room to be told that it is too long.
@@ -78,12 +78,12 @@ fn title(file: &str) -> &str {
 fn reading(PageText { file, text, .. }: PageText, files: &[String]) -> AnyView {
     let (said, label) = match text {
         Some(text) if !text.trim().is_empty() => {
-            return view! { <Markdown text wiki=Wiki::new(&file, files) /> }.into_any();
+            return view! { <Markdown text wiki=Wiki::new(&file, files) /> }.rendered();
         }
         Some(_) => ("This page is empty", "Write something"),
         None => ("There is no such page yet", "Make this page"),
     };
-    view! { <Empty icon="note" text=said><a class="button primary" href=page_address(&file) + "?edit">{label}</a></Empty> }.into_any()
+    view! { <Empty icon="note" text=said><a class="button primary" href=page_address(&file) + "?edit">{label}</a></Empty> }.rendered()
 }
 
 /// The way from the top down to this folder.
@@ -94,5 +94,5 @@ fn Crumbs(#[prop(into)] folder: String) -> impl IntoView {
         path.push(name);
         view! { " / " <a href=folder_address(&path.join("/"))>{name.to_owned()}</a> }
     });
-    view! { <nav class="small crumbs" aria-label="Folders above"><a href="/memory">"Memory"</a>{crumbs.collect_view()}</nav> }.into_any()
+    view! { <nav class="small crumbs" aria-label="Folders above"><a href="/memory">"Memory"</a>{crumbs.collect_view()}</nav> }.rendered()
 }

@@ -14,7 +14,7 @@ use super::history::author;
 use super::tree::{Entry, Tree, entries, folder_address};
 use super::{Crumbs, title};
 use crate::failure::Failed;
-use crate::kit::{Empty, Explained, Heading, Icon, Section, encoded, page_address, time};
+use crate::kit::{Empty, Explained, Heading, Icon, Rendered, Section, encoded, page_address, time};
 use crate::pages::search::SearchField;
 use crate::visit::Visit;
 
@@ -75,7 +75,7 @@ fn NewPage(typed: String, refusal: Option<Failure>) -> impl IntoView {
             {error}
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 fn row(icon: &'static str, address: String, name: &str, note: Option<String>) -> AnyView {
@@ -86,7 +86,7 @@ fn row(icon: &'static str, address: String, name: &str, note: Option<String>) ->
             {note.map(|note| view! { <span class="small">{note}</span> })}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 fn recent(mut changes: Vec<PageChange>, files: &[String], now: &str) -> AnyView {
@@ -102,10 +102,10 @@ fn recent(mut changes: Vec<PageChange>, files: &[String], now: &str) -> AnyView 
     };
     let rows = changes.iter().map(describe).collect_view();
     let list = match changes.is_empty() {
-        true => view! { <Empty icon="book" text="Nothing has been written yet" /> }.into_any(),
-        false => view! { <ol class="list">{rows}</ol> }.into_any(),
+        true => view! { <Empty icon="book" text="Nothing has been written yet" /> }.rendered(),
+        false => view! { <ol class="list">{rows}</ol> }.rendered(),
     };
-    view! { <Section id="recent" heading="Changed lately">{list}</Section> }.into_any()
+    view! { <Section id="recent" heading="Changed lately">{list}</Section> }.rendered()
 }
 
 fn listing(files: &[String], Wish { q, folder, skip, .. }: &Wish) -> AnyView {
@@ -126,13 +126,13 @@ fn listing(files: &[String], Wish { q, folder, skip, .. }: &Wish) -> AnyView {
     };
     let rows = found.iter().skip(*skip).take(PAGE).map(describe).collect_view();
     let list = match rows.is_empty() {
-        false => view! { <ol class="list">{rows}</ol> }.into_any(),
+        false => view! { <ol class="list">{rows}</ol> }.rendered(),
         true if q.trim().is_empty() => {
-            view! { <Empty icon="folder" text="There are no pages here" /> }.into_any()
+            view! { <Empty icon="folder" text="There are no pages here" /> }.rendered()
         }
         true => {
             let address = format!("/search?kind=memory&q={}", encoded(q));
-            view! { <Empty icon="search" text="No page is named so"><a href=address>"Search their text"</a></Empty> }.into_any()
+            view! { <Empty icon="search" text="No page is named so"><a href=address>"Search their text"</a></Empty> }.rendered()
         }
     };
     let turn = |label: &'static str, skip: usize| {
@@ -146,5 +146,5 @@ fn listing(files: &[String], Wish { q, folder, skip, .. }: &Wish) -> AnyView {
             <p class="pager">{(*skip > 0).then(|| turn("Previous", skip.saturating_sub(PAGE)))} {(next < found.len()).then(|| turn("Next", next))}</p>
         </div>
     }
-    .into_any()
+    .rendered()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 
 use super::title;
-use crate::kit::{encoded, page_address};
+use crate::kit::{Rendered, encoded, page_address};
 
 const MOST_AT_THE_TOP: usize = 30;
 const MOST_IN_A_FOLDER: usize = 10;
@@ -44,7 +44,7 @@ pub fn entries<'a>(files: &[&'a str], folder: &str) -> Vec<Entry<'a>> {
 #[component]
 pub fn Tree(files: Vec<String>, #[prop(optional)] current: String) -> impl IntoView {
     let files: Vec<&str> = files.iter().map(String::as_str).collect();
-    view! { <nav id="tree" class="tree" aria-label="Files"><h2>"Pages"</h2>{level(&files, "", &current)}</nav> }.into_any()
+    view! { <nav id="tree" class="tree" aria-label="Files"><h2>"Pages"</h2>{level(&files, "", &current)}</nav> }.rendered()
 }
 
 fn level(files: &[&str], folder: &str, current: &str) -> AnyView {
@@ -58,17 +58,17 @@ fn level(files: &[&str], folder: &str, current: &str) -> AnyView {
         let (name, is_here) = (entry.name.to_owned(), is_on_the_way(&entry));
         let row = if entry.pages.is_empty() {
             view! { <a href=page_address(entry.path) aria-current=is_here.then_some("page")>{name}</a> }
-                .into_any()
+                .rendered()
         } else if is_here || folder.is_empty() {
             let below = level(&entry.pages, entry.path, current);
-            view! { <details open=is_here><summary>{name}</summary>{below}</details> }.into_any()
+            view! { <details open=is_here><summary>{name}</summary>{below}</details> }.rendered()
         } else {
-            view! { <a href=folder_address(entry.path)>{name} "/"</a> }.into_any()
+            view! { <a href=folder_address(entry.path)>{name} "/"</a> }.rendered()
         };
         view! { <li>{row}</li> }
     });
     let all = (count > most).then(
         || view! { <li><a class="all" href=folder_address(folder)>{format!("Show all {count}")}</a></li> },
     );
-    view! { <ul>{rows.collect_view()} {all}</ul> }.into_any()
+    view! { <ul>{rows.collect_view()} {all}</ul> }.rendered()
 }

@@ -11,7 +11,7 @@ use matins_actions::read::{Paused, Plans, RoutineKind, Timetable};
 
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Act, Empty, Heading, Icon, Section, Wish, time};
+use crate::kit::{Act, Empty, Heading, Icon, Rendered, Section, Wish, time};
 use crate::visit::Visit;
 
 const MOST_REMINDERS: usize = 20;
@@ -38,7 +38,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
         routines::list(&plans, RoutineKind::FollowUp),
     );
     let own = own.unwrap_or_else(|| {
-        view! { <Empty icon="waiting" text="None yet. A routine has a model look into something on a schedule, and report" /> }.into_any()
+        view! { <Empty icon="waiting" text="None yet. A routine has a model look into something on a schedule, and report" /> }.rendered()
     });
     let (reminders, new_reminder) = (reminders::list(&plans), reminders::new(&visit));
     let (new_routine, is_refused) = (routine::form(&visit, None), visit.refusal(routine::FORM).is_some());
@@ -50,7 +50,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
             {notices}
             <Section id="reminders" heading="Reminders"><div class="stack">{new_reminder} {reminders} {more}</div></Section>
             <Section id="built-in" heading="Built in">{built_in}</Section>
-            <Section id="own" heading="Your routines"><div class="stack">{own} {adding.into_any()}</div></Section>
+            <Section id="own" heading="Your routines"><div class="stack">{own} {adding.rendered()}</div></Section>
             {follow_ups.map(|list| view! { <Section id="follow-ups" heading="Follow-ups">{list}</Section> })}
         </div>
     }))
@@ -59,7 +59,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
 fn pause_menu() -> AnyView {
     let pauses = PAUSES
         .map(|(until, label)| view! { <Act action="pause" with=[("until", until.to_owned())] label /> });
-    view! { <details class="menu" id="pause-all"><summary class="button">"Pause everything"</summary><div>{pauses}</div></details> }.into_any()
+    view! { <details class="menu" id="pause-all"><summary class="button">"Pause everything"</summary><div>{pauses}</div></details> }.rendered()
 }
 
 fn until(pause: &Paused, now: &str) -> String {
@@ -74,11 +74,11 @@ fn notices(plans: &Plans) -> AnyView {
     let notice = |icon: &'static str, text: String, way: AnyView| {
         view! { <div class="notice"><Icon name=icon /><p>{text}</p>{way}</div> }
     };
-    let connect = || view! { <a class="button" href="/connections">"Connect one"</a> }.into_any();
+    let connect = || view! { <a class="button" href="/connections">"Connect one"</a> }.rendered();
     let paused = plans.pause.as_ref().map(|pause| {
         let text =
             format!("Everything is paused {}. Reminders and answers still come.", until(pause, &plans.now));
-        notice("waiting", text, view! { <Act action="resume" label="Resume everything" /> }.into_any())
+        notice("waiting", text, view! { <Act action="resume" label="Resume everything" /> }.rendered())
     });
     let no_channel = (!plans.has_channel).then(|| {
         notice(
@@ -95,5 +95,5 @@ fn notices(plans: &Plans) -> AnyView {
             connect(),
         )
     });
-    view! { <div class="stack" id="notices">{paused} {no_channel} {no_model}</div> }.into_any()
+    view! { <div class="stack" id="notices">{paused} {no_channel} {no_model}</div> }.rendered()
 }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use matins_actions::read::{PlannedReminder, Plans};
 use matins_domain::text::one_line;
 
+use crate::kit::Rendered;
 use crate::kit::draft::Draft;
 use crate::kit::{Act, Empty, Icon, Menu, time, words};
 use crate::visit::Visit;
@@ -28,9 +29,9 @@ pub fn new(visit: &Visit) -> AnyView {
 
 pub fn list(plans: &Plans) -> AnyView {
     if plans.reminders.is_empty() {
-        return view! { <Empty icon="check" text="No reminders are waiting" /> }.into_any();
+        return view! { <Empty icon="check" text="No reminders are waiting" /> }.rendered();
     }
-    view! { <ul class="list" id="reminder-list">{plans.reminders.iter().map(|reminder| row(reminder, &plans.now)).collect_view()}</ul> }.into_any()
+    view! { <ul class="list" id="reminder-list">{plans.reminders.iter().map(|reminder| row(reminder, &plans.now)).collect_view()}</ul> }.rendered()
 }
 
 fn row(PlannedReminder { id, text, due, rhythm }: &PlannedReminder, now: &str) -> AnyView {
@@ -57,5 +58,5 @@ fn row(PlannedReminder { id, text, due, rhythm }: &PlannedReminder, now: &str) -
             <Menu about>{snoozes}</Menu>
         </li>
     }
-    .into_any()
+    .rendered()
 }

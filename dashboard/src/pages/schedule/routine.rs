@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::routines;
 use crate::failure::{Failed, Page};
+use crate::kit::Rendered;
 use crate::kit::draft::Draft;
 use crate::kit::{Empty, Heading, Section, Verbatim, in_textarea, time, words};
 use crate::pages::activity;
@@ -55,8 +56,8 @@ pub async fn show(visit: Visit, Path(routine): Path<String>, Query(Ran { sent })
     let (routine, plans, said) = visit.ask(read).await.map_err(Failed::not_found)?;
     let said = said.map(|messages| {
         let said = match messages.is_empty() {
-            true => view! { <Empty icon="check" text="It ran, and had nothing to say" /> }.into_any(),
-            false => messages.into_iter().map(activity::whole_message).collect_view().into_any(),
+            true => view! { <Empty icon="check" text="It ran, and had nothing to say" /> }.rendered(),
+            false => messages.into_iter().map(activity::whole_message).collect_view().rendered(),
         };
         view! { <Section id="said" heading="What it said"><div class="stack">{said}</div></Section> }
     });
@@ -64,7 +65,7 @@ pub async fn show(visit: Visit, Path(routine): Path<String>, Query(Ran { sent })
         RoutineKind::Own => Some(("Edit", form(&visit, Some(&routine)))),
         RoutineKind::FollowUp => Some((
             "Task",
-            view! { <div class="card"><Verbatim text=routine.prompt.clone() /></div> }.into_any(),
+            view! { <div class="card"><Verbatim text=routine.prompt.clone() /></div> }.rendered(),
         )),
         RoutineKind::BuiltIn => None,
     };
@@ -87,7 +88,7 @@ pub async fn show(visit: Visit, Path(routine): Path<String>, Query(Ran { sent })
             <div class="schedule">
                 <p class="up"><a href="/schedule">"Schedule"</a></p>
                 <Heading title=title.clone() lede>{run}</Heading>
-                {notices} {state.into_any()} {said}
+                {notices} {state.rendered()} {said}
                 {task.map(|(heading, task)| view! { <Section id="task" heading>{task}</Section> })}
                 <Section id="history" heading="Earlier runs">{history}</Section>
             </div>
@@ -97,7 +98,7 @@ pub async fn show(visit: Visit, Path(routine): Path<String>, Query(Ran { sent })
 
 fn history(runs: Vec<PastRun>, now: &str) -> AnyView {
     if runs.is_empty() {
-        return view! { <Empty icon="waiting" text="It has not run yet" /> }.into_any();
+        return view! { <Empty icon="waiting" text="It has not run yet" /> }.rendered();
     }
     let row = |PastRun { time, session, outcome }| {
         let message = outcome
@@ -108,14 +109,14 @@ fn history(runs: Vec<PastRun>, now: &str) -> AnyView {
         let when = words::capital(&time::near(&time, now));
         view! { <li><div class="grow">{outcome}<span class="small">{when}</span></div>{message} {session}</li> }
     };
-    view! { <ol class="list history">{runs.into_iter().map(row).collect_view()}</ol> }.into_any()
+    view! { <ol class="list history">{runs.into_iter().map(row).collect_view()}</ol> }.rendered()
 }
 
 /// For a new routine, or with what is stored of one.
 pub fn form(visit: &Visit, stored: Option<&Scheduled>) -> AnyView {
     let draft = Draft { visit, id: FORM };
     let name = match stored {
-        Some(routine) => view! { <input type="hidden" name="name" value=routine.name.clone() /> }.into_any(),
+        Some(routine) => view! { <input type="hidden" name="name" value=routine.name.clone() /> }.rendered(),
         None => draft.input("name", "Name", "", "Week ahead"),
     };
     let once = |routine: &Scheduled| routine.next.as_ref().map(|next| time::format(next, "%F %H:%M"));
@@ -148,6 +149,6 @@ pub fn form(visit: &Visit, stored: Option<&Scheduled>) -> AnyView {
     draft.form(
         "routine_set",
         "card stack",
-        [timing.into_any(), draft.error(), task.into_any(), allowances.into_any(), save.into_any()],
+        [timing.rendered(), draft.error(), task.rendered(), allowances.rendered(), save.rendered()],
     )
 }

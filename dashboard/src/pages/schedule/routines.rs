@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use matins_actions::read::{Plans, RoutineKind, Scheduled};
 use matins_domain::text::one_line;
 
-use crate::kit::{Act, Menu, time, words};
+use crate::kit::{Act, Menu, Rendered, time, words};
 
 pub fn list(plans: &Plans, kind: RoutineKind) -> Option<AnyView> {
     let of_kind = plans.routines.iter().filter(|routine| routine.kind == kind);
     let rows: Vec<AnyView> = of_kind.map(|routine| row(routine, plans)).collect();
-    (!rows.is_empty()).then(|| view! { <ul class="list routines">{rows}</ul> }.into_any())
+    (!rows.is_empty()).then(|| view! { <ul class="list routines">{rows}</ul> }.rendered())
 }
 
 pub fn address(name: &str) -> String {
@@ -44,23 +44,23 @@ pub fn runs(routine: &Scheduled, plans: &Plans) -> AnyView {
     });
     let [next, last] = [next, last.unwrap_or_else(|| "not yet".to_owned())].map(|text| words::capital(&text));
     view! { <dl class="facts runs"><dt>"Next"</dt><dd>{next}</dd><dt>"Last"</dt><dd>{last}</dd></dl> }
-        .into_any()
+        .rendered()
 }
 
 pub fn badges(routine: &Scheduled) -> AnyView {
     let paused = routine.pause.as_ref().map(|_| view! { " "<span class="badge accent">"Paused"</span> });
     let skip = |day: &jiff::civil::Date| view! { " "<span class="badge">{day.strftime("Skips %a %-d %b").to_string()}</span> };
-    (paused, routine.skips.iter().take(3).map(skip).collect_view()).into_any()
+    (paused, routine.skips.iter().take(3).map(skip).collect_view()).rendered()
 }
 
 pub fn run_now(routine: &Scheduled, look: &'static str) -> AnyView {
-    view! { <Act action="/schedule/run" with=[("routine", routine.name.clone())] label="Run now" about=title(routine) look /> }.into_any()
+    view! { <Act action="/schedule/run" with=[("routine", routine.name.clone())] label="Run now" about=title(routine) look /> }.rendered()
 }
 
 /// Skipping and pausing, for what repeats.
 pub fn holds(routine: &Scheduled) -> AnyView {
     if routine.rhythm.is_none() {
-        return ().into_any();
+        return ().rendered();
     }
     let named = || ("routine", routine.name.clone());
     let skip = routine.next_day.map(|day| {
@@ -73,7 +73,7 @@ pub fn holds(routine: &Scheduled) -> AnyView {
     });
     let (action, label) =
         if routine.pause.is_some() { ("routine_resume", "Resume") } else { ("routine_pause", "Pause") };
-    view! { {skip} <Act action with=[named()] label about=title(routine) /> }.into_any()
+    view! { {skip} <Act action with=[named()] label about=title(routine) /> }.rendered()
 }
 
 fn row(routine: &Scheduled, plans: &Plans) -> AnyView {
@@ -83,7 +83,7 @@ fn row(routine: &Scheduled, plans: &Plans) -> AnyView {
     });
     let details = view! { <a href=address.clone()>{if is_own { "Edit, and earlier runs" } else { "Earlier runs" }}</a> };
     let (holds, about) = (holds(routine), title.clone());
-    let menu = view! { <Menu about>{holds} {details} {remove}</Menu> }.into_any();
+    let menu = view! { <Menu about>{holds} {details} {remove}</Menu> }.rendered();
     view! {
         <li id=format!("routine-{}", routine.name)>
             <a class="grow" href=address>
@@ -93,5 +93,5 @@ fn row(routine: &Scheduled, plans: &Plans) -> AnyView {
             {runs(routine, plans)} {run_now(routine, "")} {menu}
         </li>
     }
-    .into_any()
+    .rendered()
 }

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use matins_actions::read::{Control, Setting};
 
+use crate::kit::Rendered;
 use crate::kit::draft::{Draft, choices, options};
 use crate::kit::{Explained, in_textarea, words};
 use crate::visit::Visit;
@@ -25,7 +26,7 @@ pub fn row(visit: &Visit, setting: &Setting) -> AnyView {
     let described_by = if draft.refusal().is_some() { draft.error_id() } else { hint.clone() };
     let control = control(setting, draft.value("value", &setting.value)).attr("id", field.clone());
     let control = control.attr("aria-labelledby", name.clone()).attr("aria-describedby", described_by);
-    let control = control.attr("aria-invalid", draft.refusal().map(|_| "true")).into_any();
+    let control = control.attr("aria-invalid", draft.refusal().map(|_| "true")).rendered();
 
     // The last field of a name counts, so such a button overrules the control.
     let other = |value: &'static str, verb: &'static str| {
@@ -54,13 +55,13 @@ pub fn row(visit: &Visit, setting: &Setting) -> AnyView {
             <span class="others">{off} {reset}</span>
         </div>
     };
-    draft.form("configure", "setting", (about.into_any(), entry.into_any(), draft.error(), flaw))
+    draft.form("configure", "setting", (about.rendered(), entry.rendered(), draft.error(), flaw))
 }
 
 fn control(setting: &Setting, value: String) -> AnyView {
-    let select = |choices| view! { <select name="value">{options(choices, &value)}</select> }.into_any();
+    let select = |choices| view! { <select name="value">{options(choices, &value)}</select> }.rendered();
     let text = |example: &'static str, list: Option<String>| {
-        view! { <input name="value" value=value.clone() placeholder=example list=list autocomplete="off" spellcheck="false" /> }.into_any()
+        view! { <input name="value" value=value.clone() placeholder=example list=list autocomplete="off" spellcheck="false" /> }.rendered()
     };
     let named = setting.choices.iter().cloned();
     match setting.control {
@@ -68,14 +69,14 @@ fn control(setting: &Setting, value: String) -> AnyView {
         Control::Zone | Control::Language => text("", Some(list_id(setting))),
         Control::Route => text("The first model", Some(list_id(setting))),
         Control::Prose => {
-            view! { <textarea name="value" rows="2" dir="auto">{in_textarea(&value)}</textarea> }.into_any()
+            view! { <textarea name="value" rows="2" dir="auto">{in_textarea(&value)}</textarea> }.rendered()
         }
         Control::Number { step, .. } => {
-            view! { <input type="number" name="value" value=value min="0" step=step required /> }.into_any()
+            view! { <input type="number" name="value" value=value min="0" step=step required /> }.rendered()
         }
         Control::Time | Control::TimeOrOff => {
             view! { <input type="time" name="value" value=(value != OFF).then_some(value) required /> }
-                .into_any()
+                .rendered()
         }
         Control::Day => select(choices(DAYS)),
         Control::Tier => select(named.map(|tier| (tier.clone(), words::capital(&tier))).collect()),
@@ -95,7 +96,7 @@ fn days(value: &str) -> AnyView {
         let tick = view! { <input type="checkbox" name="value[]" value=*short checked=value.contains(short) aria-label=*name /> };
         view! { <label>{tick} {words::capital(short)}</label> }
     };
-    view! { <fieldset class="days">{DAYS.iter().map(day).collect_view()}<input type="hidden" name="value[]" value="" /></fieldset> }.into_any()
+    view! { <fieldset class="days">{DAYS.iter().map(day).collect_view()}<input type="hidden" name="value[]" value="" /></fieldset> }.rendered()
 }
 
 fn list_id(setting: &Setting) -> String {
@@ -107,5 +108,5 @@ fn suggestions(setting: &Setting) -> AnyView {
         let options = setting.choices.iter().map(|choice| view! { <option>{choice.clone()}</option> });
         view! { <datalist id=list_id(setting)>{options.collect_view()}</datalist> }
     };
-    matches!(setting.control, Control::Zone | Control::Language | Control::Route).then(list).into_any()
+    matches!(setting.control, Control::Zone | Control::Language | Control::Route).then(list).rendered()
 }

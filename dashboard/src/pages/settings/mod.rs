@@ -13,7 +13,7 @@ use matins_actions::read::{Setting, Settings};
 
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Empty, Heading, Icon, Section, Tabs};
+use crate::kit::{Empty, Heading, Icon, Rendered, Section, Tabs};
 use crate::visit::Visit;
 
 const TABS: &[(&str, &str)] = &[
@@ -32,7 +32,7 @@ pub fn routes() -> Routes {
 }
 
 fn tab(visit: &Visit, current: &'static str, content: impl IntoView) -> Html<String> {
-    let content = content.into_any();
+    let content = content.rendered();
     visit.page(
         "Settings",
         view! {
@@ -56,7 +56,7 @@ async fn show(visit: Visit, Query(Sought { q }): Query<Sought>) -> Page {
     });
     let count = (!sought.trim().is_empty()).then(|| format!("{} found", settings.len()));
     let found = match settings.is_empty() {
-        true => view! { <Empty icon="search" text="No setting has these words" /> }.into_any(),
+        true => view! { <Empty icon="search" text="No setting has these words" /> }.rendered(),
         false => groups(&visit, &settings),
     };
     Ok(tab(
@@ -79,5 +79,5 @@ fn groups(visit: &Visit, settings: &[Setting]) -> AnyView {
         let rows = settings.iter().map(|setting| controls::row(visit, setting)).collect_view();
         view! { <Section id=heading.to_lowercase().replace(' ', "-") heading><div class="card rows">{rows}</div></Section> }
     };
-    settings.chunk_by(|one, next| one.group == next.group).map(group).collect_view().into_any()
+    settings.chunk_by(|one, next| one.group == next.group).map(group).collect_view().rendered()
 }

@@ -5,7 +5,7 @@ use matins_actions::App;
 use matins_actions::read::{Control, ModelInEffect, Models, Settings, TierInEffect};
 
 use crate::failure::Page;
-use crate::kit::{Empty, Explained, Section, words};
+use crate::kit::{Empty, Explained, Rendered, Section, words};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
@@ -18,9 +18,9 @@ pub async fn show(visit: Visit) -> Page {
                 <a href="/connections">"Connect one"</a>
             </Empty>
         }
-        .into_any()
+        .rendered()
     } else {
-        view! { <ul class="list routes">{tiers.into_iter().map(route).collect_view()}</ul> }.into_any()
+        view! { <ul class="list routes">{tiers.into_iter().map(route).collect_view()}</ul> }.rendered()
     };
     let groups = super::groups(&visit, &settings);
     Ok(super::tab(
@@ -41,7 +41,7 @@ fn route(TierInEffect { tier, processes, model, problem }: TierInEffect) -> AnyV
             <div class="grow">{model.map(served)} {problem}</div>
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 fn served(ModelInEffect { connection, id, is_local, price }: ModelInEffect) -> AnyView {
@@ -50,5 +50,5 @@ fn served(ModelInEffect { connection, id, is_local, price }: ModelInEffect) -> A
         Some(price) => format!("${} in and ${} out for a million tokens", price.input, price.output),
         None => "price unknown".to_owned(),
     };
-    view! { <strong>{id}</strong><span class="small">{format!("{connection} · {terms}")}</span> }.into_any()
+    view! { <strong>{id}</strong><span class="small">{format!("{connection} · {terms}")}</span> }.rendered()
 }

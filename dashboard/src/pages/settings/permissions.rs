@@ -5,6 +5,7 @@ use matins_actions::App;
 use matins_actions::read::{Description, Granted, Grants, InForce, Permissions, SourceReach};
 
 use crate::failure::Page;
+use crate::kit::Rendered;
 use crate::kit::draft::{Draft, choices};
 use crate::kit::{Act, Empty, Icon, Section, time, words};
 use crate::visit::Visit;
@@ -42,7 +43,7 @@ fn levels(rules: &InForce) -> AnyView {
                  more: Option<String>| {
         let deeds = names.iter().map(|name| view! { <li>{words::deed(name)}</li> }).collect_view();
         let more = more.map(|more| view! { <p class="small">{more}</p> });
-        view! { <div class="card" id=id><h3>{title}</h3><p class="small">{rule}</p><ul>{deeds}</ul>{more}</div> }.into_any()
+        view! { <div class="card" id=id><h3>{title}</h3><p class="small">{rule}</p><ul>{deeds}</ul>{more}</div> }.rendered()
     };
     let locked = rules.locked_settings.iter().filter_map(|key| Some(Description::named(key)?.label));
     let locked = format!(
@@ -79,12 +80,12 @@ fn levels(rules: &InForce) -> AnyView {
             Some(locked),
         ),
     ];
-    view! { <div class="levels">{levels}</div> }.into_any()
+    view! { <div class="levels">{levels}</div> }.rendered()
 }
 
 fn grants(grants: Vec<Granted>) -> AnyView {
     if grants.is_empty() {
-        return view! { <Empty icon="shield" text="No grants. A grant lets Matins reach one destination without asking" /> }.into_any();
+        return view! { <Empty icon="shield" text="No grants. A grant lets Matins reach one destination without asking" /> }.rendered();
     }
     let row = |Granted { id, tool, destination, expires }| {
         let (line, until) = (
@@ -94,7 +95,7 @@ fn grants(grants: Vec<Granted>) -> AnyView {
         let revoke = view! { <Act action="revoke" with=[("id", id.to_string())] label="Revoke" about=line.clone() look="danger" /> };
         view! { <li id=format!("grant-{id}")><Icon name="shield" /><div class="grow">{line}<span class="small">{until}</span></div>{revoke}</li> }
     };
-    view! { <ul class="list">{grants.into_iter().map(row).collect_view()}</ul> }.into_any()
+    view! { <ul class="list">{grants.into_iter().map(row).collect_view()}</ul> }.rendered()
 }
 
 fn new_grant(visit: &Visit, outward: &[&str]) -> AnyView {
@@ -110,7 +111,7 @@ fn new_grant(visit: &Visit, outward: &[&str]) -> AnyView {
 
 fn sources(sources: Vec<SourceReach>) -> AnyView {
     if sources.is_empty() {
-        return view! { <Empty icon="plug" text="No source is connected" /> }.into_any();
+        return view! { <Empty icon="plug" text="No source is connected" /> }.rendered();
     }
     let row = |SourceReach { name, local_only }| {
         let (state, label) = match local_only {
@@ -122,5 +123,5 @@ fn sources(sources: Vec<SourceReach>) -> AnyView {
             (format!("source-{name}"), view! { <Act action="configure" with label about=name.clone() /> });
         view! { <li id=id><div class="grow">{name}<span class="small">{state}</span></div>{switch}</li> }
     };
-    view! { <ul class="list">{sources.into_iter().map(row).collect_view()}</ul> }.into_any()
+    view! { <ul class="list">{sources.into_iter().map(row).collect_view()}</ul> }.rendered()
 }

@@ -8,6 +8,7 @@ use crate::failure::Page;
 use crate::kit::draft::{Draft, choices};
 use crate::kit::{Act, Empty, Icon, Section, Wish};
 
+use crate::kit::Rendered;
 use crate::visit::Visit;
 
 const MOST_SHOWN: usize = 50;
@@ -43,7 +44,7 @@ pub async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
 
 fn list(mut senders: Vec<RuledSender>, wish: &Wish, label: &'static str, none: &'static str) -> AnyView {
     if senders.is_empty() {
-        return view! { <Empty icon="mail" text=none /> }.into_any();
+        return view! { <Empty icon="mail" text=none /> }.rendered();
     }
     let more = wish.cut(&mut senders, MOST_SHOWN, "?all");
     let row = |RuledSender { address, .. }| {
@@ -52,5 +53,5 @@ fn list(mut senders: Vec<RuledSender>, wish: &Wish, label: &'static str, none: &
         let remove = view! { <Act action="sender" with label about=address.clone() /> };
         view! { <li id=id><Icon name="mail" /><span class="grow">{address}</span>{remove}</li> }
     };
-    view! { <ul class="list">{senders.into_iter().map(row).collect_view()}</ul>{more} }.into_any()
+    view! { <ul class="list">{senders.into_iter().map(row).collect_view()}</ul>{more} }.rendered()
 }

@@ -7,6 +7,7 @@ use matins_domain::{Description, Integration};
 
 use super::steps::{after, continuing, footer, heading};
 use crate::failure::{Failed, no_such_page};
+use crate::kit::Rendered;
 use crate::pages::connections::attempt::{Attempt, Stage};
 use crate::pages::connections::form::{Connecting, Wish, connected};
 use crate::pages::connections::rows::Row;
@@ -40,7 +41,7 @@ pub async fn show(
     let adding = if is_adding {
         let kept = attempt.clone();
         let form = visit.ask(move |app| Connecting::read(app, integration, kept, wish)).await?;
-        (tabs(&offered, integration.describe().kind), form.view()).into_any()
+        (tabs(&offered, integration.describe().kind), form.view()).rendered()
     } else {
         let link = |description: &Description| {
             let label = if offered.len() > 1 {
@@ -51,9 +52,9 @@ pub async fn show(
             view! { <a class="button" href=format!("?kind={}", description.kind)>{label}</a> }
         };
         view! { <div class="row">{offered.iter().map(|it| link(it.describe())).collect_view()}</div> }
-            .into_any()
+            .rendered()
     };
-    let listed = rows.iter().map(|row| row.view(().into_any())).collect_view();
+    let listed = rows.iter().map(|row| row.view(().rendered())).collect_view();
     let content = view! {
         {heading(step)}
         {connected(attempt.as_ref())}
@@ -61,7 +62,7 @@ pub async fn show(
         {adding}
         {footer(step, (!rows.is_empty()).then(|| continuing(step, "Continue")), rows.is_empty())}
     };
-    Ok(visit.step(step, content.into_any()).await?.into_response())
+    Ok(visit.step(step, content.rendered()).await?.into_response())
 }
 
 fn tabs(offered: &[&'static dyn Integration], current: &str) -> Option<AnyView> {
@@ -69,5 +70,5 @@ fn tabs(offered: &[&'static dyn Integration], current: &str) -> Option<AnyView> 
         let Description { kind, title, .. } = *integration.describe();
         view! { <a href=format!("?kind={kind}") aria-current=(kind == current).then_some("true")>{title}</a> }
     };
-    (offered.len() > 1).then(|| view! { <nav class="tabs" aria-label="What to connect">{offered.iter().map(tab).collect_view()}</nav> }.into_any())
+    (offered.len() > 1).then(|| view! { <nav class="tabs" aria-label="What to connect">{offered.iter().map(tab).collect_view()}</nav> }.rendered())
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::steps::{address, continuing, footer, heading};
 use crate::failure::Page;
-use crate::kit::{Act, Empty, Icon, Markdown};
+use crate::kit::{Act, Empty, Icon, Markdown, Rendered};
 use crate::pages::connections::rows::Row;
 use crate::pages::today::{Day, Today};
 use crate::visit::Visit;
@@ -29,13 +29,13 @@ pub async fn brief(visit: &Visit) -> Page {
             </div>
             <div class="first-day"><Today day /></div>
         }
-        .into_any(),
+        .rendered(),
         None => view! {
             {heading(step)}
             <Empty icon="sun" text="There is nothing to make one from yet"><a href=address(SetupStep::Mail)>"Connect your mail"</a></Empty>
             {footer(step, None, true)}
         }
-        .into_any(),
+        .rendered(),
     };
     visit.step(step, content).await
 }
@@ -45,7 +45,7 @@ pub async fn login(visit: &Visit) -> Page {
     let is_on = visit.ask_host(|_, host| Ok(host.starts_at_login())).await?;
     let switch = |label, look| {
         view! { <Act action="/setup/login/save" with=[("wanted", (!is_on).to_string())] label look /> }
-            .into_any()
+            .rendered()
     };
     let state = is_on.then(|| {
         view! { <div class="notice connected"><Icon name="check" /><p>"Matins starts when you log in."</p>{switch("Turn off", "")}</div> }
@@ -61,7 +61,7 @@ pub async fn login(visit: &Visit) -> Page {
         </div>
         {footer(step, Some(onward), !is_on)}
     };
-    visit.step(step, content.into_any()).await
+    visit.step(step, content.rendered()).await
 }
 
 #[derive(Deserialize)]
@@ -93,5 +93,5 @@ pub async fn always_on(visit: Visit) -> Html<String> {
     let text = unwrapped(text).replace("\n## ", "\n# ");
     let back = view! { <a class="way-back" href=address(SetupStep::Login)><Icon name="back" />"Setup"</a> };
     let content = view! { <div class="step manual">{back}<h1>{title}</h1><Markdown text /></div> };
-    visit.page_apart(title, "Go to Today", content.into_any())
+    visit.page_apart(title, "Go to Today", content.rendered())
 }

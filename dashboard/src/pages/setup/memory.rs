@@ -13,6 +13,7 @@ use serde::Deserialize;
 use super::steps::{footer, heading};
 use super::you::configure;
 use crate::failure::Page;
+use crate::kit::Rendered;
 use crate::pages::connections::fields::{described, hidden, pick, refusal};
 use crate::pages::connections::folders::{browse_button, browser, browsing};
 use crate::pages::connections::rows::Row;
@@ -42,20 +43,20 @@ pub async fn show(visit: &Visit, browse: Option<String>, news: Option<AnyView>) 
         Some(listing) => {
             let choose = |path: &Path| {
                 let place = hidden("place", path.join(OWN_FOLDER).display());
-                view! { <form method="post" action=SAVE>{place}<button class="primary">"Make a folder for it here"</button></form> }.into_any()
+                view! { <form method="post" action=SAVE>{place}<button class="primary">"Make a folder for it here"</button></form> }.rendered()
             };
-            ((browser(listing, choose), visit.refusal(FORM).cloned().map(refusal)).into_any(), None)
+            ((browser(listing, choose), visit.refusal(FORM).cloned().map(refusal)).rendered(), None)
         }
         None => (
             places(visit, &basics, &rows),
-            Some(view! { <button class="primary" form=FORM>"Continue"</button> }.into_any()),
+            Some(view! { <button class="primary" form=FORM>"Continue"</button> }.rendered()),
         ),
     };
     let step = SetupStep::Memory;
     visit
         .step(
             step,
-            (news, heading(step), browsing(().into_any()), question, footer(step, onward, true)).into_any(),
+            (news, heading(step), browsing(().rendered()), question, footer(step, onward, true)).rendered(),
         )
         .await
 }
@@ -93,7 +94,7 @@ fn places(visit: &Visit, basics: &BasicsNow, rows: &[Row]) -> AnyView {
             <div class="card connect elsewhere">{folder}<div class="row">{browse_button()}</div></div>
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 #[derive(Deserialize)]

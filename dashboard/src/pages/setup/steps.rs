@@ -9,7 +9,7 @@ use matins_actions::read::{Passed, SetupProgress, SetupStep};
 use matins_domain::Result;
 
 use crate::failure::Failed;
-use crate::kit::{Heading, Icon};
+use crate::kit::{Heading, Icon, Rendered};
 use crate::visit::{Flash, Visit};
 
 /// Its name in the list, its heading, and why it is worth doing.
@@ -70,7 +70,7 @@ pub fn after(step: SetupStep) -> String {
 
 pub fn heading(step: SetupStep) -> AnyView {
     let (_, title, lede) = words(step);
-    view! { <Heading title lede /> }.into_any()
+    view! { <Heading title lede /> }.rendered()
 }
 
 /// The way on, and back. `onward` is the step's own button, in the absence of which it can only be skipped.
@@ -80,7 +80,7 @@ pub fn footer(step: SetupStep, onward: Option<AnyView>, can_skip: bool) -> AnyVi
         .map(|step| view! { <a class="button quiet" href=address(step)><Icon name="back" />"Back"</a> });
     let look = if onward.is_some() { "quiet" } else { "" };
     let skip = can_skip.then(|| passing(step, "skipped", "Skip for now", look));
-    view! { <div class="row onward">{back}<span class="grow"></span>{skip}{onward}</div> }.into_any()
+    view! { <div class="row onward">{back}<span class="grow"></span>{skip}{onward}</div> }.rendered()
 }
 
 /// For a step that has nothing left to save.
@@ -90,14 +90,14 @@ pub fn continuing(step: SetupStep, label: &'static str) -> AnyView {
 
 fn passing(step: SetupStep, passed: &'static str, label: &'static str, look: &'static str) -> AnyView {
     let action = format!("{}/pass", address(step));
-    view! { <form method="post" action=action><button class=look name="passed" value=passed>{label}</button></form> }.into_any()
+    view! { <form method="post" action=action><button class=look name="passed" value=passed>{label}</button></form> }.rendered()
 }
 
 impl Visit {
     pub(super) async fn step(&self, step: SetupStep, content: AnyView) -> Result<Html<String>, Failed> {
         let progress = self.ask(|app| app.as_owner().perform(SetupProgress {})).await?;
         let page = view! { <div class="wizard">{list(step, &progress)}<div class="step" id="step">{content}</div></div> };
-        Ok(self.page_apart(words(step).0, "Finish later", page.into_any()))
+        Ok(self.page_apart(words(step).0, "Finish later", page.rendered()))
     }
 
     pub(super) async fn pass(&self, step: SetupStep, passed: Passed, text: String) -> Redirect {
@@ -117,8 +117,8 @@ fn list(current: SetupStep, progress: &BTreeMap<SetupStep, Passed>) -> AnyView {
         let name =
             view! { <span>{words(step).0} {state.map(|state| view! { <small>" " {state}</small> })}</span> };
         view! { <li><a class=state href=address(step) aria-current=(step == current).then_some("step")><Icon name="check" />{name}</a></li> }
-            .into_any()
+            .rendered()
     };
     let place = format!("Step {} of {} · {}", current as usize + 1, SetupStep::ALL.len(), words(current).0);
-    view! { <nav class="route" aria-label="Steps"><ol>{SetupStep::ALL.map(entry)}</ol><p class="small">{place}</p></nav> }.into_any()
+    view! { <nav class="route" aria-label="Steps"><ol>{SetupStep::ALL.map(entry)}</ol><p class="small">{place}</p></nav> }.rendered()
 }

@@ -11,6 +11,7 @@ use matins_domain::{Failure, Result};
 
 use super::steps::{footer, heading};
 use crate::failure::Page;
+use crate::kit::Rendered;
 use crate::pages::connections::fields::{Ties, labelled, select};
 use crate::visit::{Flash, Visit};
 
@@ -44,10 +45,10 @@ pub async fn show(visit: &Visit) -> Page {
     let onward = view! { <button class="primary" form=FORM>"Continue"</button> };
     let content = view! {
         {heading(SetupStep::You)}
-        <form class="card connect" id=FORM method="post" action="/setup/you/save">{fields.into_any()}</form>
-        {footer(SetupStep::You, Some(onward.into_any()), true)}
+        <form class="card connect" id=FORM method="post" action="/setup/you/save">{fields.rendered()}</form>
+        {footer(SetupStep::You, Some(onward.rendered()), true)}
     };
-    visit.step(SetupStep::You, content.into_any()).await
+    visit.step(SetupStep::You, content.rendered()).await
 }
 
 fn input(name: &'static str, Ties { id, described_by, invalid }: Ties, value: String) -> AnyView {
@@ -55,7 +56,7 @@ fn input(name: &'static str, Ties { id, described_by, invalid }: Ties, value: St
     view! {
         <input id=id name=name type=kind value=value autofocus=is_name autocomplete=is_name.then_some("name") aria-describedby=described_by aria-invalid=invalid />
     }
-    .into_any()
+    .rendered()
 }
 
 /// A value that was set elsewhere stays among the options.

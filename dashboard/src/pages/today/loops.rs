@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use matins_actions::read::{Loop, Remark};
 
-use crate::kit::{Act, Icon, Menu};
+use crate::kit::{Act, Icon, Menu, Rendered};
 
 const SNOOZES: [(&str, &str); 3] = [
     ("in 3 hours", "Snooze for 3 hours"),
@@ -17,7 +17,7 @@ pub fn Loops(loops: Vec<Loop>, remarks: Vec<Remark>, has_model: bool) -> impl In
         let remark = remarks.iter().find(|remark| remark.id == open.id).map(|remark| remark.text.clone());
         view! { <Row open remark has_model /> }
     };
-    view! { <ol class="list loops">{loops.into_iter().map(row).collect_view()}</ol> }.into_any()
+    view! { <ol class="list loops">{loops.into_iter().map(row).collect_view()}</ol> }.rendered()
 }
 
 #[component]
@@ -25,15 +25,15 @@ fn Row(open: Loop, remark: Option<String>, has_model: bool) -> impl IntoView {
     let (id, kind, about): (_, &str, _) = (open.id, open.kind.into(), open.line.clone());
     let source = open.sources.first().copied().unwrap_or(id);
     let why = match remark {
-        Some(remark) => view! { <span class="small" dir="auto">{remark}</span> }.into_any(),
-        None => open.quote.map(|quote| view! { <q class="small" dir="auto">{quote}</q> }).into_any(),
+        Some(remark) => view! { <span class="small" dir="auto">{remark}</span> }.rendered(),
+        None => open.quote.map(|quote| view! { <q class="small" dir="auto">{quote}</q> }).rendered(),
     };
     let snoozes = SNOOZES.map(|(when, label)| {
         view! { <Act action="snooze" with=[("id", id.to_string()), ("when", when.to_owned())] label /> }
     });
     let draft = (kind == "reply").then(|| match has_model {
-        true => view! { <Act action="/chat/say" with=[("text", format!("Draft a reply to [{source}]."))] label="Draft a reply" /> }.into_any(),
-        false => view! { <a href=format!("/items/{source}#reply")>"Draft a reply"</a> }.into_any(),
+        true => view! { <Act action="/chat/say" with=[("text", format!("Draft a reply to [{source}]."))] label="Draft a reply" /> }.rendered(),
+        false => view! { <a href=format!("/items/{source}#reply")>"Draft a reply"</a> }.rendered(),
     });
     let mute = ["reply", "invite"].contains(&kind).then(|| {
         view! { <Act action="sender" with=[("sender", source.to_string()), ("rule", "mute".to_owned())] label="Mute this sender" /> }
@@ -46,5 +46,5 @@ fn Row(open: Loop, remark: Option<String>, has_model: bool) -> impl IntoView {
             <Menu about>{draft} {snoozes} {mute} <a href=format!("/activity/why/{id}")>"Why is this here?"</a></Menu>
         </li>
     }
-    .into_any()
+    .rendered()
 }

@@ -11,7 +11,7 @@ use matins_domain::{Failure, Purpose, Result};
 use self::loops::Loops;
 use self::timeline::Timeline;
 use crate::failure::Page;
-use crate::kit::{Act, ApprovalCard, Empty, Heading, Problem, Section};
+use crate::kit::{Act, ApprovalCard, Empty, Heading, Problem, Rendered, Section};
 use crate::visit::Visit;
 
 const LEAD: usize = 3;
@@ -79,23 +79,23 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
     rest.drain(..after);
     let hidden = rest.split_off(rest.len().min(MOST_BELOW)).len();
     let first = match (is_new, loops.is_empty()) {
-        (true, _) => view! { <Welcome /> }.into_any(),
-        (_, false) => view! { <Loops loops remarks=remarks.clone() has_model /> }.into_any(),
-        _ if is_complete => view! { <Empty icon="check" text="Nobody is waiting for you" /> }.into_any(),
-        _ => view! { <Empty icon="waiting" text="Nothing so far" /> }.into_any(),
+        (true, _) => view! { <Welcome /> }.rendered(),
+        (_, false) => view! { <Loops loops remarks=remarks.clone() has_model /> }.rendered(),
+        _ if is_complete => view! { <Empty icon="check" text="Nobody is waiting for you" /> }.rendered(),
+        _ => view! { <Empty icon="waiting" text="Nothing so far" /> }.rendered(),
     };
     let calendar = match (events.is_empty(), is_complete) {
-        (false, _) => view! { <Timeline events now /> }.into_any(),
+        (false, _) => view! { <Timeline events now /> }.rendered(),
         _ if !has_calendar => {
-            view! { <Empty icon="event" text="No calendar is connected"><a href="/connections">"Connect one"</a></Empty> }.into_any()
+            view! { <Empty icon="event" text="No calendar is connected"><a href="/connections">"Connect one"</a></Empty> }.rendered()
         }
-        (true, true) => view! { <Empty icon="event" text="Nothing on the calendar" /> }.into_any(),
-        (true, false) => view! { <Empty icon="event" text="No events so far" /> }.into_any(),
+        (true, true) => view! { <Empty icon="event" text="Nothing on the calendar" /> }.rendered(),
+        (true, false) => view! { <Empty icon="event" text="No events so far" /> }.rendered(),
     };
     let problems = problems.into_iter().map(|problem| {
         let way = match problem.fix.as_deref().is_some_and(|fix| is_paused && fix.contains("/resume")) {
-            true => view! { <Act action="resume" label="Resume" /> }.into_any(),
-            false => view! { <a class="button" href="/connections">"Connections"</a> }.into_any(),
+            true => view! { <Act action="resume" label="Resume" /> }.rendered(),
+            false => view! { <a class="button" href="/connections">"Connections"</a> }.rendered(),
         };
         view! { <Problem failure=Failure { fix: problem.fix, ..Failure::fix(problem.text) }>{way}</Problem> }
     });
@@ -123,7 +123,7 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
             </div>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 use leptos::prelude::*;
 use matins_actions::read::Event;
 
-use crate::kit::{title_or_placeholder, web_link};
+use crate::kit::{Rendered, title_or_placeholder, web_link};
 
 const DAY: i64 = 24 * 60;
 /// The strip shows at least these hours.
@@ -30,7 +30,7 @@ pub fn Timeline(events: Vec<Event>, now: String) -> impl IntoView {
         .collect();
     let rows = events.iter().map(|event| row(event, state(event))).collect_view();
     view! { {(!blocks.is_empty()).then(|| strip(&blocks, minute(now)))} <ol class="events">{rows}</ol> }
-        .into_any()
+        .rendered()
 }
 
 struct Block {
@@ -66,7 +66,7 @@ fn strip(blocks: &[Block], now: i64) -> AnyView {
             {marker.map(|x| view! { <line class="marker" x1=x.clone() x2=x y2=floor /> })}
         </svg>
     }
-    .into_any()
+    .rendered()
 }
 
 fn row(event: &Event, state: &'static str) -> AnyView {
@@ -96,5 +96,5 @@ fn row(event: &Event, state: &'static str) -> AnyView {
             {call}
         </li>
     }
-    .into_any()
+    .rendered()
 }
