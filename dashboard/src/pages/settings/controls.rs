@@ -24,9 +24,9 @@ pub fn row(visit: &Visit, setting: &Setting) -> AnyView {
     let draft = Draft { visit, id: key };
     let [field, name, hint] = ["value", "label", "hint"].map(|part| format!("{key}-{part}"));
     let described_by = if draft.refusal().is_some() { draft.error_id() } else { hint.clone() };
-    let control = control(setting, draft.value("value", &setting.value)).attr("id", field.clone());
-    let control = control.attr("aria-labelledby", name.clone()).attr("aria-describedby", described_by);
-    let control = control.attr("aria-invalid", draft.refusal().map(|_| "true")).rendered();
+    let ties =
+        Ties { id: field.clone(), label: name.clone(), described_by, is_refused: draft.refusal().is_some() };
+    let control = control(setting, draft.value("value", &setting.value), &ties);
 
     // The last field of a name counts, so such a button overrules the control.
     let other = |value: &'static str, verb: &'static str| {
@@ -58,10 +58,28 @@ pub fn row(visit: &Visit, setting: &Setting) -> AnyView {
     draft.form("configure", "setting", (about.rendered(), entry.rendered(), draft.error(), flaw))
 }
 
-fn control(setting: &Setting, value: String) -> AnyView {
-    let select = |choices| view! { <select name="value">{options(choices, &value)}</select> }.rendered();
+/// What ties a control to its label, its hint and its error.
+struct Ties {
+    id: String,
+    label: String,
+    described_by: String,
+    is_refused: bool,
+}
+
+impl Ties {
+    fn on(&self, control: impl RenderHtml) -> AnyView {
+        let named = control.attr("id", self.id.clone()).attr("aria-labelledby", self.label.clone());
+        named
+            .attr("aria-describedby", self.described_by.clone())
+            .attr("aria-invalid", self.is_refused.then_some("true"))
+            .rendered()
+    }
+}
+
+fn control(setting: &Setting, value: String, ties: &Ties) -> AnyView {
+    let select = |choices| ties.on(view! { <select name="value">{options(choices, &value)}</select> });
     let text = |example: &'static str, list: Option<String>| {
-        view! { <input name="value" value=value.clone() placeholder=example list=list autocomplete="off" spellcheck="false" /> }.rendered()
+        ties.on(view! { <input name="value" value=value.clone() placeholder=example list=list autocomplete="off" spellcheck="false" /> })
     };
     let named = setting.choices.iter().cloned();
     match setting.control {
@@ -69,15 +87,13 @@ fn control(setting: &Setting, value: String) -> AnyView {
         Control::Zone | Control::Language => text("", Some(list_id(setting))),
         Control::Route => text("The first model", Some(list_id(setting))),
         Control::Prose => {
-            view! { <textarea name="value" rows="2" dir="auto">{in_textarea(&value)}</textarea> }.rendered()
+            ties.on(view! { <textarea name="value" rows="2" dir="auto">{in_textarea(&value)}</textarea> })
         }
         Control::Number { step, .. } => {
-            view! { <input type="number" name="value" value=value min="0" step=step required /> }.rendered()
+            ties.on(view! { <input type="number" name="value" value=value min="0" step=step required /> })
         }
-        Control::Time | Control::TimeOrOff => {
-            view! { <input type="time" name="value" value=(value != OFF).then_some(value) required /> }
-                .rendered()
-        }
+        Control::Time | Control::TimeOrOff => ties
+            .on(view! { <input type="time" name="value" value=(value != OFF).then_some(value) required /> }),
         Control::Day => select(choices(DAYS)),
         Control::Tier => select(named.map(|tier| (tier.clone(), words::capital(&tier))).collect()),
         Control::Channel => {
@@ -86,17 +102,17 @@ fn control(setting: &Setting, value: String) -> AnyView {
             let first = (String::new(), "The first one connected".to_owned());
             select([first].into_iter().chain(named.map(|name| (name.clone(), name))).chain(gone).collect())
         }
-        Control::Days => days(&value),
+        Control::Days => days(&value, ties),
     }
 }
 
 /// The empty entry is all that is sent when no day is ticked.
-fn days(value: &str) -> AnyView {
+fn days(value: &str, ties: &Ties) -> AnyView {
     let day = |(short, name): &(&'static str, &'static str)| {
         let tick = view! { <input type="checkbox" name="value[]" value=*short checked=value.contains(short) aria-label=*name /> };
         view! { <label>{tick} {words::capital(short)}</label> }
     };
-    view! { <fieldset class="days">{DAYS.iter().map(day).collect_view()}<input type="hidden" name="value[]" value="" /></fieldset> }.rendered()
+    ties.on(view! { <fieldset class="days">{DAYS.iter().map(day).collect_view()}<input type="hidden" name="value[]" value="" /></fieldset> })
 }
 
 fn list_id(setting: &Setting) -> String {
