@@ -179,7 +179,10 @@ impl Context<'_> {
             // Without the arguments: nobody has checked them for secrets.
             Cleared::new(self).finish(name, Some(Value::Null), Err(&refusal))?;
             Err(match self.caller {
-                Caller::Session(mandate) => refusal.with_fix(mandate.terms.usage(name)),
+                Caller::Session(mandate) => {
+                    mandate.tally().garbled += 1;
+                    refusal.with_fix(mandate.terms.usage(name))
+                }
                 _ => refusal,
             })
         })

@@ -56,6 +56,8 @@ pub struct Tally {
     pub approvals: Vec<Approval>,
     /// How many of its calls were refused, or failed.
     pub failures: usize,
+    /// Those among them that named no tool of its own, or had the wrong arguments.
+    pub garbled: usize,
     /// The items that it was asked about, and the only ones that it can report on.
     pub subjects: Vec<Id>,
     pub reports: Vec<Report>,

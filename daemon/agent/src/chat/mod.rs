@@ -27,6 +27,8 @@ use crate::session::Session;
 
 /// A local model on a laptop can take this long.
 const PATIENCE: Duration = Duration::from_secs(300);
+/// A model that was told twice how to make a call will not get it right the next five times.
+const MOST_GARBLED_STEPS: usize = 3;
 
 /// What a turn reports while it runs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -121,7 +123,9 @@ struct ChatTurn<'a> {
 impl ChatTurn<'_> {
     async fn run(&mut self) -> Result<Ending> {
         let (mut stop, mut last_calls) = (self.listener.stop.clone(), Value::Null);
+        let mut garbled_steps = 0;
         for _ in 0..CHAT.most_calls {
+            let garbled_before = self.session.mandate.tally().garbled;
             let said = tokio::select! {
                 biased;
                 Ok(_) = stop.wait_for(|stop| *stop) => return Ok(Ending::Stopped),
@@ -159,7 +163,12 @@ impl ChatTurn<'_> {
                         .for_each(|(result, _)| result.text.clone_from(&text));
                 }
             }
+            let is_garbled = self.session.mandate.tally().garbled - garbled_before == said.calls.len();
+            garbled_steps = if is_garbled { garbled_steps + 1 } else { 0 };
             self.go_on(&said, results)?;
+            if garbled_steps == MOST_GARBLED_STEPS {
+                return Ok(Ending::Failed(Failure::fix("the model kept calling its tools wrongly")));
+            }
         }
         Ok(Ending::Failed(Failure::fix(format_args!(
             "the model had not finished after {} steps",

@@ -218,6 +218,10 @@ fn a_turn_is_held_to_its_limits() {
     );
     assert_eq!(crate::column(&desk.json(&["approvals"]), "id").len(), 3);
 
-    model.will((0..9).map(|number| Answer::call("search", json!({ "query": number.to_string() }))));
+    model.will((0..8).map(|number| Answer::call("search", json!({ "query": number.to_string() }))));
     assert_has(&refusal(&desk, &["exec", "Keep looking"]), &["had not finished after 8 steps"]);
+
+    let wrong = (0..3).map(|number| Answer::call("remind", json!({ "id": number })));
+    model.will(wrong.chain([Answer::text("Never asked for.")]));
+    assert_has(&refusal(&desk, &["exec", "Do something"]), &["kept calling its tools wrongly"]);
 }
