@@ -17,8 +17,7 @@ use crate::kit::Rendered;
 use crate::visit::Visit;
 
 const DELETE: &str = "Its items leave search and the brief. The originals are not touched.";
-const KEEP: &str =
-    "They stay in search, and in the agenda and open loops as they are now. No remote model sees them.";
+const KEEP: &str = "They stay in search, but leave the agenda and the open loops. No remote model sees them.";
 
 pub(super) async fn ask(visit: Visit, Query(Named { name }): Query<Named>) -> Page {
     let (rows, kept) = visit.ask(|app| Ok((Row::all(app)?, app.as_owner().perform(KeptSources {})?))).await?;
