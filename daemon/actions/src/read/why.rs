@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use matins_attention::{Adjustment, Scene};
 use matins_domain::{Details, Failure, Id, Result, kind};
+use matins_memory::Memory;
 use matins_store::{Ending, Fate, Judged, Stored, Tracked};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -139,8 +140,10 @@ impl Account<'_> {
 
     fn item_or_loop(&mut self, id: Id) -> Result<()> {
         let scene = self.scene;
-        let mut loops = scene.undecided_loops(&scene.snoozes()?)?;
-        loops.retain(|open| open.id == id || open.sources.contains(&id));
+        let snoozes = scene.snoozes()?;
+        let all = scene.undecided_loops(&snoozes)?;
+        let loops: Vec<_> =
+            all.iter().filter(|open| open.id == id || open.sources.contains(&id)).cloned().collect();
         let source =
             loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first()).unwrap_or(&id);
         let Some(item) = scene.index.item(*source)? else { return self.verdict(id).map(drop) };
@@ -152,7 +155,7 @@ impl Account<'_> {
         self.lines
             .push(format!("The {kind} \"{title}\"{from} became known on {}.", self.when(item.known_at)));
         let mut has_verdict = self.verdict(item.id)?;
-        let still_open = self.cleared.app.loops(scene)?;
+        let still_open = scene.open_among(all, &snoozes, &self.cleared.app.read_today(Memory::ticked))?;
         for open in loops.iter().filter(|open| self.cleared.admits(scene, open.mention())) {
             has_verdict |= self.verdict(open.id)?;
             let state = match still_open.iter().position(|other| other.id == open.id) {
@@ -235,7 +238,8 @@ impl Account<'_> {
         let mut sessions = Vec::new();
         for session in self.sessions {
             let Some(start) = self.scene.records.session(session)? else { continue };
-            let (calls, usd) = self.scene.records.cost_of(session)?;
+            let spent = self.scene.records.spent_by_session(session)?;
+            let (calls, usd) = (spent.calls, (spent.unpriced_calls < spent.calls).then_some(spent.usd));
             let cost = usd.map_or_else(|| "at an unknown price".to_owned(), |usd| format!("for ${usd:.4}"));
             self.lines.push(format!(
                 "Session {session} ({}) made {} to {}, {cost}.",

@@ -237,7 +237,7 @@ impl ChatTurn<'_> {
         let wanted = std::mem::take(&mut self.session.mandate.tally().skills);
         if self.thread.load_skills(wanted) {
             let tally = std::mem::take(&mut *self.session.mandate.tally());
-            self.session = self.thread.begin(self.model, tally, &self.steps)?;
+            self.session = self.thread.take_over(self.model, tally, &self.steps)?;
         }
         Ok(())
     }

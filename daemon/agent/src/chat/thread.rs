@@ -48,9 +48,9 @@ impl Thread {
     }
 
     pub fn open<'a>(&mut self, model: &'a Model<'a>) -> Result<Session<'a>> {
-        let (prefix, _) = skills::prefix(model, &self.left.skills);
+        let (prefix, notes) = skills::prefix(model, &self.left.skills);
         let Some((number, transcript)) = self.resumable(model, &prefix)? else {
-            return self.begin(model, Tally::default(), &[]);
+            return self.begin(model, (prefix, notes), Tally::default(), &[]);
         };
         let unseen = self
             .entries
@@ -81,13 +81,23 @@ impl Thread {
         Ok(model.scene.records.transcript(session)?.filter(holds).map(|transcript| (session, transcript)))
     }
 
-    pub fn begin<'a>(
+    /// A new session in mid-turn, with the skills that are loaded by now.
+    pub fn take_over<'a>(
         &mut self,
         model: &'a Model<'a>,
+        tally: Tally,
+        steps: &[String],
+    ) -> Result<Session<'a>> {
+        self.begin(model, skills::prefix(model, &self.left.skills), tally, steps)
+    }
+
+    fn begin<'a>(
+        &mut self,
+        model: &'a Model<'a>,
+        (prefix, notes): (Completion, Label),
         mut tally: Tally,
         steps: &[String],
     ) -> Result<Session<'a>> {
-        let (prefix, notes) = skills::prefix(model, &self.left.skills);
         let (turns, recapped) = recap::turns(model, self.entries.iter().collect(), steps);
         tally.seen.label = [&tally.seen.label, &notes, &recapped].into_iter().collect();
         let session = model.begin(Completion { turns, ..prefix }, tally, self.left.session)?;

@@ -101,11 +101,15 @@ impl Loop {
 impl Scene<'_> {
     /// Most pressing first. `ticked` are closed too, though not yet recorded as such.
     pub fn loops(&self, ticked: &[Id]) -> Result<Vec<Loop>> {
-        let decided = self.records.closed_loops()?.into_iter();
         let snoozes = self.snoozes()?;
+        self.open_among(self.undecided_loops(&snoozes)?, &snoozes, ticked)
+    }
+
+    /// The same, for a caller that has the undecided loops already.
+    pub fn open_among(&self, mut loops: Vec<Loop>, snoozes: &[Snooze], ticked: &[Id]) -> Result<Vec<Loop>> {
+        let decided = self.records.closed_loops()?.into_iter();
         let snoozed = snoozes.iter().filter(|snooze| snooze.until > self.moment.now).map(|snooze| snooze.id);
         let closed: HashSet<Id> = decided.chain(snoozed).chain(ticked.iter().copied()).collect();
-        let mut loops = self.undecided_loops(&snoozes)?;
         loops.retain(|open| {
             !closed.contains(&open.id)
                 && !self.is_retired(&open.connections)

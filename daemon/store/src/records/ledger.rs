@@ -64,12 +64,6 @@ impl Records {
         self.0.with(|db| db.run(sql, row).map(drop))
     }
 
-    /// The number of a session's calls, and their cost if it is known.
-    pub fn cost_of(&self, session: i64) -> Result<(u64, Option<f64>)> {
-        let sql = "SELECT count(*), sum(usd) FROM ledger WHERE session = ?";
-        self.0.with(|db| db.query_row(sql, [session], |row| Ok((row.get(0)?, row.get(1)?))))
-    }
-
     pub fn spending(&self, from: Timestamp, until: Timestamp) -> Result<Vec<Spending>> {
         let sql = "SELECT process, model, count(*), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd)
                    FROM ledger WHERE at BETWEEN ? AND ? GROUP BY process, model";
