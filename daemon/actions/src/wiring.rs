@@ -81,6 +81,10 @@ impl Wiring {
         named.map(Some).ok_or_else(|| Failure::fix(format_args!("the connection \"{name}\" is not a {noun}")))
     }
 
+    pub fn has(&self, config: &Config, purpose: Purpose) -> bool {
+        self.serving(config, purpose).next().is_some()
+    }
+
     /// `None` if no model is connected.
     pub fn served(&self, config: &Config, tier: Tier) -> Option<Served> {
         let (name, id) = config.settings.route(tier);

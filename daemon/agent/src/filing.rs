@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use matins_actions::change::Filing;
 use matins_attention::Scene;
-use matins_domain::text::{head, one_line};
+use matins_domain::text::{head, one_line, words_of};
 use matins_domain::{Label, Result};
 
 use crate::Agent;
@@ -62,8 +62,7 @@ impl Agent {
 
 /// The file's place in the list, and its folder. A folder alone is about the first.
 fn choice(line: &str) -> Option<(usize, &'static str)> {
-    let words: Vec<&str> =
-        line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = words_of(line).collect();
     let folder = FOLDERS
         .into_iter()
         .find(|folder| words.last().is_some_and(|last| last.eq_ignore_ascii_case(folder)))?;

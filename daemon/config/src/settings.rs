@@ -223,8 +223,7 @@ pub(crate) fn weekdays(value: &str) -> Parsed<Vec<Weekday>> {
 }
 
 fn tier(value: &str) -> Parsed<Tier> {
-    let tiers = [Tier::Lite, Tier::Medium, Tier::High];
-    tiers.into_iter().find(|tier| tier.name().eq_ignore_ascii_case(value)).ok_or("lite, medium or high")
+    Tier::ALL.into_iter().find(|tier| tier.name().eq_ignore_ascii_case(value)).ok_or("lite, medium or high")
 }
 
 fn folder(value: &str) -> Parsed<Option<PathBuf>> {

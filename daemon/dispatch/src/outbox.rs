@@ -29,7 +29,7 @@ pub(crate) struct Delivery {
 
 impl Outbox {
     pub fn has_channel(&self, app: &App, scene: &Scene) -> bool {
-        self.stand_in.is_some() || app.wiring.serving(&scene.config, Purpose::Channel).next().is_some()
+        self.stand_in.is_some() || app.wiring.has(&scene.config, Purpose::Channel)
     }
 
     /// With `at_once`, a message that failed before does not wait for its next try.

@@ -17,9 +17,13 @@ pub(crate) fn confirmations(changes: &[Change]) -> String {
     said.map(|change| format!("{CONFIRMED} {}", change.text)).collect::<Vec<_>>().join("\n")
 }
 
+/// Their ids, newest first.
+pub(crate) fn undoable(changes: &[Change]) -> Vec<String> {
+    changes.iter().rev().filter(|change| change.can_be_undone).map(|change| change.id.into()).collect()
+}
+
 pub(crate) fn undo_button(phrases: &Phrases, changes: &[Change]) -> Option<Button> {
-    let ids: Vec<String> =
-        changes.iter().rev().filter(|change| change.can_be_undone).map(|change| change.id.into()).collect();
+    let ids = undoable(changes);
     (1..=MOST_UNDONE_AT_ONCE).contains(&ids.len()).then(|| Button {
         label: phrases.get("button_undo").to_owned(),
         command: format!("/undo {}", ids.join(" ")),

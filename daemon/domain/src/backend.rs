@@ -37,6 +37,8 @@ pub enum Tier {
 }
 
 impl Tier {
+    pub const ALL: [Self; 3] = [Self::Lite, Self::Medium, Self::High];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Lite => "lite",

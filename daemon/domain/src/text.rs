@@ -1,5 +1,8 @@
 //! Small tools for showing other people's text.
 
+/// What stands in place of text that no model may see.
+pub const MASKED: &str = "[masked]";
+
 /// The text on one line of at most `limit` characters, without control characters or the marks
 /// that reverse reading order.
 pub fn one_line(text: &str, limit: usize) -> String {
@@ -16,6 +19,22 @@ pub fn one_line(text: &str, limit: usize) -> String {
 
 pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Keeps line ends and tabs.
+pub fn printable(text: &str) -> String {
+    text.replace(|c| is_unprintable(c) && !matches!(c, '\n' | '\t'), "")
+}
+
+/// The runs of letters and digits.
+pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// A file's text without a byte-order mark and with `\n` line ends, or `None` if it is not UTF-8 text.
+pub fn of_file(bytes: &[u8]) -> Option<String> {
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))?;
+    Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
 /// What a reader would not see, though a model would. Joiners are left, as many scripts need them.

@@ -23,7 +23,7 @@ async fn file_inbox(dispatcher: &Arc<Dispatcher>, memory_changed: &Notify) {
     loop {
         memory_changed.notified().await;
         let dispatcher = dispatcher.clone();
-        let file = move || matins_actions::runtime().map(|runtime| runtime.block_on(dispatcher.file_inbox()));
+        let file = move || matins_actions::block_on(dispatcher.file_inbox());
         if let Ok(Err(failure)) = tokio::task::spawn_blocking(file).await {
             tracing::warn!("cannot file the inbox: {failure}");
         }

@@ -3,7 +3,7 @@
 use std::io::{Write, stderr, stdout};
 
 use matins_domain::Failure;
-use matins_domain::text::is_unprintable;
+use matins_domain::text::printable;
 use serde::Serialize;
 
 #[derive(Clone, Copy)]
@@ -49,9 +49,4 @@ pub fn complain(level: &str, failure: &Failure) {
 
 pub fn with_fix(cause: &str, fix: Option<&str>) -> String {
     fix.map_or_else(|| cause.to_owned(), |fix| format!("{cause}\n  {fix}"))
-}
-
-/// Strangers' text must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.chars().filter(|c| matches!(c, '\n' | '\t') || !is_unprintable(*c)).collect()
 }

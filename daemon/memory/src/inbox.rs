@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
-use matins_domain::text::{head, one_line};
+use matins_domain::text::{head, of_file, one_line};
 use matins_domain::{Explain, Failure, Result};
 use walkdir::WalkDir;
 
@@ -59,9 +59,7 @@ impl Memory {
         if !metadata.is_file() || metadata.len() > file::SIZE_LIMIT {
             return Ok(None);
         }
-        let text =
-            String::from_utf8(fs::read(&path).or_fix(&doing)?).ok().filter(|text| !text.contains('\0'));
-        Ok(text.map(|text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+        Ok(of_file(&fs::read(&path).or_fix(&doing)?))
     }
 
     /// Moves `inbox/NAME` into the folder under a free name, and gives its new path. It never becomes

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use matins_domain::text::MASKED;
 use matins_domain::{Failure, Result};
 use regex::{Regex, RegexBuilder};
 
@@ -10,7 +11,6 @@ use crate::markdown::without_comments;
 use crate::page::RULES;
 use crate::{Memory, file, folder};
 
-const MARKER: &str = "[masked]";
 const COUNT_LIMIT: usize = 200;
 const LENGTH_LIMIT: usize = 500;
 const COMPILED_LIMIT: usize = 2 << 20;
@@ -30,7 +30,7 @@ impl Masks {
         found.sort_by_key(|range| range.start);
         let (mut masked, mut done) = (String::new(), 0);
         for range in found {
-            masked.extend(text.get(done..range.start).into_iter().flat_map(|between| [between, MARKER]));
+            masked.extend(text.get(done..range.start).into_iter().flat_map(|between| [between, MASKED]));
             done = done.max(range.end);
         }
         masked.extend(text.get(done..));

@@ -24,7 +24,7 @@ mod word;
 pub use address::is_robot_address;
 pub use dates::{WrittenDate, dates, names_anniversary};
 pub use layout::own_text;
-pub use mask::{MARKER as MASKED, mask, mask_within, shorten};
+pub use mask::{mask, mask_within, shorten};
 pub use obligation::{commitments, deadlines, sentence_with, words_around};
 pub use quoting::unquoted;
 pub use reading::{Reading, read};

@@ -2,7 +2,7 @@
 //!
 //! The rules here are generous: they only choose what a model gets to judge.
 
-use matins_domain::text::head;
+use matins_domain::text::{head, words_of};
 
 use crate::cue::Cue;
 use crate::layout::own_text;
@@ -48,12 +48,7 @@ pub fn sentence_with(subject: &str, body: &str, quoted: &str) -> Option<String> 
 
 /// If `part` stands in `text`: the word before it and the word after it, in lower case, or empty.
 pub fn words_around(text: &str, part: &str) -> Option<[String; 2]> {
-    let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(str::to_lowercase)
-            .collect()
-    };
+    let words = |text: &str| -> Vec<String> { words_of(text).map(str::to_lowercase).collect() };
     let (text, part) = (words(text), words(part));
     let start = text.windows(part.len().max(1)).position(|run| run == part)?;
     let word = |place: Option<usize>| place.and_then(|place| text.get(place)).cloned().unwrap_or_default();

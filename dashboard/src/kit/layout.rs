@@ -54,12 +54,15 @@ pub fn Problem(failure: Failure, #[prop(optional)] children: Option<Content>) ->
 
 /// The parts of a page that has several, as an address and a name each.
 #[component]
-pub fn Tabs(tabs: &'static [(&'static str, &'static str)], current: &'static str) -> impl IntoView {
+pub fn Tabs(
+    tabs: &'static [(&'static str, &'static str)],
+    current: &'static str,
+    #[prop(default = "Parts of this page")] label: &'static str,
+) -> impl IntoView {
     let tab = |(address, name): &(&'static str, &'static str)| {
         view! { <a href=*address aria-current=(*address == current).then_some("page")>{*name}</a> }
     };
-    view! { <nav class="tabs" aria-label="Parts of this page">{tabs.iter().map(tab).collect_view()}</nav> }
-        .rendered()
+    view! { <nav class="tabs" aria-label=label>{tabs.iter().map(tab).collect_view()}</nav> }.rendered()
 }
 
 /// Whether an address asks, with `?all`, for the whole of a long list.

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use linkify::{LinkFinder, LinkKind};
 use matins_domain::Failure;
-use matins_domain::text::is_unprintable;
+use matins_domain::text::printable;
 
 use super::Rendered;
 
@@ -21,11 +21,6 @@ pub fn web_link(address: &str, class: Option<&'static str>, label: impl IntoView
         </a>
     };
     is_web.then(|| link.rendered())
-}
-
-/// Without the marks that could disguise an address.
-pub fn printable(text: &str) -> String {
-    text.replace(|c| is_unprintable(c) && !matches!(c, '\n' | '\t'), "")
 }
 
 /// The text with its web addresses as links, each of which shows where it leads.
@@ -59,6 +54,11 @@ pub fn Sentence(text: String) -> impl IntoView {
         (_, command) => view! { <code>{command}</code> }.rendered(),
     };
     format!("{sentence}.").split('`').enumerate().map(piece).collect_view().rendered()
+}
+
+/// Why a form was refused.
+pub fn refusal(failure: Failure) -> AnyView {
+    view! { <p class="error" role="alert"><Explained failure /></p> }.rendered()
 }
 
 /// A failure's cause, and then its fix.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Empty, Heading, Icon, Rendered, encoded, time, title_or_placeholder};
+use crate::kit::{self, Empty, Heading, Icon, Rendered, encoded, time, title_or_placeholder};
 use crate::visit::Visit;
 
 const PAGE: u32 = 20;
@@ -86,9 +86,8 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
 
 #[component]
 pub(super) fn Tabs(current: &'static str) -> impl IntoView {
-    let tabs = [("/search", "Search"), ("/inbox", "Inbox"), ("/inbox?folder=all", "All mail")];
-    let tab = |(address, name)| view! { <a href=address aria-current=(address == current).then_some("page")>{name}</a> };
-    view! { <nav class="tabs" aria-label="Search and mail">{tabs.map(tab)}</nav> }.rendered()
+    let tabs = &[("/search", "Search"), ("/inbox", "Inbox"), ("/inbox?folder=all", "All mail")];
+    view! { <kit::Tabs tabs current label="Search and mail" /> }.rendered()
 }
 
 #[component]

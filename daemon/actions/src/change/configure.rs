@@ -101,7 +101,7 @@ impl Configure {
         if self.key == "channel" {
             wiring.chosen(after, Purpose::Channel, Some(&after.settings.channel))?;
         }
-        for tier in [Tier::Lite, Tier::Medium, Tier::High] {
+        for tier in Tier::ALL {
             if self.key.strip_prefix("tiers.") == Some(tier.name()) {
                 wiring.chosen(after, Purpose::Backend, after.settings.route(tier).0)?;
             }

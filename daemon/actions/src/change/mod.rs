@@ -31,7 +31,7 @@ pub use memory::{Remember, Restore, Rewrite};
 pub use pause::{Pause, Resume, Skip};
 pub use remind::Remind;
 pub use routine_pause::{PauseRoutine, ResumeRoutine};
-pub use routines::{ALLOWANCES, BUILT_IN_ROUTINES, FollowUp, RemoveRoutine, SetRoutine, find_routine};
+pub use routines::{ALLOWANCES, FollowUp, RemoveRoutine, SetRoutine, find_routine};
 pub use save_page::{Keep, SavePage};
 use schemars::JsonSchema;
 pub use senders::Sender;

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::remind::ahead;
-use super::{BUILT_IN_ROUTINES, Confirmation, Inverse, find_routine};
+use super::routines::built_in;
+use super::{Confirmation, Inverse, find_routine};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
 
@@ -46,10 +47,9 @@ impl Skip {
     /// The routine as it was named and as it is stored, and the day.
     fn resolve(&self, cleared: &Cleared, scene: &Scene) -> Result<(String, String, Date)> {
         let name = self.routine.trim().to_lowercase();
-        let routine = match name.as_str() {
-            "brief" => "morning".to_owned(),
-            name if BUILT_IN_ROUTINES.contains(&name) => name.to_owned(),
-            name => find_routine(scene, name)?.id.to_string(),
+        let routine = match built_in(&name) {
+            Some(routine) => routine.name().to_owned(),
+            None => find_routine(scene, &name)?.id.to_string(),
         };
         let moment = cleared.asked_at(scene);
         let when = matins_when::parse(&self.day, &moment)?;
@@ -75,24 +75,24 @@ impl Action for Pause {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let scene = cleared.app.scene()?;
-        let until = self.end(cleared, &scene)?;
+        let until = pause_end(self.until.as_deref(), cleared, &scene)?;
         pause(cleared, Some(until), scene.pause_in_words(until))
     }
 
     fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
         let scene = cleared.app.scene()?;
-        let until = Some(self.end(cleared, &scene)?).filter(|until| *until != Timestamp::MAX);
+        let until =
+            Some(pause_end(self.until.as_deref(), cleared, &scene)?).filter(|until| *until != Timestamp::MAX);
         let until = until.map(|until| scene.phrases.day_and_time(&scene.moment, until));
         Ok(Proposal::local(format!("Pause until {}", until.as_deref().unwrap_or("you resume"))))
     }
 }
 
-impl Pause {
-    fn end(&self, cleared: &Cleared, scene: &Scene) -> Result<Timestamp> {
-        match self.until.as_deref().filter(|until| !until.trim().is_empty()) {
-            Some(until) => Ok(ahead(until, &cleared.asked_at(scene))?.first),
-            None => Ok(Timestamp::MAX),
-        }
+/// A pause without an end lasts until `Timestamp::MAX`.
+pub(super) fn pause_end(typed: Option<&str>, cleared: &Cleared, scene: &Scene) -> Result<Timestamp> {
+    match typed.filter(|until| !until.trim().is_empty()) {
+        Some(until) => Ok(ahead(until, &cleared.asked_at(scene))?.first),
+        None => Ok(Timestamp::MAX),
     }
 }
 

@@ -1,12 +1,13 @@
 //! Pausing one routine, while the others go on.
 
 use jiff::Timestamp;
-use matins_attention::{BuiltIn, Scene};
+use matins_attention::Scene;
 use matins_domain::{Failure, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::remind::ahead;
+use super::pause::pause_end;
+use super::routines::built_in;
 use super::{Confirmation, Inverse, find_routine};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
@@ -26,13 +27,13 @@ impl Action for PauseRoutine {
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let scene = cleared.app.scene()?;
         let (name, routine) = find(&scene, &self.routine)?;
-        let Some(until) = self.until.as_deref().filter(|until| !until.trim().is_empty()) else {
-            let text = scene.phrases.say("routine_paused", &[("name", &name)]);
-            return end_pause_at(cleared, routine, Timestamp::MAX, text);
+        let until = pause_end(self.until.as_deref(), cleared, &scene)?;
+        let text = if until == Timestamp::MAX {
+            scene.phrases.say("routine_paused", &[("name", &name)])
+        } else {
+            let when = scene.phrases.day_and_time(&scene.moment, until);
+            scene.phrases.say("routine_paused_until", &[("name", &name), ("when", &when)])
         };
-        let until = ahead(until, &cleared.asked_at(&scene))?.first;
-        let when = scene.phrases.day_and_time(&scene.moment, until);
-        let text = scene.phrases.say("routine_paused_until", &[("name", &name), ("when", &when)]);
         end_pause_at(cleared, routine, until, text)
     }
 }
@@ -61,7 +62,7 @@ impl Action for ResumeRoutine {
 /// Its name, and what it is stored under.
 fn find(scene: &Scene, typed: &str) -> Result<(String, String)> {
     let name = typed.trim().to_lowercase();
-    if let Some(built_in) = BuiltIn::named(&name).or((name == "brief").then_some(BuiltIn::Brief)) {
+    if let Some(built_in) = built_in(&name) {
         return Ok((name, built_in.name().to_owned()));
     }
     let own = find_routine(scene, &name)?;

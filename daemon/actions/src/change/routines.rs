@@ -1,6 +1,6 @@
 //! The owner's own routines, and follow-ups.
 
-use matins_attention::Scene;
+use matins_attention::{BuiltIn, Scene};
 use matins_domain::text::one_line;
 use matins_domain::{Failure, Id, Result};
 use matins_store::OwnRoutine;
@@ -13,7 +13,6 @@ use super::{Confirmation, Inverse};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
 
-pub const BUILT_IN_ROUTINES: [&str; 5] = ["morning", "check", "evening", "weekly", "monthly"];
 /// What a routine can be allowed, besides reading. The gate treats each as it would anywhere.
 pub const ALLOWANCES: [&str; 7] =
     ["remember", "rewrite", "remind", "mail_draft", "mail_send", "web_fetch", "search_web"];
@@ -68,7 +67,7 @@ impl SetRoutine {
     fn resolve(&self, cleared: &Cleared, scene: &Scene) -> Result<OwnRoutine> {
         check_length("a routine", &self.prompt)?;
         let name = slug(&self.name);
-        if name.is_empty() || BUILT_IN_ROUTINES.contains(&name.as_str()) || name == "brief" {
+        if name.is_empty() || built_in(&name).is_some() {
             return Err(Failure::rephrase(format_args!(
                 "a routine of your own cannot be named \"{}\"",
                 self.name
@@ -152,13 +151,18 @@ impl Action for RemoveRoutine {
     }
 }
 
+/// People call the morning routine "brief".
+pub(super) fn built_in(name: &str) -> Option<BuiltIn> {
+    BuiltIn::named(name).or((name == "brief").then_some(BuiltIn::Brief))
+}
+
 pub fn find_routine(scene: &Scene, typed: &str) -> Result<OwnRoutine> {
     let is_meant =
         |routine: &OwnRoutine| routine.name == Some(slug(typed)) || typed.parse() == Ok(routine.id);
     scene.records.routines()?.into_iter().find(is_meant).ok_or_else(|| {
         Failure::rephrase(format_args!("there is no routine \"{typed}\"")).with_fix(format_args!(
             "Built in are {}; `matins routines` lists your own.",
-            BUILT_IN_ROUTINES.join(", ")
+            BuiltIn::all().map(BuiltIn::name).collect::<Vec<_>>().join(", ")
         ))
     })
 }

@@ -122,10 +122,10 @@ impl Undo {
     /// Newest first. An id may also be that of the thing that changed, or a setting's key.
     fn changes(&self, cleared: &Cleared) -> Result<Vec<(Audited, Inverse)>> {
         let records = &cleared.app.records;
-        let can_be_undone = |change: &Audited| change.inverse.is_some() && !change.is_undone;
         let mut changes = Vec::new();
         for typed in self.id.iter().flat_map(|ids| ids.split_whitespace()) {
-            let change = records.changes_to(typed.trim_matches(['[', ']']))?.into_iter().find(can_be_undone);
+            let change =
+                records.changes_to(typed.trim_matches(['[', ']']))?.into_iter().find(Audited::can_be_undone);
             changes.push(change.ok_or_else(|| {
                 Failure::fix(format_args!("\"{typed}\" is no change that can still be undone"))
                     .with_fix("`matins audit` lists the changes.")
@@ -137,7 +137,7 @@ impl Undo {
                 .occasion
                 .as_deref()
                 .map_or_else(|| Ok(vec![last.clone()]), |key| records.changes_for(key))?;
-            changes.retain(can_be_undone);
+            changes.retain(Audited::can_be_undone);
         }
         let with_inverse = |change: Audited| {
             let inverse =

@@ -34,6 +34,8 @@ pub struct Trace {
     pub about: About,
     pub change: Option<Change>,
     pub is_uncertain: bool,
+    /// Whether the caller may be shown text that is about this. Set with the audit entry.
+    pub(super) may_see: bool,
     subject: Option<String>,
     inverse: Option<Inverse>,
 }
@@ -151,7 +153,7 @@ impl<'a> Cleared<'a> {
             Err(failure) if failure.remedy == Remedy::Rephrase => (Ending::Refused, failure.cause.clone()),
             Err(failure) => (Ending::Failed, failure.cause.clone()),
         };
-        let may_see = match mandate {
+        trace.may_see = match mandate {
             Some(mandate) => mandate.note(&self.app.scene()?, &trace, result),
             None => true,
         };
@@ -173,7 +175,7 @@ impl<'a> Cleared<'a> {
         if trace.change.is_some() {
             self.app.stirred.notify_one();
         }
-        if outcome.is_err() && !may_see {
+        if outcome.is_err() && !trace.may_see {
             return Err(Failure::fix("that did not work, for a reason that is private"));
         }
         Ok(trace)

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use matins_attention::Scene;
-use matins_domain::text::is_invisible;
+use matins_domain::text::{MASKED, is_invisible};
 use matins_domain::{About, Failure, Id, Label, Result};
 use matins_memory::Masks;
 use matins_store::{Approval, Ending, Payload};
@@ -105,8 +105,7 @@ impl Mandate {
     pub fn call(&self, app: &App, tool: &str, arguments: &Value) -> Value {
         let context = Context { app, caller: Caller::Session(self), occasion: self.terms.occasion.as_ref() };
         match context.pass_named(tool, &self.terms.without_blanks(tool, arguments)) {
-            Ok(Some((_, Trace { change: Some(change), about, .. }))) => {
-                let may_see = app.scene().is_ok_and(|scene| self.terms.may_see(&scene, &about.label));
+            Ok(Some((_, Trace { change: Some(change), may_see, .. }))) => {
                 json!({ "done": if may_see { change.text.into() } else { Value::Bool(true) } })
             }
             Ok(Some((output, _))) => output,
@@ -215,7 +214,7 @@ fn refuse_what_cannot_be_shown(arguments: &Value) -> Result<()> {
     let text = arguments.to_string();
     Err(Failure::rephrase(match () {
         () if text.len() > LONGEST_ARGUMENTS => format!("arguments have at most {LONGEST_ARGUMENTS} bytes"),
-        () if text.contains(matins_prose::MASKED) => {
+        () if text.contains(MASKED) => {
             "a code or password in it is hidden from models, so the owner has to do this by hand".to_owned()
         }
         () if has_invisible(arguments) => "it holds control or invisible characters".to_owned(),

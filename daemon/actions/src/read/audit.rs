@@ -69,7 +69,7 @@ impl Action for Audit {
             Ok(Logged {
                 id: entry.id,
                 time: scene.moment.stamp(entry.at),
-                can_be_undone: entry.inverse.is_some() && !entry.is_undone,
+                can_be_undone: entry.can_be_undone(),
                 backend: session.map(|start| format!("{}/{}", start.connection, start.model)),
                 session: entry.session,
                 is_undone: entry.is_undone,

@@ -57,8 +57,7 @@ impl Action for Conversation {
         for Entry { number, at, kind, text, about } in stored {
             let mut calls =
                 about.occasion.as_deref().map_or(Ok(Vec::new()), |key| scene.records.calls_for(key))?;
-            let can_be_undone =
-                |call: &&Audited| kind == kind::REPLY && call.inverse.is_some() && !call.is_undone;
+            let can_be_undone = |call: &&Audited| kind == kind::REPLY && call.can_be_undone();
             let undo = calls.iter().filter(can_be_undone).map(|call| call.id).collect();
             let is_first_part =
                 std::mem::replace(&mut last_occasion, about.occasion.clone()) != about.occasion;

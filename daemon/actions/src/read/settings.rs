@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::gate::Cleared;
 use crate::{ACTIONS, Action, Effect, Registered, Served, Wiring};
 
-const TIERS: [Tier; 3] = [Tier::Lite, Tier::Medium, Tier::High];
 const LANGUAGES: [&str; 4] = ["English", "German", "French", "Spanish"];
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -59,7 +58,7 @@ fn choices(wiring: &Wiring, config: &Config, control: Control) -> Vec<String> {
     match control {
         Control::Channel => serving(Purpose::Channel),
         Control::Route => serving(Purpose::Backend),
-        Control::Tier => TIERS.map(|tier| tier.name().to_owned()).into(),
+        Control::Tier => Tier::ALL.map(|tier| tier.name().to_owned()).into(),
         Control::Language => LANGUAGES.map(str::to_owned).into(),
         Control::Zone => {
             let zones = jiff::tz::db().available().map(|name| name.to_string());
@@ -116,7 +115,7 @@ impl Action for Models {
             let problem = model.as_ref().err().cloned();
             TierInEffect { tier, processes: processes.collect(), model: model.ok().flatten(), problem }
         };
-        Ok(TIERS.map(describe).into())
+        Ok(Tier::ALL.map(describe).into())
     }
 }
 

@@ -98,7 +98,7 @@ impl Action for Timetable {
             id,
             text,
         };
-        let has = |purpose| cleared.app.wiring.serving(&scene.config, purpose).next().is_some();
+        let has = |purpose| cleared.app.wiring.has(&scene.config, purpose);
         Ok(Plans {
             now: moment.stamp(moment.now),
             pause: in_force(moment, scene.records.paused_until(moment.now)?),

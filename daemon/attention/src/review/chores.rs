@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use matins_domain::text::one_line;
+use matins_domain::text::{one_line, words_of};
 use matins_domain::{Id, Label, Mention, Result};
 
 use super::{Cadence, Noted, Period};
@@ -76,7 +76,7 @@ fn without_tick(text: &str) -> &str {
 /// The words, in any case.
 fn key(text: &str) -> String {
     let text = without_tick(text).to_lowercase();
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    words_of(&text).collect::<Vec<_>>().join(" ")
 }
 
 /// A phrase that `remind` understands, after the usual gap between the dates.

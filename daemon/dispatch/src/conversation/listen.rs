@@ -182,7 +182,7 @@ async fn attend(dispatcher: Arc<Dispatcher>, arrival: Arrival, channel: Option<A
             interruptions: *interruptions,
             on_event: &on_event,
         };
-        matins_actions::runtime()?.block_on(answering.converse(exchange, std::future::pending()))
+        matins_actions::block_on(answering.converse(exchange, std::future::pending()))?
     });
     let answered = tokio::select! {
         answered = answer => answered.or_fix("the turn crashed").flatten(),

@@ -128,7 +128,7 @@ fn settings(app: &App) -> Vec<Finding> {
         };
     let mut findings: Vec<Finding> = app.wiring.warnings(&config).into_iter().map(finding).collect();
     findings.push(Finding::of("zone", config.get("timezone")));
-    if app.wiring.serving(&config, matins_domain::Purpose::Channel).next().is_none() {
+    if !app.wiring.has(&config, matins_domain::Purpose::Channel) {
         findings.push(Finding::warning(
             "delivery",
             "no channel is connected",

@@ -16,7 +16,7 @@ pub async fn run(shell: &Shell, remind: Remind, dry_run: bool) -> Result<()> {
     }
     let executor = Executor::find(&shell.home).await?;
     shell.output.show(&executor.perform(remind).await?, |set| format!("Reminder set for {}.", set.when));
-    if wiring::wiring(&shell.home).serving(&shell.config, Purpose::Channel).next().is_none() {
+    if !wiring::wiring(&shell.home).has(&shell.config, Purpose::Channel) {
         output::remark(
             "warning: nothing will deliver it until a channel is connected\n  Run `matins connect telegram`.",
         );

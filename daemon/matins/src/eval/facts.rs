@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use jiff::ToSpan;
-use matins_actions::change::BUILT_IN_ROUTINES;
-use matins_attention::Scene;
+use matins_attention::{BuiltIn, Scene};
 use matins_config::KEYS;
 use matins_domain::{Id, Mention, Result, kind};
 use serde_json::json;
@@ -36,7 +35,7 @@ pub fn state(stage: &Stage) -> Result<BTreeSet<String>> {
         facts.push(format!("routine {}: {}", routine.timing.in_words(moment), routine.prompt));
     }
     for date in (0..DAYS_AHEAD).map(|ahead| moment.today().saturating_add(ahead.days())) {
-        for routine in BUILT_IN_ROUTINES {
+        for routine in BuiltIn::all().map(BuiltIn::name) {
             facts.extend(records.is_skipped(routine, date)?.then(|| format!("skipped {routine} {date}")));
         }
     }

@@ -53,7 +53,7 @@ pub(super) async fn exec(State(shared): State<Arc<Shared>>, Json(exec): Json<Exe
         shared.dispatcher.tidy_conversation().await;
         shared.dispatcher.app.rest();
     };
-    tokio::task::spawn_blocking(move || matins_actions::runtime().map(|runtime| runtime.block_on(answer)));
+    tokio::task::spawn_blocking(move || matins_actions::block_on(answer));
     let lines = futures_util::stream::poll_fn(move |task| {
         written.poll_recv(task).map(|line| line.map(Ok::<_, Infallible>))
     });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matins_actions::runtime;
+use matins_actions::block_on;
 use matins_dashboard::Host;
 use matins_dispatch::Dispatcher;
 use matins_domain::{Incoming, Message, Result};
@@ -17,11 +17,11 @@ impl Host for DaemonHost {
     }
 
     fn run(&self, routine: &str) -> Result<Vec<Message>> {
-        runtime()?.block_on(self.0.run(routine)).map(|ran| ran.messages)
+        block_on(self.0.run(routine))?.map(|ran| ran.messages)
     }
 
     fn sync(&self, connection: &str) -> Result<()> {
-        let reports = runtime()?.block_on(self.0.sync(Some(connection)))?;
+        let reports = block_on(self.0.sync(Some(connection)))??;
         reports.into_iter().find_map(|report| report.failure).map_or(Ok(()), Err)
     }
 

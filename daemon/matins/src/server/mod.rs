@@ -89,7 +89,7 @@ async fn read(
 
 /// On a thread of its own: it goes on if the caller hangs up, and never holds up a page.
 async fn order<O: Order>(State(shared): State<Arc<Shared>>, Json(order): Json<O>) -> Response {
-    let work = move || matins_actions::runtime()?.block_on(order.carry_out(shared.dispatcher.clone()));
+    let work = move || matins_actions::block_on(order.carry_out(shared.dispatcher.clone()))?;
     answer(tokio::task::spawn_blocking(work).await.or_fix("the order crashed").flatten())
 }
 

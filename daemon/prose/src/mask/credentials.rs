@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{MARKER, pattern};
+use super::{MASKED, pattern};
 
 static KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -126,7 +126,7 @@ fn labelled(text: &str, parts: &regex::Captures) -> Option<Range<usize>> {
         value.len() >= 12 && is_random(value) && !value.contains(' ')
     };
     let is_reference =
-        value.starts_with(MARKER) || value.contains("://") || value.starts_with('[') && value.ends_with(']');
+        value.starts_with(MASKED) || value.contains("://") || value.starts_with('[') && value.ends_with(']');
     (is_secret && !is_reference && !value.is_empty()).then(|| found.start()..found.start() + value.len())
 }
 

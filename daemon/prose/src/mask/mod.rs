@@ -8,10 +8,9 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use matins_domain::text::one_line;
+use matins_domain::text::{MASKED, one_line};
 use regex::Regex;
 
-pub const MARKER: &str = "[masked]";
 const MOST_REPLACED: usize = 100;
 
 /// The text with `[masked]` for each one-time code, card number, IBAN, password, key and token.
@@ -26,7 +25,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     let mut done = 0;
     for secret in secrets {
         if let Some(between) = text.get(done..secret.start) {
-            masked.extend([between, MARKER]);
+            masked.extend([between, MASKED]);
         }
         done = done.max(secret.end);
     }
@@ -43,7 +42,7 @@ pub fn mask_within(subject: &str, body: &str, part: &str) -> String {
     found.dedup();
     // The usual masking takes care of any beyond these.
     let known = found.into_iter().filter(|secret| secret.len() > 3).take(MOST_REPLACED);
-    mask(&known.fold(part.to_owned(), |part, secret| part.replace(secret, MARKER))).into_owned()
+    mask(&known.fold(part.to_owned(), |part, secret| part.replace(secret, MASKED))).into_owned()
 }
 
 /// On one line of at most `limit` characters. Half a secret would no longer be known for one, so

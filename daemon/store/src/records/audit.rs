@@ -42,6 +42,12 @@ pub struct Audited {
     pub is_undone: bool,
 }
 
+impl Audited {
+    pub fn can_be_undone(&self) -> bool {
+        self.inverse.is_some() && !self.is_undone
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct AuditFilter<'a> {
     pub from: Option<Timestamp>,

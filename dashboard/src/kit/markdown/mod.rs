@@ -10,11 +10,11 @@ use std::ops::Range;
 
 use leptos::html::custom;
 use leptos::prelude::*;
-use matins_domain::text::head;
+use matins_domain::text::{head, printable};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TextMergeWithOffset};
 
 pub use self::wiki::{Wiki, encoded, page_address};
-use super::{linked, printable, web_link};
+use super::{linked, web_link};
 use crate::kit::Rendered;
 
 const LONGEST: usize = 256 << 10;

@@ -1,5 +1,6 @@
 //! Where a link in a page of memory leads, by Obsidian's rules.
 
+use matins_domain::text::words_of;
 use std::collections::HashMap;
 
 use leptos::prelude::*;
@@ -22,7 +23,7 @@ pub fn page_address(file: &str) -> String {
 
 /// The id of a heading. Its prefix keeps it apart from the ids of the page around it.
 pub(super) fn anchor(heading: &str) -> String {
-    let words = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = words_of(heading);
     ["h"].into_iter().chain(words).collect::<Vec<_>>().join("-").to_lowercase()
 }
 

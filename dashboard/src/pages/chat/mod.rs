@@ -14,7 +14,7 @@ use serde::Deserialize;
 use self::entries::{Entries, Live};
 use super::Routes;
 use crate::failure::Page;
-use crate::kit::{Act, ApprovalCard, Explained, Icon, Rendered, in_textarea};
+use crate::kit::{self, Act, ApprovalCard, Icon, Rendered, in_textarea};
 use crate::visit::Visit;
 
 const PAGE: u32 = 40;
@@ -43,7 +43,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
     let shown = wish.shown.unwrap_or(PAGE).min(MOST_SHOWN);
     let (dialogue, approvals, has_model) = visit
         .ask(move |app| {
-            let has_model = app.wiring.serving(&app.config.current(), Purpose::Backend).next().is_some();
+            let has_model = app.wiring.has(&app.config.current(), Purpose::Backend);
             let dialogue = app.as_owner().perform(Conversation { limit: Some(shown) })?;
             Ok((dialogue, app.as_owner().perform(Approvals {})?, has_model))
         })
@@ -100,7 +100,7 @@ fn Composer(visit: Visit) -> impl IntoView {
     let refusal = visit.refusal(COMPOSER).cloned();
     view! {
         <form id=COMPOSER method="post" action="/chat#dock" enctype="multipart/form-data" data-clear>
-            {refusal.map(|failure| view! { <p class="error" role="alert"><Explained failure /></p> })}
+            {refusal.map(kit::refusal)}
             <div class="composer">
                 <textarea name="text" rows="1" dir="auto" aria-label="Message" placeholder="Write to Matins, or /help" autofocus data-enter>
                     {in_textarea(&visit.typed(COMPOSER, "text").unwrap_or_default())}

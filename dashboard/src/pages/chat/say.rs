@@ -4,7 +4,7 @@ use axum::Form;
 use axum::extract::Multipart;
 use axum::extract::multipart::MultipartError;
 use axum::response::Redirect;
-use matins_domain::text::one_line;
+use matins_domain::text::{of_file, one_line};
 use matins_domain::{Failure, Incoming, Result};
 use serde::Deserialize;
 
@@ -55,10 +55,7 @@ async fn read(mut form: Multipart, incoming: &mut Incoming) -> Result<()> {
     };
     while let Some(field) = form.next_field().await.map_err(broken)? {
         let name = field.file_name().map(|name| one_line(name, 80));
-        let text = String::from_utf8(field.bytes().await.map_err(broken)?.into())
-            .ok()
-            .filter(|text| !text.contains('\0'));
-        let text = text.map(|text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let text = of_file(&field.bytes().await.map_err(broken)?);
         match (name, text) {
             (None, text) => incoming.text = text.unwrap_or_default(),
             (Some(name), _) if name.is_empty() => {}

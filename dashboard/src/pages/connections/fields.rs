@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use matins_domain::{Failure, Field, Input};
 
-use crate::kit::{Explained, Rendered, Sentence, Verbatim, draft};
+use crate::kit::{Rendered, Sentence, Verbatim, draft, refusal};
 
 /// What ties a control to the words around it.
 pub struct Ties {
@@ -31,10 +31,6 @@ pub fn labelled(
         </div>
     }
     .rendered()
-}
-
-pub fn refusal(failure: Failure) -> AnyView {
-    view! { <p class="error" role="alert"><Explained failure /></p> }.rendered()
 }
 
 /// A sentence of an integration's, with its commands as code or its web addresses as links.

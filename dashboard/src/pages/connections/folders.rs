@@ -6,9 +6,8 @@ use leptos::prelude::*;
 use matins_actions::read::FolderListing;
 use matins_domain::{Id, Result};
 
-use super::fields::refusal;
-use crate::kit::Icon;
 use crate::kit::Rendered;
+use crate::kit::{Icon, refusal};
 
 const FORM: &str = "browsing";
 

@@ -9,9 +9,9 @@ use matins_domain::{
 use serde::Deserialize;
 
 use super::attempt::{Attempt, Stage};
-use super::fields::{described, hidden, refusal, told};
+use super::fields::{described, hidden, told};
 use super::{folders, questions};
-use crate::kit::{Act, Icon, Rendered};
+use crate::kit::{Act, Icon, Rendered, refusal};
 
 const NAME: Field = Field::new("name", "Name", Input::Text, "What to call this connection").advanced();
 

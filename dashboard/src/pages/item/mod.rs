@@ -18,7 +18,9 @@ use self::reply::Reply;
 use self::thread::Mails;
 use super::Routes;
 use crate::failure::Failed;
-use crate::kit::{Act, Icon, Markdown, Rendered, Verbatim, page_address, title_or_placeholder, web_link};
+use crate::kit::{
+    Act, Icon, Markdown, Rendered, Verbatim, page_address, time, title_or_placeholder, web_link,
+};
 use crate::visit::Visit;
 
 /// As far ahead as a loop can point.
@@ -32,7 +34,7 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> 
     let asked: Option<Id> = id.parse().ok();
     let read = |app: &App| {
         let opened = app.as_owner().perform(Thread { id })?;
-        let has_model = app.wiring.serving(&app.config.current(), Purpose::Backend).next().is_some();
+        let has_model = app.wiring.has(&app.config.current(), Purpose::Backend);
         Ok((next_occurrence(app, &opened.item)?, opened, has_model))
     };
     let (occurrence, opened, has_model) = visit.ask(read).await.map_err(Failed::not_found)?;
@@ -165,8 +167,6 @@ fn extent(event: &Event) -> String {
     }
 }
 
-/// Actions write times with the owner's offset, so the clock reading is the owner's own.
 fn in_words(stamp: &str, with_time: bool) -> String {
-    let format = if with_time { "%A, %-d %B %Y, %H:%M" } else { "%A, %-d %B %Y" };
-    stamp.parse::<DateTime>().map_or_else(|_| stamp.to_owned(), |time| time.strftime(format).to_string())
+    time::format(stamp, if with_time { "%A, %-d %B %Y, %H:%M" } else { "%A, %-d %B %Y" })
 }

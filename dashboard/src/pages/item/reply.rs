@@ -5,7 +5,7 @@ use matins_domain::text::one_line;
 use matins_domain::{Id, Person};
 
 use crate::forms::OWN_FAILURE;
-use crate::kit::{Act, Explained, Rendered, Section, in_textarea};
+use crate::kit::{self, Act, Rendered, Section, in_textarea};
 use crate::visit::Visit;
 
 const FORM: &str = "answer";
@@ -32,7 +32,7 @@ pub fn Reply(visit: Visit, id: Id, others: Vec<Person>, subject: String, has_mod
     .rendered();
     let body = in_textarea(&visit.typed(FORM, "body").unwrap_or_default());
     let refusal = visit.refusal(FORM).cloned();
-    let refusal = refusal.map(|failure| view! { <p class="error" role="alert"><Explained failure /></p> });
+    let refusal = refusal.map(kit::refusal);
     let ask = has_model.then(|| {
         view! { <Act action="/chat/say" with=[("text", format!("Draft a reply to [{id}]."))] label="Ask Matins for a draft" look="tinted" /> }
     });

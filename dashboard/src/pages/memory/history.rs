@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use matins_actions::App;
 use matins_actions::read::{CHANGES_SHOWN, Diff, PageChange, PageChanges};
 use matins_domain::Result;
+use matins_domain::text::{head, printable};
 
-use crate::kit::{Act, Empty, Rendered, page_address, printable, time};
+use crate::kit::{Act, Empty, Rendered, page_address, time};
 use crate::visit::Visit;
 
 const MOST_LINES: usize = 1000;
@@ -55,7 +56,7 @@ pub async fn show(visit: &Visit, file: &str, chosen: Option<i64>, newest: Option
 }
 
 fn difference(unified: &str) -> AnyView {
-    let text = printable(matins_domain::text::head(unified, LONGEST_DIFF));
+    let text = printable(head(unified, LONGEST_DIFF));
     // The first line says where the first passage is, and any later one of its kind parts two passages.
     let mut lines = text.lines().skip(1);
     let line = |line: &str| match line.chars().next() {

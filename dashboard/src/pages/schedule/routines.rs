@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use matins_actions::read::{Plans, RoutineKind, Scheduled};
 use matins_domain::text::one_line;
 
-use crate::kit::{Act, Menu, Rendered, time, words};
+use crate::kit::{Act, Menu, Rendered, encoded, time, words};
 
 pub fn list(plans: &Plans, kind: RoutineKind) -> Option<AnyView> {
     let of_kind = plans.routines.iter().filter(|routine| routine.kind == kind);
@@ -13,9 +13,7 @@ pub fn list(plans: &Plans, kind: RoutineKind) -> Option<AnyView> {
 }
 
 pub fn address(name: &str) -> String {
-    let escaped =
-        |byte: u8| if byte.is_ascii() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-    format!("/schedule/routines/{}", name.bytes().map(escaped).collect::<String>())
+    format!("/schedule/routines/{}", encoded(name))
 }
 
 pub fn title(routine: &Scheduled) -> String {

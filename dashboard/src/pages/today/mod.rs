@@ -50,7 +50,7 @@ impl Day {
             now: scene.moment.stamp(scene.moment.now),
             briefing: owner.perform(Brief {})?,
             approvals: owner.perform(Approvals {})?,
-            has_model: app.wiring.serving(&scene.config, Purpose::Backend).next().is_some(),
+            has_model: app.wiring.has(&scene.config, Purpose::Backend),
             is_paused: scene.records.paused_until(scene.moment.now)?.is_some(),
             sources,
         })

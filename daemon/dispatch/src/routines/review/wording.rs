@@ -6,7 +6,7 @@ use matins_attention::review::{Fact, Review};
 use matins_domain::{About, Label, Mention, Message, days, kind, shifted};
 use matins_store::{Audited, Outgoing};
 
-use crate::wording::{confirmations, paragraphs, undo_button};
+use crate::wording::{confirmations, paragraphs, undo_button, undoable};
 
 pub(super) const LINES_ON_A_PAGE: usize = 40;
 const LINES_IN_A_MESSAGE: usize = 6;
@@ -61,8 +61,8 @@ impl Report {
             lines.iter().fold((*heading).to_owned(), |text, (line, _)| format!("{text}\n- {line}"))
         }));
         parts.extend(sections.is_empty().then(|| phrases.get("review_empty").to_owned()));
-        let [changes, lessons] =
-            [&self.changes, &self.lessons].map(|entries| entries.iter().map(change).collect::<Vec<_>>());
+        let [changes, lessons] = [&self.changes, &self.lessons]
+            .map(|entries| entries.iter().cloned().map(Change::from).collect::<Vec<_>>());
         parts.extend(with_undo(scene, &changes));
         parts.extend(
             with_undo(scene, &lessons).map(|text| format!("{}\n{text}", phrases.get("review_learned"))),
@@ -75,14 +75,9 @@ impl Report {
     }
 }
 
-fn change(entry: &Audited) -> Change {
-    Change { id: entry.id, text: entry.text.clone(), can_be_undone: entry.inverse.is_some() }
-}
-
 /// Not every channel has buttons.
 fn with_undo(scene: &Scene, changes: &[Change]) -> Option<String> {
-    let ids: Vec<String> =
-        changes.iter().rev().filter(|change| change.can_be_undone).map(|change| change.id.into()).collect();
+    let ids = undoable(changes);
     let undo = scene.phrases.say("review_undo", &[("command", &format!("/undo {}", ids.join(" ")))]);
     (!ids.is_empty()).then(|| format!("{}\n{undo}", confirmations(changes)))
 }
