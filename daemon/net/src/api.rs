@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use matins_domain::text::one_line;
 use matins_domain::{Explain, Failure, Receipt, Result, Secret};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
@@ -35,14 +37,20 @@ pub struct Request {
     method: Method,
     url: Url,
     headers: Vec<(&'static str, String)>,
-    body: Option<Value>,
+    body: Option<Body>,
+}
+
+#[derive(Clone)]
+enum Body {
+    Json(Value),
+    Form(Vec<(String, String)>),
 }
 
 pub struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
-    host: String,
+    pub(crate) host: String,
 }
 
 impl Api {
@@ -133,17 +141,19 @@ impl Api {
                 HeaderValue::try_from(value).or_fix(name)?,
             );
         }
-        builder = request.body.iter().fold(builder, reqwest::RequestBuilder::json).headers(headers);
-        let response = match builder.send().await {
+        builder = match &request.body {
+            None => builder,
+            Some(Body::Json(body)) => builder.json(body),
+            Some(Body::Form(fields)) => http::with_form(builder, fields),
+        };
+        let response = match builder.headers(headers).send().await {
             Ok(response) => response,
             Err(error) if error.is_connect() || error.is_builder() => {
                 return Err(http::transport_failure(&error));
             }
             Err(error) => return Ok(Err(http::transport_failure(&error))),
         };
-        let (status, headers) = (response.status(), response.headers().clone());
-        let host = http::host(&self.base).to_owned();
-        Ok(http::body(response, LARGEST_REPLY).await.map(|body| Reply { status, headers, body, host }))
+        Ok(Reply::of(response).await)
     }
 }
 
@@ -162,11 +172,22 @@ impl Request {
 
     #[must_use]
     pub fn json(self, body: Value) -> Self {
-        Self { body: Some(body), ..self }
+        Self { body: Some(Body::Json(body)), ..self }
+    }
+
+    #[must_use]
+    pub fn form(self, fields: Vec<(String, String)>) -> Self {
+        Self { body: Some(Body::Form(fields)), ..self }
     }
 }
 
 impl Reply {
+    pub async fn of(response: reqwest::Response) -> Result<Self> {
+        let (status, headers) = (response.status(), response.headers().clone());
+        let host = http::host(response.url()).to_owned();
+        http::body(response, LARGEST_REPLY).await.map(|body| Self { status, headers, body, host })
+    }
+
     /// Fails unless the status is a success. No redirect is one.
     pub fn accept(self) -> Result<Self> {
         if self.status.is_success() { Ok(self) } else { Err(self.failure()) }
@@ -183,6 +204,11 @@ impl Reply {
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.body).or_wait(format_args!("cannot read the answer of {}", self.host))
+    }
+
+    /// By the server's clock.
+    pub fn date(&self) -> Option<Timestamp> {
+        DateTimeParser::new().parse_timestamp(self.header("date")?).ok()
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

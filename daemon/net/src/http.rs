@@ -6,7 +6,7 @@ use std::time::Duration;
 use hyper_util::client::proxy::matcher::Matcher;
 use matins_domain::{Explain, Failure, Remedy, Result, Secret};
 use percent_encoding::percent_decode_str;
-use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Proxy, RequestBuilder, Response, StatusCode};
 use url::{Host, Url};
@@ -46,6 +46,11 @@ fn system_proxy(scheme: &'static str) -> Proxy {
         Some(via.uri().to_string())
     });
     credentials.into_iter().fold(proxy, Proxy::custom_http_auth)
+}
+
+pub fn with_form(request: RequestBuilder, fields: &[(String, String)]) -> RequestBuilder {
+    let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+    request.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form)
 }
 
 /// Sends the request; any status is a success here.

@@ -2,9 +2,11 @@
 
 pub mod api;
 pub mod http;
+pub mod json;
 pub mod oauth;
 pub mod path;
 pub mod secrets;
+pub mod slack;
 pub mod socket;
 pub mod tls;
 pub mod watch;

@@ -5,13 +5,13 @@ use std::time::Duration;
 use matins_domain::text::one_line;
 use matins_domain::{Failure, Result, Secret};
 use matins_net::http;
+use matins_net::json::text;
 use reqwest::header::{AUTHORIZATION, USER_AGENT};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 
 use super::limits;
 use crate::live::Server;
-use crate::live::json::text;
 
 const DISCORD: &str = "https://discord.com/api/v10";
 /// Of the gateway, and of attachments.

@@ -4,13 +4,13 @@ use async_trait::async_trait;
 use matins_domain::text::one_line;
 use matins_domain::{Attachment, Button, Explain, Failure, File, Result};
 use matins_net::http;
+use matins_net::json::text;
 use reqwest::{Method, multipart};
 use serde_json::{Value, json};
 
 use super::api::Api;
 use super::{event, markdown};
 use crate::chat::{Adapter, Heard, Part};
-use crate::live::json::text;
 use crate::live::{Feed, Settings};
 use crate::text::{Span, utf16_length};
 

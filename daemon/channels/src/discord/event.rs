@@ -1,11 +1,11 @@
 //! Finds the owner's own words in what Discord reports.
 
 use matins_domain::{Attachment, Incoming, Reaction};
+use matins_net::json::{list, text};
 use serde_json::{Value, json};
 
 use crate::chat::{Event, reaction, split_quotations};
 use crate::live::Entry;
-use crate::live::json::{list, text};
 
 /// DEFAULT and REPLY. The others are pins, calls and the like.
 const SPOKEN_TYPES: [u64; 2] = [0, 19];

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{Failure, Result};
+use matins_net::json::{list, text};
 use matins_net::socket::{Ended, Socket};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::api::{Api, bad_token};
 use super::event;
-use crate::live::json::{list, text};
 use crate::live::{Entry, MOST_PAGES, PAGE, Service, Signals, patiently};
 
 const DISPATCH: u64 = 0;

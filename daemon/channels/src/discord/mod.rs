@@ -13,12 +13,12 @@ use matins_domain::{
     Connection, Description, Dialog, Failure, Field, Input, Integration, Place, Port, Purpose, Result, Setup,
     Topic,
 };
+use matins_net::json::text;
 use serde_json::Value;
 
 use self::api::Api;
 use self::chat::Discord;
 use crate::chat::{Chat, Invitation};
-use crate::live::json::text;
 use crate::live::{self, Service, Settings};
 
 const HOW_TO_MAKE_BOT: &str = "Open https://discord.com/developers/applications and make a new application. \

@@ -1,7 +1,6 @@
 //! What Slack and Discord share: a socket that tells of new messages, and a history that has the missed ones.
 
 mod feed;
-pub mod json;
 mod server;
 
 use std::time::Duration;

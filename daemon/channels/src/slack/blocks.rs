@@ -34,7 +34,7 @@ pub fn message(fallback: &str, blocks: Vec<Value>) -> Value {
 
 /// What notifications and screen readers get. Slack reads a mention into `<…>` there.
 fn fallback(spans: &[Span]) -> String {
-    unstyled(spans).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    matins_net::slack::escaped(&unstyled(spans))
 }
 
 fn rich_text(spans: &[Span]) -> Value {

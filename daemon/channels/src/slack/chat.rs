@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{Attachment, File, Result};
+use matins_net::json::{list, text};
+use matins_net::slack::ts;
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 
 use super::api::Api;
-use super::{blocks, event};
+use super::blocks;
 use crate::chat::{Adapter, Heard, Part};
-use crate::live::json::{list, text};
 use crate::live::{Feed, Settings};
 use crate::text::Span;
 
@@ -60,7 +61,7 @@ impl Adapter for Slack {
         let Some(position) = self.feed.last_said().filter(|_| typing.send(()).is_err()) else {
             return Ok(());
         };
-        let mark = json!({ "channel": self.feed.chat, "timestamp": event::ts(position), "name": "eyes" });
+        let mark = json!({ "channel": self.feed.chat, "timestamp": ts(position), "name": "eyes" });
         let (api, mut renewals) = (self.api.clone(), typing.subscribe());
         let (added, outcome) = tokio::sync::oneshot::channel();
         // In a task, so that the mark also goes if this future is dropped.

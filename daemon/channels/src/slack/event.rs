@@ -1,26 +1,12 @@
 //! Finds the owner's own words in what Slack reports.
 
-use jiff::Timestamp;
 use matins_domain::{Attachment, Incoming, Reaction};
+use matins_net::json::{list, text};
+use matins_net::slack::{SPOKEN_SUBTYPES, instant, position, shared, typed};
 use serde_json::{Value, json};
 
 use crate::chat::{Event, reaction, split_quotations};
 use crate::live::Entry;
-use crate::live::json::{list, text};
-
-const MICROSECONDS: u64 = 1_000_000;
-/// The others are edits, deletions, pins and the like.
-const SPOKEN_SUBTYPES: [&str; 4] = ["", "file_share", "thread_broadcast", "me_message"];
-
-/// A `ts`, which is a message's id and its time, in microseconds.
-pub fn position(ts: &Value) -> Option<u64> {
-    let (seconds, fraction) = ts.as_str()?.split_once('.')?;
-    format!("{seconds}{fraction:0<6}").parse().ok()
-}
-
-pub fn ts(position: u64) -> String {
-    format!("{}.{:06}", position / MICROSECONDS, position % MICROSECONDS)
-}
 
 /// From the Events API. `parent` is the message that it replies to, or null.
 pub fn read(payload: &Value, parent: &Value) -> Option<Entry> {
@@ -67,15 +53,10 @@ pub fn command(payload: &Value) -> Option<Entry> {
 
 pub fn message(chat: &str, is_direct: bool, message: &Value, parent: &Value) -> Entry {
     let (own, mut quotes) = split_quotations(&typed(text(&message["text"])));
-    let shared = || {
-        list(&message["attachments"])
-            .iter()
-            .filter(|it| it["is_share"] == true || it["is_msg_unfurl"] == true)
-    };
-    quotes.splice(..0, [parent].into_iter().chain(shared()).map(|it| typed(text(&it["text"]))));
+    quotes.splice(..0, [parent].into_iter().chain(shared(message)).map(|it| typed(text(&it["text"]))));
     let own_files =
         list(&message["files"]).iter().map(|file| attachment(file, file["user"] == message["user"]));
-    let shared_files = shared().flat_map(|it| list(&it["files"])).map(|file| attachment(file, false));
+    let shared_files = shared(message).flat_map(|it| list(&it["files"])).map(|file| attachment(file, false));
     let files: Vec<_> = own_files.chain(shared_files).collect();
     let incoming = Incoming {
         text: own,
@@ -104,7 +85,7 @@ fn entry(chat: &str, is_direct: bool, user: &Value, incoming: Incoming) -> Entry
 }
 
 fn stamped(ts: &Value) -> Incoming {
-    let sent_at = position(ts).and_then(|at| Timestamp::from_microsecond(at.try_into().ok()?).ok());
+    let sent_at = position(ts).and_then(instant);
     Incoming { key: text(ts).to_owned(), sent_at, ..Incoming::default() }
 }
 
@@ -116,47 +97,4 @@ fn attachment(file: &Value, is_senders: bool) -> Option<Attachment> {
         size: file["size"].as_u64(),
         is_own_voice: is_senders && file["subtype"] == "slack_audio",
     })
-}
-
-/// The text as it was typed. Slack puts links and mentions in `<…>`, and escapes three signs elsewhere.
-fn typed(text: &str) -> String {
-    let mut pieces = text.split('<');
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let (inner, rest) = piece.split_once('>').unwrap_or(("", piece));
-        let (target, label) = inner.split_once('|').unwrap_or((inner, ""));
-        plain += &match target.split_at_checked(1) {
-            Some((sign @ ("@" | "#" | "!"), id)) => {
-                let name = if label.is_empty() { id } else { label.trim_start_matches('@') };
-                sign.replace('!', "@") + name
-            }
-            _ if label.is_empty() => target.to_owned(),
-            // Slack made the link itself, from an address or a number.
-            _ if target.ends_with(label) || target.starts_with("tel:") => label.to_owned(),
-            _ => format!("{label} ({target})"),
-        };
-        plain += rest;
-    }
-    plain.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::typed;
-
-    #[test]
-    fn slacks_own_markup_is_undone() {
-        for (sent, expected) in [
-            ("&amp;lt; &lt;b&gt;", "&lt; <b>"),
-            (
-                "<http://a.example|a.example> <https://a.example/?x=1&amp;y>",
-                "a.example https://a.example/?x=1&y",
-            ),
-            ("<https://a.example/p|the plan>", "the plan (https://a.example/p)"),
-            ("<tel:5550100|555 0100> <mailto:a@b.example|a@b.example>", "555 0100 a@b.example"),
-            ("<@U1> <#C1|general> <!here> <!subteam^S1|@ops>", "@U1 #general @here @ops"),
-        ] {
-            assert_eq!(typed(sent), expected);
-        }
-    }
 }

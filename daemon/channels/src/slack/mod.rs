@@ -15,21 +15,21 @@ use matins_domain::{
     Connection, Description, Dialog, Failure, Field, Input, Integration, Place, Port, Purpose, Result, Setup,
     Topic,
 };
+use matins_net::json::text;
 
 use self::api::Api;
 use self::chat::Slack;
 use self::tokens::Tokens;
 use crate::chat::{Chat, Invitation};
-use crate::live::json::text;
 use crate::live::{self, Service, Settings};
 
 /// No value in it has a space, so that all of them can go.
 const MANIFEST: &str = include_str!("manifest.json");
 
 static STEPS: LazyLock<String> = LazyLock::new(|| {
-    let manifest: String = url::form_urlencoded::byte_serialize(manifest().as_bytes()).collect();
+    let link = matins_net::slack::creation_link(&manifest());
     format!(
-        "1. Create the app, with its settings filled in: https://api.slack.com/apps?new_app=1&manifest_json={manifest}\n\
+        "1. Create the app, with its settings filled in: {link}\n\
          2. Under Basic Information, generate an app-level token with the scope `connections:write`. It starts with `xapp-`.\n\
          3. Under Install App, install it to your workspace, and copy the bot token. It starts with `xoxb-`.\n\
          Paste both, in any order, together or one after the other."

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{Failure, Result};
+use matins_net::json::{list, text};
+use matins_net::slack::{position, ts};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::api::Api;
-use super::event::{self, position};
-use crate::live::json::{list, text};
+use super::event;
 use crate::live::{Entry, MOST_PAGES, PAGE, Service, Signals, patiently};
 
 /// The next envelope must be acknowledged within three seconds.
@@ -60,7 +61,7 @@ impl Service for Api {
             missed
                 .extend(is_new(message, "ts").then(|| event::message(chat, true, message, &message["root"])));
             if is_new(message, "latest_reply") {
-                let thread = json!({ "channel": chat, "ts": message["ts"], "oldest": event::ts(after) });
+                let thread = json!({ "channel": chat, "ts": message["ts"], "oldest": ts(after) });
                 let replies = self.pages("conversations.replies", thread, 0).await?;
                 let replies =
                     replies.iter().filter(|reply| is_new(reply, "ts") && reply["ts"] != message["ts"]);

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
 use matins_domain::{Failure, Receipt, Remedy, Result, Secret};
 use matins_net::api::{Api, Credential, Method, Reply, Request};
 use matins_net::http;
+pub use matins_net::json::{list, text};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -109,8 +109,7 @@ impl Client {
         loop {
             self.take_turn().await;
             let reply = self.api.send(request).await?;
-            let date = reply.header("date").and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
-            self.server_time.set(date);
+            self.server_time.set(reply.date());
             if !self.sits_out(&reply, &mut tries).await {
                 return Ok(reply);
             }
@@ -156,14 +155,6 @@ fn refusal(reply: &Reply) -> Failure {
         409 => Failure { remedy: Remedy::Wait, ..failure },
         _ => failure,
     }
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 pub fn results(answer: &Value) -> &[Value] {

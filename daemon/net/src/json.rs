@@ -1,4 +1,4 @@
-//! Events are read as plain JSON, so that one of an odd shape is passed over and holds up no other.
+//! Events and answers are read as plain JSON, so that one of an odd shape is passed over and holds up no other.
 
 use serde_json::Value;
 
