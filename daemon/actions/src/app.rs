@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use matins_attention::{Loop, Perspective, Scene};
-use matins_config::{Home, LiveConfig};
-use matins_domain::{Clock, Failure, Result};
+use matins_attention::{Carrier, Loop, Perspective, Scene};
+use matins_config::{Connected, Home, LiveConfig};
+use matins_domain::{Clock, Connection, Failure, Purpose, Result};
 use matins_memory::Memory;
 use matins_store::{Access, Index, IndexWriter, Records};
 use tokio::sync::Notify;
@@ -102,7 +102,22 @@ impl App {
     }
 
     pub fn scene(&self) -> Result<Scene<'_>> {
-        Scene::new(&self.index, &self.records, self.config.current(), self.clock.now(), self.perspective)
+        let mut scene = Scene::new(
+            &self.index,
+            &self.records,
+            self.config.current(),
+            self.clock.now(),
+            self.perspective,
+        )?;
+        let channels = self.wiring.serving(&scene.config, Purpose::Channel);
+        let carrier = |Connected { connection, carries, .. }: &Connected| Carrier {
+            name: connection.name.clone(),
+            carries: *carries,
+            is_public: connection.settings.get(Connection::PUBLIC).is_some_and(|public| *public != false),
+        };
+        scene.carriers =
+            channels.flat_map(|channel| scene.config.connection(&channel.name)).map(carrier).collect();
+        Ok(scene)
     }
 
     pub fn is_replay(&self) -> bool {

@@ -154,6 +154,7 @@ pub const ACTIONS: &[Registered] = &[
     action::<change::Connect>(),
     action::<change::Disconnect>(),
     action::<change::SetHook>(),
+    action::<change::SetSphere>(),
 ];
 
 const fn action<A: Action>() -> Registered {
@@ -214,7 +215,11 @@ impl Context<'_> {
         let registered = ACTIONS.iter().find(|action| action.name == name).ok_or_else(|| gate::unknown(name));
         registered.and_then(|action| (action.pass)(self, arguments)).unwrap_or_else(|refusal| {
             // Without the arguments: nobody has checked them for secrets.
-            Cleared::new(self).finish(name, Some(Value::Null), Err(&refusal))?;
+            Cleared::new(self, &self.narrowed(Effect::Note)).finish(
+                name,
+                Some(Value::Null),
+                Err(&refusal),
+            )?;
             Err(match self.caller {
                 Caller::Session(mandate) => {
                     mandate.tally().garbled += 1;

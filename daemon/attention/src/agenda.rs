@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use matins_domain::series::{Answer, Extent, Occurrence};
-use matins_domain::{Details, Id, Label, Mention, Person, Result, days};
+use matins_domain::{Details, Id, Label, Mention, Person, Result, Spheres, days};
 use matins_prose::shorten;
 
 use crate::Scene;
@@ -79,8 +79,18 @@ impl Meeting {
 impl Scene<'_> {
     /// What overlaps `[from, to)`, in order and each once, without what is cancelled or declined.
     pub fn agenda(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Meeting>> {
+        let mut meetings = self.whole_agenda(from, to)?;
+        meetings.retain(|meeting| self.lets_through(&Label::of(&meeting.connections)));
+        Ok(meetings)
+    }
+
+    /// With the other sphere's meetings, of which nothing but the time may be shown.
+    pub fn whole_agenda(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Meeting>> {
         let mut meetings = self.agenda_with_copies(from, to)?;
-        meetings.sort_by_key(|meeting| (meeting.start, std::cmp::Reverse(meeting.standing()), meeting.id));
+        meetings.sort_by_cached_key(|meeting| {
+            let is_work = self.spheres_of(&Label::of(&meeting.connections)) == Spheres::Work;
+            (meeting.start, std::cmp::Reverse(meeting.standing()), is_work, meeting.id)
+        });
         drop_copies(&mut meetings);
         meetings.sort_by_key(|meeting| {
             (meeting.start, !meeting.is_all_day(), meeting.end, !meeting.is_mine, meeting.id)
@@ -144,6 +154,14 @@ impl Scene<'_> {
             !(meeting.is_unanswered && declined.contains(&(meeting.uid, meeting.occurrence.extent)))
         });
         Ok(meetings)
+    }
+
+    /// "Busy" for one of the other sphere.
+    pub fn title_of(&self, meeting: &Meeting) -> String {
+        match self.holds(&meeting.connections) {
+            true => self.phrases.title(&meeting.occurrence.title),
+            false => self.phrases.get("busy").to_owned(),
+        }
     }
 
     /// "09:30–10:00 Stand-up · Room 2", as today's list has it.

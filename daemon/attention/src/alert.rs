@@ -36,7 +36,10 @@ impl Scene<'_> {
             latest.extend(mails.find(|item| {
                 let is_letter =
                     Letter::of(self, item).is_some_and(|letter| letter.mail.origin == Origin::Direct);
-                is_letter && item.known_at >= since && !item.marks.is_in(FolderRole::Trash)
+                is_letter
+                    && self.holds(&item.connections)
+                    && item.known_at >= since
+                    && !item.marks.is_in(FolderRole::Trash)
             }));
         }
         latest.sort_by_key(|item| std::cmp::Reverse((item.known_at, item.id)));

@@ -59,7 +59,9 @@ impl Scene<'_> {
             .reminders(&self.moment)?
             .into_iter()
             .map(|reminder| (reminder.timing.due(&self.moment), reminder));
-        let today = timed.filter(|(due, _)| (self.moment.now..self.moment.day(1)).contains(due));
+        let today = timed.filter(|(due, reminder)| {
+            (self.moment.now..self.moment.day(1)).contains(due) && self.covers(&reminder.mention().label)
+        });
         let reminders = today
             .map(|(due, reminder)| Mention {
                 line: format!("{} {}", clock(&self.moment, due), one_line(&reminder.text, 50)),
@@ -72,7 +74,7 @@ impl Scene<'_> {
             loops,
             remembered,
             problems: self.problems()?,
-            has_calendar: self.index.has_events()?,
+            has_calendar: self.index.calendars()?.iter().any(|name| self.covers(&Label::of(&[name]))),
         })
     }
 }

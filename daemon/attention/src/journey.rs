@@ -74,7 +74,7 @@ impl Scene<'_> {
     pub fn trip_to(&self, meeting: &Meeting) -> Result<Option<Trip>> {
         let Some(to) = meeting.place().filter(|_| !meeting.is_all_day()) else { return Ok(None) };
         let mut label = Label::of(&meeting.connections);
-        let earlier = self.agenda(shifted(meeting.start, -STILL_THERE), meeting.start)?;
+        let earlier = self.whole_agenda(shifted(meeting.start, -STILL_THERE), meeting.start)?;
         let attended = earlier.iter().filter(|other| other.is_appointment() && !other.is_unanswered);
         let last =
             attended.filter_map(|other| Some((other, other.place()?))).max_by_key(|(other, _)| other.end);
@@ -88,7 +88,16 @@ impl Scene<'_> {
 
     /// As it was last looked up, if nothing about it has changed since.
     pub fn journey_to(&self, meeting: &Meeting) -> Result<Option<Journey>> {
-        self.trip_to(meeting)?.map_or(Ok(None), |trip| self.journey(&trip))
+        let journey = self.trip_to(meeting)?.map_or(Ok(None), |trip| self.journey(&trip))?;
+        Ok(journey.map(|journey| self.without_hidden_start(journey, Label::of(&meeting.connections))))
+    }
+
+    /// The meeting before may be one of the other sphere. `label` is that of the destination.
+    fn without_hidden_start(&self, mut journey: Journey, label: Label) -> Journey {
+        if !self.covers(&journey.trip.label) {
+            (journey.trip.way.from, journey.trip.label) = (self.phrases.get("last_place").to_owned(), label);
+        }
+        journey
     }
 
     pub fn journey(&self, trip: &Trip) -> Result<Option<Journey>> {

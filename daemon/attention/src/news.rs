@@ -1,7 +1,5 @@
 //! The first rung of the hourly check: what the rules make of each new item.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use matins_domain::text::{head, one_line};
 use matins_domain::{Details, Id, Label, Mention, Origin, Result, days, shifted};
@@ -47,13 +45,13 @@ pub struct News {
     pub quote: Option<String>,
     /// For a model: the start of what its author wrote, and the quote if that comes later.
     pub excerpt: String,
-    pub connections: Vec<Arc<str>>,
+    pub label: Label,
 }
 
 impl News {
     pub fn mention(&self) -> Mention {
         let kind = if self.id.is_of_a_loop() { "loop" } else { "mail" };
-        Mention::new(self.id, kind, &self.line, Label::of(&self.connections))
+        Mention::new(self.id, kind, &self.line, self.label.clone())
     }
 }
 
@@ -85,7 +83,7 @@ impl Scene<'_> {
             .filter(|id| unjudged.contains(id))
             .filter_map(|id| self.index.item(*id).transpose());
         let mut items = found.collect::<Result<Vec<_>>>()?;
-        items.retain(is_wanted);
+        items.retain(|item| self.holds(&item.connections) && is_wanted(item));
         let is_bulk =
             |item: &Stored| matches!(&item.details, Details::Mail(mail) if mail.origin != Origin::Direct);
         let loops = if items.iter().all(is_bulk) { Vec::new() } else { loops()? };
@@ -105,7 +103,7 @@ impl Scene<'_> {
             line: open.line.clone(),
             quote: None,
             excerpt: String::new(),
-            connections: open.connections.clone(),
+            label: open.label(),
         });
         let weighed = mails
             .into_iter()
@@ -149,7 +147,8 @@ impl Scene<'_> {
         let who = item.from.as_ref().map(name).unwrap_or_default();
         let plain =
             || self.phrases.say("mail", &[("who", &who), ("title", &self.phrases.subject(&item.title))]);
-        let connections = open.map_or(&item.connections, |open| &open.connections).clone();
+        let mut label = Label::of(&item.connections);
+        open.iter().for_each(|open| label.absorb(&open.label()));
         Ok(News {
             id: item.id,
             weight,
@@ -158,7 +157,7 @@ impl Scene<'_> {
             line: open.map_or_else(plain, |open| open.line.clone()),
             quote,
             excerpt,
-            connections,
+            label,
         })
     }
 

@@ -19,7 +19,9 @@ impl Scene<'_> {
     pub fn binding_mail(&self, mails: &[Id]) -> Result<Vec<Binding>> {
         let (mut own, mut others) = (Vec::new(), Vec::new());
         for id in mails {
-            let Some(item) = self.index.item(*id)? else { continue };
+            let Some(item) = self.index.item(*id)?.filter(|item| self.holds(&item.connections)) else {
+                continue;
+            };
             let Some(letter) = Letter::of(self, &item) else { continue };
             if letter.is_own { &mut own } else { &mut others }.extend(self.binding(&letter)?);
         }

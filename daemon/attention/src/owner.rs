@@ -4,6 +4,7 @@ use matins_config::Config;
 use matins_domain::{FolderRole, Person};
 use matins_store::{SentAs, Stored};
 
+#[derive(Clone)]
 pub(crate) struct Owner {
     pub addresses: Vec<String>,
     /// As the owner's own mail has them.

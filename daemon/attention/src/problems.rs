@@ -1,8 +1,8 @@
 //! Whatever could make silence mean something other than "all is well".
 
 use jiff::SignedDuration;
-use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH};
-use matins_store::Trouble;
+use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH, Sphere, Spheres};
+use matins_store::{Fate, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -35,12 +35,16 @@ impl Scene<'_> {
         if matches!(self.perspective, Perspective::Replay(_)) {
             return Ok(Vec::new());
         }
-        let troubles = self.records.troubles()?;
+        let mut troubles = self.records.troubles()?;
+        troubles.retain(|trouble| self.is_concerned_with(&trouble.subject));
         let mut problems = self.problems_in(&troubles)?;
         for source in
             self.sources.iter().filter(|source| troubles.iter().all(|trouble| trouble.subject != source.name))
         {
             let name = &source.name;
+            if !self.is_concerned_with(name) {
+                continue;
+            }
             if self.config.connection(name).is_err() && self.config.broken_connection(name).is_none() {
                 if self.records.kept_sources()?.contains(name) {
                     continue;
@@ -65,6 +69,7 @@ impl Scene<'_> {
                 });
             }
         }
+        problems.extend(self.uncarried()?);
         if let Some(until) = self.records.paused_until(self.moment.now)? {
             let fix = "Say /resume, or run `matins resume`.".to_owned();
             problems.push(Problem { is_lasting: false, ..standing(self.pause_in_words(until), Some(fix)) });
@@ -80,11 +85,48 @@ impl Scene<'_> {
         Ok(problems)
     }
 
+    /// A source's problems belong to its sphere, and all others to both.
+    fn is_concerned_with(&self, subject: &str) -> bool {
+        let is_source = |sphere: &Sphere| self.sources_in(*sphere).any(|name| name == subject);
+        Sphere::ALL.into_iter().filter(is_source).all(|sphere| self.spheres().has(sphere))
+    }
+
+    /// The spheres that have something to tell, and no channel to tell it on.
+    fn uncarried(&self) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        for sphere in Sphere::ALL {
+            if self.carriers.is_empty() || self.carriers.iter().any(|carrier| carrier.carries.has(sphere)) {
+                continue;
+            }
+            let waiting = self.records.outbox(Fate::Waiting)?;
+            if self.sources_in(sphere).next().is_some()
+                || waiting.iter().any(|outgoing| self.needed_for_message(outgoing) == sphere.into())
+            {
+                let name = sphere.name();
+                let fix =
+                    format!("Connect one with `--carries {name}`, or run `matins sphere CHANNEL both`.");
+                problems.push(standing(self.phrases.get(&format!("uncarried_{name}")).to_owned(), Some(fix)));
+            }
+        }
+        Ok(problems)
+    }
+
+    /// Whether there are other channels, and none of them can stand in for this one in everything.
+    fn is_irreplaceable(&self, channel: &str) -> bool {
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.carriers.iter().partition(|carrier| carrier.name == channel);
+        let is_replaced =
+            |carries| others.iter().any(|other| !other.is_public && other.carries.covers(carries));
+        !others.is_empty() && own.iter().any(|own| !is_replaced(own.carries))
+    }
+
     fn problems_in(&self, troubles: &[Trouble]) -> Result<Vec<Problem>> {
         let (setbacks, mut problems) = (self.records.setbacks()?, Vec::<Problem>::new());
         for trouble in troubles {
             let Some(mut problem) = self.problem(trouble, troubles) else { continue };
-            problem.is_lasting |= setbacks.get(&trouble.subject).is_some_and(|setback| setback.has_given_way);
+            problem.is_lasting |= setbacks.get(&trouble.subject).is_some_and(|setback| {
+                setback.has_given_way || (setback.is_dead && self.is_irreplaceable(&trouble.subject))
+            });
             match problems.iter_mut().find(|known| known.id == problem.id) {
                 Some(known) if !known.is_lasting => *known = problem,
                 Some(_) => {}
@@ -117,12 +159,19 @@ impl Scene<'_> {
     fn trouble(&self, trouble: &Trouble) -> Problem {
         let Trouble { subject, failure, since, times } = trouble;
         let has_lasted = *times >= 3 && self.moment.now.duration_since(*since) >= PATIENCE;
+        let is_source = self.sources.iter().any(|source| source.name == *subject);
+        // A model or a channel may quote, in its complaint, what it was sent for the other sphere.
+        let is_muffled = self.is_divided()
+            && self.spheres() != Spheres::Both
+            && !is_source
+            && self.config.connection(subject.trim_end_matches(Trouble::INCOMING)).is_ok();
+        let cause = if is_muffled { "`matins doctor` says why" } else { &failure.cause };
         Problem {
             id: trouble.problem(),
-            text: format!("{}: {}", self.staleness(subject), failure.cause),
+            text: format!("{}: {cause}", self.staleness(subject)),
             fix: failure.fix.clone(),
             link: None,
-            label: match self.sources.iter().any(|source| source.name == *subject) {
+            label: match is_source {
                 true => Label::of(&[subject]),
                 false => Label::OUTSIDE,
             },

@@ -1,5 +1,5 @@
 use jiff::civil::Date;
-use matins_domain::{Id, Result};
+use matins_domain::{Id, Result, Spheres};
 use serde::{Deserialize, Serialize};
 
 use crate::{Remark, Scene};
@@ -25,6 +25,15 @@ impl LastBrief {
 
 impl Scene<'_> {
     pub fn todays_remarks(&self) -> Result<Vec<Remark>> {
-        Ok(self.records.routine_state::<LastBrief>(LastBrief::STATE)?.remarks_on(self.moment.today()))
+        let mut remarks = Vec::new();
+        for spheres in [Spheres::Both, Spheres::Work, Spheres::Personal] {
+            let last: LastBrief =
+                self.records.routine_state(&self.clone().within(spheres).key(LastBrief::STATE))?;
+            for remark in last.remarks_on(self.moment.today()) {
+                let is_new = remarks.iter().all(|known: &Remark| known.id != remark.id);
+                remarks.extend((is_new && self.covers(&remark.label)).then_some(remark));
+            }
+        }
+        Ok(remarks)
     }
 }

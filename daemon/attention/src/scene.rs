@@ -6,8 +6,8 @@ use matins_config::Config;
 use matins_domain::{Label, Moment, Person, Result, days, shifted};
 use matins_store::{Index, Records, SenderRule, SourceState, Stored};
 
-use crate::Phrases;
 use crate::owner::Owner;
+use crate::{Audience, Carrier, Phrases};
 
 /// How far back a first sync opens loops.
 const FIRST_SYNC_REACH: i64 = 14;
@@ -23,6 +23,7 @@ pub enum Perspective {
 }
 
 /// The store and the settings as they look at one instant. Every rule is a function of it.
+#[derive(Clone)]
 pub struct Scene<'a> {
     pub index: &'a Index,
     pub records: &'a Records,
@@ -31,6 +32,8 @@ pub struct Scene<'a> {
     pub perspective: Perspective,
     pub phrases: &'static Phrases,
     pub sources: Vec<SourceState>,
+    pub carriers: Vec<Carrier>,
+    pub(crate) audience: Audience,
     pub(crate) owner: Owner,
     /// The sources that were removed without their items.
     retired: Vec<String>,
@@ -58,6 +61,8 @@ impl<'a> Scene<'a> {
             phrases: Phrases::of(&config.settings.language),
             owner: Owner::new(&config, index.sent_as()?),
             sender_rules: records.sender_rules()?,
+            carriers: Vec::new(),
+            audience: Audience::default(),
             sources,
             retired,
             index,
@@ -105,7 +110,7 @@ impl<'a> Scene<'a> {
     /// Whether text with this label may leave the machine. That of a connection which the settings
     /// do not vouch for, because its section is broken or gone, may not.
     pub fn may_leave(&self, label: &Label) -> bool {
-        label.sources.iter().all(|name| self.config.connection(name).is_ok_and(|known| !known.local_only))
+        label.connections().all(|name| self.config.connection(name).is_ok_and(|known| !known.local_only))
     }
 
     /// The owner's own addresses, those of accounts first.

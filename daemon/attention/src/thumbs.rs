@@ -39,7 +39,8 @@ impl Scene<'_> {
         let [up, down] =
             [true, false].map(|is_up| thumbs.iter().filter(|thumb| thumb.is_up == is_up).count().to_string());
         let count = self.phrases.say("review_thumbs", &[("up", &up), ("down", &down)]);
-        let mut points = Vec::from_iter((!thumbs.is_empty()).then(|| point("", count, Label::default())));
+        let mut points =
+            Vec::from_iter((!thumbs.is_empty()).then(|| point("", count, Label::default().or_personal())));
         for (sender, (_, label)) in self.disliked()? {
             if thumbs.iter().any(|thumb| thumb.sender.as_ref() == Some(&sender)) {
                 let line = self.phrases.say("review_hushed", &[("who", &one_line(&sender, 80))]);

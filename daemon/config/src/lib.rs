@@ -15,7 +15,7 @@ pub use edit::Editor;
 pub use home::Home;
 pub use hours::Hours;
 pub use live::LiveConfig;
-pub use read::{Config, Connected, Flaw, LOCAL_ONLY, connection_key};
+pub use read::{CARRIES, Config, Connected, Flaw, LOCAL_ONLY, SPHERE, connection_key};
 pub use settings::{KEYS, Key, Reach, Settings, Tiers};
 
 #[cfg(test)]

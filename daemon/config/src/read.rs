@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use matins_domain::{Connection, Failure, Result};
+use matins_domain::{Connection, Failure, Result, Sphere, Spheres};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml_edit::{DocumentMut, Item, TableLike, Value};
@@ -10,6 +10,8 @@ use toml_edit::{DocumentMut, Item, TableLike, Value};
 use crate::settings::{KEYS, Key, Settings};
 
 pub const LOCAL_ONLY: &str = "local_only";
+pub const SPHERE: &str = "sphere";
+pub const CARRIES: &str = "carries";
 
 #[derive(Debug, Clone, Default)]
 pub struct Config {
@@ -24,6 +26,10 @@ pub struct Config {
 pub struct Connected {
     pub connection: Connection,
     pub local_only: bool,
+    /// Of a source.
+    pub sphere: Sphere,
+    /// Of a channel.
+    pub carries: Spheres,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -92,6 +98,8 @@ impl Config {
             let known = self.connection(connection)?;
             return match known.connection.settings.get(key) {
                 _ if key == LOCAL_ONLY => Ok(known.local_only.to_string()),
+                _ if key == SPHERE => Ok(known.sphere.name().to_owned()),
+                _ if key == CARRIES => Ok(known.carries.name().to_owned()),
                 Some(value) => Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned)),
                 None => Err(Failure::fix(format_args!("{name} is not set"))),
             };
@@ -210,6 +218,20 @@ fn deserialize<T: for<'de> Deserialize<'de>>(item: &Item) -> Result<T, String> {
     T::deserialize(value.into_deserializer()).map_err(|error| error.message().to_owned())
 }
 
+/// A misspelt key breaks its section, since the default could let through what the owner meant to keep apart.
+fn take_word<T: std::str::FromStr<Err = Failure>>(
+    settings: &mut serde_json::Map<String, serde_json::Value>,
+    key: &str,
+) -> Result<Option<T>, String> {
+    let value = settings.remove(key);
+    let is_near = |other: &&String| strsim::jaro_winkler(&other.to_lowercase(), key) > 0.87;
+    if let Some(misspelt) = settings.keys().find(is_near) {
+        return Err(format!("there is no setting \"{misspelt}\"; did you mean {key}?"));
+    }
+    let word = value.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    word.map(|word| word.parse()).transpose().map_err(|failure: Failure| format!("{key}: {}", failure.cause))
+}
+
 fn read_connection(name: &str, item: &Item) -> Result<Connected, String> {
     let mut settings: serde_json::Map<_, _> = deserialize(item)?;
     let kind =
@@ -218,6 +240,8 @@ fn read_connection(name: &str, item: &Item) -> Result<Connected, String> {
     // A misspelt privacy setting must not count as switched off.
     let misspelt = settings.keys().any(|key| strsim::osa_distance(key, LOCAL_ONLY) <= 2);
     Ok(Connected {
+        sphere: take_word(&mut settings, SPHERE)?.unwrap_or(Sphere::usual_for(&kind)),
+        carries: take_word(&mut settings, CARRIES)?.unwrap_or_default(),
         local_only: local_only.ok_or("local_only must be true or false")? || misspelt,
         connection: Connection { name: name.to_owned(), kind, settings, ..Connection::default() },
     })

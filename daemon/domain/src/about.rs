@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, Label};
+use crate::{Id, Label, Spheres};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,6 +17,9 @@ pub struct About {
     /// Photos from the owner, which are kept apart and not for long.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub photos: Vec<Id>,
+    /// What the channel carries that it was made for, or said on. It is shown nowhere that carries less.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audience: Option<Spheres>,
 }
 
 /// An item, loop or reminder that a text names, so that "the second one" has a referent.
@@ -48,6 +51,7 @@ impl About {
     pub fn absorb(&mut self, other: &Self) {
         self.label.absorb(&other.label);
         self.session = self.session.or(other.session);
+        self.audience = self.audience.into_iter().chain(other.audience).reduce(|one, other| one | other);
         other.mentions.iter().for_each(|mention| self.mention(mention.clone()));
     }
 }

@@ -210,6 +210,8 @@ pub struct Connection {
 impl Connection {
     /// The setting that names its lender.
     pub const VIA: &str = "via";
+    /// The setting of a channel that anyone can read.
+    pub const PUBLIC: &str = "public";
 
     pub fn new(name: &str, kind: &str, settings: &impl Serialize, secret: Option<Secret>) -> Result<Self> {
         let mut settings: Map<String, Value> =

@@ -54,7 +54,7 @@ impl Action for Approve {
 /// Gives the result in words, and whether it is in doubt.
 fn carry_out(cleared: &Cleared, approval: &Approval, call: &Payload) -> Result<(String, bool)> {
     // Changes with one occasion are undone together.
-    let own = Occasion { key: approval.id.to_string(), at: approval.at };
+    let own = Occasion::new(approval.id.to_string(), approval.at);
     let occasion = cleared.context.occasion.or(Some(&own));
     let context = Context { app: cleared.app, caller: Caller::Approved(approval), occasion };
     let (output, trace) = context.pass_named(&call.tool, &call.arguments)?.unwrap_or_default();

@@ -1,10 +1,11 @@
-use matins_config::{Config, Editor, Key, LOCAL_ONLY, Reach, connection_key};
-use matins_domain::{Failure, Purpose, Result, Tier};
+use matins_config::{CARRIES, Config, Editor, Key, LOCAL_ONLY, Reach, SPHERE, connection_key};
+use matins_domain::{Failure, Purpose, Result, Spheres, Tier};
 use matins_memory::Memory;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
+use super::sphere::sphere_setting;
 use super::{Confirmation, Inverse};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, App, Effect, Mandate, Wiring};
@@ -42,16 +43,7 @@ impl Action for Configure {
     type Output = Confirmation;
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
-        let _editing = cleared.app.editing();
-        let (editor, before, after) = self.edit(cleared.app)?;
-        let [old_folder, folder] = [&before, &after].map(|config| cleared.app.home.memory(&config.settings));
-        if old_folder != folder && old_folder.is_dir() {
-            Memory::new(old_folder).copy_to(&folder)?;
-        }
-        editor.save()?;
-        let [earlier, set] = [&before, &after].map(|config| config.as_written(&self.key));
-        let text = format!("{} = {}", self.key, after.get(&self.key)?);
-        Ok(cleared.confirm(&self.key, text, Some(Inverse::Setting { key: self.key.clone(), earlier, set })))
+        self.confirmed_as(cleared, None)
     }
 
     fn effect(&self, _: &Mandate) -> Effect {
@@ -77,6 +69,24 @@ impl Action for Configure {
 }
 
 impl Configure {
+    /// Without `words`, the confirmation is the key and its new value.
+    pub(super) fn confirmed_as(self, cleared: &Cleared, words: Option<String>) -> Result<Confirmation> {
+        let _editing = cleared.app.editing();
+        let (editor, before, after) = self.edit(cleared.app)?;
+        let [old_folder, folder] = [&before, &after].map(|config| cleared.app.home.memory(&config.settings));
+        if old_folder != folder && old_folder.is_dir() {
+            Memory::new(old_folder).copy_to(&folder)?;
+        }
+        editor.save()?;
+        let [earlier, set] = [&before, &after].map(|config| config.as_written(&self.key));
+        let text = words.unwrap_or(format!("{} = {}", self.key, after.get(&self.key)?));
+        if connection_key(&self.key).is_some() {
+            // So that no channel that carries only one sphere can undo it.
+            cleared.quotes(&Spheres::Both.into());
+        }
+        Ok(cleared.confirm(&self.key, text, Some(Inverse::Setting { key: self.key.clone(), earlier, set })))
+    }
+
     /// The unsaved edit, and the configuration before and after it.
     fn edit(&self, app: &App) -> Result<(Editor, Config, Config)> {
         let mut editor = Editor::open(&app.home.config())?;
@@ -91,7 +101,9 @@ impl Configure {
         if let Some((name, key)) = connection_key(&self.key) {
             let integration = wiring.integration(&before.connection(name)?.connection.kind)?;
             let keys = integration.describe().keys;
-            if key != LOCAL_ONLY && !keys.contains(&key) {
+            let marks_sphere = [SPHERE, CARRIES].contains(&key)
+                && sphere_setting(integration.describe().purpose, &self.value)?.0 == key;
+            if key != LOCAL_ONLY && !marks_sphere && !keys.contains(&key) {
                 let failure =
                     Failure::rephrase(format_args!("the connection \"{name}\" has no setting \"{key}\""));
                 return Err(failure.with_fix(format_args!("It has {} and {LOCAL_ONLY}.", keys.join(", "))));

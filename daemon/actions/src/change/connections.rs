@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Confirmation;
+use super::sphere::sphere_setting;
 use crate::gate::Cleared;
 use crate::{Action, App, Effect, block_on};
 
@@ -18,6 +19,9 @@ pub struct Connect {
     /// The owner's choice, in place of the connection's suggestion.
     pub name: Option<String>,
     pub local_only: bool,
+    /// A source's sphere, or what a channel carries. Without it, that stays as it was.
+    #[serde(default)]
+    pub sphere: Option<String>,
 }
 
 impl Action for Connect {
@@ -51,6 +55,12 @@ impl Action for Connect {
             }
         }
         editor.connect(&connection, self.local_only)?;
+        let mut marked = String::new();
+        if let Some(typed) = &self.sphere {
+            let (key, value) = sphere_setting(integration.describe().purpose, typed)?;
+            editor.set(&format!("connections.{name}.{key}"), value)?;
+            marked = format!(" {}", app.scene()?.phrases.say(&format!("{key}_{value}"), &[("name", &name)]));
+        }
         match &connection.secret {
             Some(secret) => app.wiring.vault.set(&name, secret)?,
             None => app.wiring.vault.remove(&name)?,
@@ -67,7 +77,7 @@ impl Action for Connect {
             forget(app, &replaced.connection)?;
         }
         let verb = if config.connection(&name).is_ok() { "Reconnected" } else { "Connected" };
-        Ok(cleared.confirm(&name, format!("{verb} {kind} as \"{name}\"."), None))
+        Ok(cleared.confirm(&name, format!("{verb} {kind} as \"{name}\".{marked}"), None))
     }
 
     fn audited(&self) -> Value {

@@ -63,7 +63,7 @@ impl Remind {
         Ok(Reminder {
             id: cleared.id(),
             text: self.text.clone(),
-            label: cleared.origin(),
+            label: cleared.origin_of(scene, &self.text),
             timing,
             has_ended: false,
         })

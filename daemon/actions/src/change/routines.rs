@@ -115,7 +115,7 @@ impl SetRoutine {
             channel,
             prompt: self.prompt.clone(),
             tools: self.tools.clone(),
-            label: cleared.origin(),
+            label: cleared.origin_of(scene, &self.prompt),
             timing: unchanged
                 .map_or_else(|| ahead(&self.when, &cleared.asked_at(scene)).map(Into::into), Ok)?,
         })
@@ -143,7 +143,7 @@ impl Action for FollowUp {
         if when.repeat.is_some() {
             return Err(Failure::rephrase("a follow-up happens once").with_fix("Set a routine instead."));
         }
-        let (id, label) = (cleared.id(), cleared.origin());
+        let (id, label) = (cleared.id(), cleared.origin_of(&scene, &self.prompt));
         let routine = OwnRoutine {
             id,
             name: None,

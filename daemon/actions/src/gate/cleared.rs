@@ -3,14 +3,13 @@
 use std::cell::RefCell;
 
 use matins_attention::Scene;
-use matins_domain::{About, Failure, Id, Label, Mention, Moment, Remedy, Result};
+use matins_domain::{About, Failure, Id, Label, Mention, Moment, Remedy, Result, Spheres};
 use matins_store::{Audited, Ending};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Caller, Context, Mandate};
-use crate::App;
+use super::{Caller, Context, Mandate, Narrowed};
 use crate::change::{Confirmation, Inverse};
 
 /// A change that was committed, in the daemon's words.
@@ -36,20 +35,37 @@ pub struct Trace {
     pub is_uncertain: bool,
     /// Whether the caller may be shown text that is about this. Set with the audit entry.
     pub(super) may_see: bool,
+    /// What is said in place of all this, if it is of a sphere that the caller's channel does not carry.
+    pub(super) withheld: Option<String>,
     subject: Option<String>,
     inverse: Option<Inverse>,
 }
 
+impl Trace {
+    fn withhold_what_is_outside(&mut self, scene: &Scene, origin: Label) {
+        if scene.covers(&self.about.label) {
+            return;
+        }
+        let mut notice = scene.held_back().to_owned();
+        if let Some(change) = &mut self.change {
+            let outcome = if self.is_uncertain { "outcome_unknown" } else { "done_unshown" };
+            notice = format!("{} {notice}", scene.phrases.get(outcome));
+            change.text.clone_from(&notice);
+        }
+        (self.about, self.withheld) = (origin.into(), Some(notice));
+    }
+}
+
 pub struct Cleared<'a> {
-    pub(crate) app: &'a App,
+    pub(crate) app: &'a Narrowed<'a>,
     pub(crate) context: Context<'a>,
     id: Id,
     trace: RefCell<Trace>,
 }
 
 impl<'a> Cleared<'a> {
-    pub(crate) fn new(context: Context<'a>) -> Self {
-        Self { app: context.app, context, id: Id::from_bits(fastrand::u64(..)), trace: RefCell::default() }
+    pub(crate) fn new(context: Context<'a>, app: &'a Narrowed<'a>) -> Self {
+        Self { app, context, id: Id::from_bits(fastrand::u64(..)), trace: RefCell::default() }
     }
 
     pub(crate) fn mandate(&self) -> Option<&'a Mandate> {
@@ -59,11 +75,32 @@ impl<'a> Cleared<'a> {
     /// The label of the text in the arguments. What the owner has approved is their word.
     pub(crate) fn origin(&self) -> Label {
         match self.context.caller {
-            Caller::Owner => Label::default(),
+            Caller::Owner => self.typed_here(),
             Caller::Matins => Label::OUTSIDE,
-            Caller::Session(mandate) => mandate.label(),
+            Caller::Session(mandate) => mandate.label_of_its_words(),
             Caller::Approved(approval) => Label { outside: false, ..approval.label.clone() },
         }
+    }
+
+    /// The same for a text that is to be kept. A session that has seen both spheres would make it one of
+    /// both, which no channel may carry, so what the owner has just typed counts as theirs alone.
+    pub(crate) fn origin_of(&self, scene: &Scene, text: &str) -> Label {
+        let origin = self.origin();
+        match scene.is_divided() && self.mandate().is_some_and(|mandate| mandate.was_just_said(text)) {
+            true if self.app.spheres() == Spheres::Both => {
+                Label { outside: origin.outside, ..Label::default() }
+            }
+            _ => origin,
+        }
+    }
+
+    fn typed_here(&self) -> Label {
+        self.app.spheres().only().map(|sphere| Spheres::from(sphere).into()).unwrap_or_default()
+    }
+
+    /// Refuses to go on with something that the caller's channel does not carry.
+    pub(crate) fn require(&self, scene: &Scene, label: &Label) -> Result<()> {
+        scene.covers(label).then_some(()).ok_or_else(|| Failure::fix(scene.held_back()))
     }
 
     /// The instant from which a time phrase counts.
@@ -77,7 +114,8 @@ impl<'a> Cleared<'a> {
 
     /// Whether the caller may see text with this label. If so, it is taken to have seen it.
     pub(crate) fn shows(&self, scene: &Scene, label: &Label) -> bool {
-        let may_see = self.mandate().is_none_or(|mandate| mandate.terms.may_see(scene, label));
+        let may_see = scene.lets_through(label)
+            && self.mandate().is_none_or(|mandate| mandate.terms.may_see(scene, label));
         if may_see {
             self.quotes(label);
         }
@@ -139,14 +177,20 @@ impl<'a> Cleared<'a> {
         let (mandate, origin) = (self.mandate(), self.origin());
         let mut trace = self.trace.into_inner();
         trace.about.label.absorb(&origin);
-        let Some(arguments) = arguments else { return Ok(trace) };
+        let label = trace.about.label.clone();
+        let confirmed = trace.change.as_ref().map(|change| change.text.clone()).unwrap_or_default();
+        // What an approval brings about is confirmed by the approving, which passes here too.
+        if self.app.spheres() != Spheres::Both && !matches!(self.context.caller, Caller::Approved(_)) {
+            trace.withhold_what_is_outside(&self.app.scene()?, origin);
+        }
+        let refusal = trace.withheld.as_ref().filter(|_| outcome.is_err()).map(Failure::fix);
+        let Some(arguments) = arguments else { return refusal.map_or(Ok(trace), Err) };
         let (caller, session) = match self.context.caller {
             Caller::Owner => ("owner".to_owned(), None),
             Caller::Matins => ("matins".to_owned(), None),
             Caller::Session(mandate) => (format!("session {}", mandate.session), Some(mandate.session)),
             Caller::Approved(approval) => (format!("approval {}", approval.id), approval.session),
         };
-        let confirmed = trace.change.as_ref().map(|change| change.text.clone()).unwrap_or_default();
         let (result, text) = match outcome {
             Ok(_) if trace.is_uncertain => (Ending::Unknown, confirmed),
             Ok(ending) => (ending, confirmed),
@@ -162,7 +206,7 @@ impl<'a> Cleared<'a> {
             at: self.app.clock.now(),
             occasion: self.context.occasion.map(|occasion| occasion.key.clone()),
             action: action.to_owned(),
-            label: trace.about.label.clone(),
+            label,
             subject: trace.subject.take(),
             inverse: trace.inverse.take().map(|inverse| serde_json::json!(inverse)),
             is_undone: false,
@@ -178,6 +222,6 @@ impl<'a> Cleared<'a> {
         if outcome.is_err() && !trace.may_see {
             return Err(Failure::fix("that did not work, for a reason that is private"));
         }
-        Ok(trace)
+        refusal.map_or(Ok(trace), Err)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use matins_attention::Scene;
 use matins_domain::text::{MASKED, is_invisible};
-use matins_domain::{About, Failure, Id, Label, Result};
+use matins_domain::{About, Failure, Id, Label, Result, Spheres};
 use matins_memory::Masks;
 use matins_store::{Approval, Ending, Payload};
 use serde_json::{Value, json};
@@ -25,6 +25,8 @@ pub struct Terms {
     pub tools: Vec<&'static str>,
     /// Its model is not on this machine.
     pub is_remote: bool,
+    /// What is carried where its words go.
+    pub spheres: Spheres,
     /// It is never shown outside text, and is there for standing changes alone.
     pub is_sealed: bool,
     /// It acts on words of the owner's, so until it sees outside text it may make standing changes.
@@ -42,7 +44,9 @@ pub struct Terms {
 
 impl Terms {
     pub fn may_see(&self, scene: &Scene, label: &Label) -> bool {
-        !(self.is_sealed && label.outside) && (!self.is_remote || scene.may_leave(label))
+        !(self.is_sealed && label.outside)
+            && (!self.is_remote || scene.may_leave(label))
+            && self.spheres.covers(scene.spheres_of(label))
     }
 }
 
@@ -91,7 +95,10 @@ pub struct Mandate {
 }
 
 impl Mandate {
-    pub fn new(session: i64, terms: Terms, tally: Tally) -> Self {
+    pub fn new(session: i64, terms: Terms, mut tally: Tally) -> Self {
+        if let Some(sphere) = terms.spheres.only() {
+            tally.seen.label.spheres |= sphere.into();
+        }
         Self { session, terms, tally: Mutex::new(tally) }
     }
 
@@ -103,18 +110,25 @@ impl Mandate {
         self.tally().seen.label.clone()
     }
 
+    /// Where both spheres are carried, what the owner typed may be personal, whatever else it has seen.
+    pub(crate) fn label_of_its_words(&self) -> Label {
+        let mut label = self.label();
+        let has_a_sphere = label.spheres != Spheres::Neither || label.connections().next().is_some();
+        if self.terms.spheres == Spheres::Both && has_a_sphere {
+            label.spheres |= Spheres::Personal;
+        }
+        label
+    }
+
+    /// Whether each word of a text is in the message that it acts on.
+    pub(crate) fn was_just_said(&self, text: &str) -> bool {
+        has_words_of(&self.terms.said, text)
+    }
+
     /// Whether a text can hold nothing but what the owner said: they typed each word of it, or the
     /// session has seen nothing else.
     pub(crate) fn is_owners_wording(&self, text: &str) -> bool {
-        let words = |text: &str| -> Vec<String> {
-            text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation())
-                .filter(|word| !word.is_empty())
-                .map(str::to_lowercase)
-                .collect()
-        };
-        let typed = words(&self.terms.typed);
-        (self.terms.speaks_for_owner && self.label() == Label::default())
-            || words(text).iter().all(|word| typed.contains(word))
+        (self.terms.speaks_for_owner && self.label().is_owners()) || has_words_of(&self.terms.typed, text)
     }
 
     /// The only way in for a model. A refusal is a result like any other.
@@ -195,8 +209,8 @@ impl Mandate {
     }
 
     fn file_approval(&self, app: &App, calls: Vec<Payload>, shown: String) -> Result<()> {
-        let mut tally = self.tally();
-        let label = Label::from_iter([&tally.seen.label, &tally.touched.label]);
+        let (words, mut tally) = (self.label_of_its_words(), self.tally());
+        let label = Label::from_iter([&words.or_personal(), &tally.touched.label]);
         let approval = super::approval::file(app, self.session, calls, shown, label)?;
         tally.approvals.retain(|known| known.id != approval.id);
         tally.approvals.push(approval);
@@ -217,6 +231,17 @@ impl Mandate {
         }
         may_see
     }
+}
+
+fn has_words_of(typed: &str, text: &str) -> bool {
+    let words = |text: &str| -> Vec<String> {
+        text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation())
+            .filter(|word| !word.is_empty())
+            .map(str::to_lowercase)
+            .collect()
+    };
+    let typed = words(typed);
+    words(text).iter().all(|word| typed.contains(word))
 }
 
 /// The owner must be able to read all of a change, and a masked code must not be stored as if it were one.

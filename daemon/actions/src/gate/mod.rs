@@ -4,8 +4,10 @@ mod approval;
 mod cleared;
 mod coaching;
 mod mandate;
+mod narrowed;
 
 use jiff::Timestamp;
+use matins_attention::Audience;
 use matins_domain::{Failure, Result};
 use matins_store::{Approval, Ending};
 use schemars::JsonSchema;
@@ -17,6 +19,7 @@ pub use self::approval::Proposal;
 pub(crate) use self::approval::give_up_on_interrupted;
 pub use self::cleared::{Change, Cleared, Trace};
 pub use self::mandate::{Bounds, Mandate, Tally, Terms};
+pub(crate) use self::narrowed::Narrowed;
 use crate::App;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,6 +75,15 @@ pub struct Occasion {
     pub key: String,
     /// When they wrote it, which is what "in 20 minutes" counts from.
     pub at: Timestamp,
+    /// Whoever reads the channel that it came from.
+    pub audience: Audience,
+}
+
+impl Occasion {
+    /// With an audience that may see everything.
+    pub fn new(key: String, at: Timestamp) -> Self {
+        Self { key, at, audience: Audience::default() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -104,24 +116,33 @@ impl<'a> Context<'a> {
     /// Also says what the output is about, and what changed.
     pub fn trace<A: Action>(self, action: A) -> Result<(A::Output, Trace)> {
         self.permit(A::NAME, A::EFFECT)?;
-        let cleared = Cleared::new(self);
+        let app = self.narrowed(A::EFFECT);
+        let cleared = Cleared::new(self, &app);
         // Reading commands hold no lock to write with, and the owner's reads need no record.
         let is_audited = A::EFFECT != Effect::Read || !matches!(self.caller, Caller::Owner);
         let arguments = is_audited.then(|| action.audited());
         let outcome = action.run(&cleared);
         let trace = cleared.finish(A::NAME, arguments, outcome.as_ref().map(|_| Ending::Done))?;
-        Ok((outcome?, trace))
+        let output = outcome?;
+        // A session is handed a change's confirmation, and never its output.
+        let is_confirmed = trace.change.is_some() && matches!(self.caller, Caller::Session(_));
+        match trace.withheld.clone() {
+            Some(notice) if !is_confirmed => Err(Failure::fix(notice)),
+            _ => Ok((output, trace)),
+        }
     }
 
     /// A session's call. `None` if it has to wait for the owner.
     pub(crate) fn screen<A: Action>(self, mut action: A) -> Result<Option<(A::Output, Trace)>> {
         let Caller::Session(mandate) = self.caller else { return self.trace(action).map(Some) };
-        let (effect, cleared) = (action.effect(mandate), Cleared::new(self));
+        let app = self.narrowed(A::EFFECT);
+        let (effect, cleared) = (action.effect(mandate), Cleared::new(self, &app));
         let held = mandate.needs_owner(A::NAME, effect, &serde_json::json!(action)).and_then(|needs_owner| {
             if !needs_owner && !action.exposes_local_text(&cleared)? {
                 return Ok(false);
             }
             let proposal = action.propose(&cleared)?;
+            cleared.require(&app.scene()?, &cleared.label())?;
             mandate.hold(&cleared, effect, proposal, A::NAME, serde_json::json!(action))
         });
         if held == Ok(false) {

@@ -53,7 +53,7 @@ impl App {
             return Ok(());
         }
         // Or else a stranger could switch off a rule by having it copied somewhere.
-        let is_own = |line: &str| self.label_of_line(line).is_ok_and(|label| label == Label::default());
+        let is_own = |line: &str| self.label_of_line(line).is_ok_and(|label| label.is_owners());
         let own = memory.context(usize::MAX, &is_own)?;
         let own: HashSet<Id> =
             own.lines().map(prints).flat_map(|prints| [prints.whole, prints.runs].concat()).collect();

@@ -2,7 +2,7 @@
 
 use matins_attention::Problem;
 use matins_config::Connected;
-use matins_domain::{Progress, Remedy, Result};
+use matins_domain::{Progress, Purpose, Remedy, Result, Sphere, Spheres};
 use matins_store::Spending;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,12 @@ pub struct ConnectionState {
     pub kind: String,
     pub target: Option<String>,
     pub local_only: bool,
+    /// Of a source.
+    pub sphere: Option<Sphere>,
+    /// Of a channel.
+    pub carries: Option<Spheres>,
+    /// Anyone can read it, so it gets no content.
+    pub public: bool,
     pub synced_at: Option<String>,
     /// How many entries a source holds.
     pub items: Option<u64>,
@@ -46,7 +52,9 @@ impl Action for Connections {
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
         let scene = cleared.app.scene()?;
         let troubles = scene.records.troubles()?;
-        let describe = |Connected { connection, local_only }: &Connected| {
+        let describe = |Connected { connection, local_only, sphere, carries }: &Connected| {
+            let purpose =
+                cleared.app.wiring.integration(&connection.kind).ok().map(|it| it.describe().purpose);
             let name = connection.name.clone();
             let source = scene.sources.iter().find(|source| source.name == name);
             // A channel's trouble in listening has the subject "NAME (incoming)".
@@ -58,6 +66,9 @@ impl Action for Connections {
                 kind: connection.kind.clone(),
                 target: connection.setting("target").or(connection.setting("model")).map(str::to_owned),
                 local_only: *local_only,
+                sphere: (purpose == Some(Purpose::Source)).then_some(*sphere),
+                carries: (purpose == Some(Purpose::Channel)).then_some(*carries),
+                public: scene.carriers.iter().any(|carrier| carrier.name == name && carrier.is_public),
                 synced_at: source.and_then(|source| source.synced_at).map(|time| scene.moment.stamp(time)),
                 items: source.filter(|_| !self.uncounted).map(|_| scene.index.count(&name)).transpose()?,
                 progress: source.and_then(|source| source.progress),

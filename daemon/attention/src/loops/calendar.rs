@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use matins_domain::{Id, Result};
+use matins_domain::{Id, Label, Result};
 use matins_prose::shorten;
 
 use super::{Loop, LoopKind, name};
@@ -14,7 +14,7 @@ const INVITATION_DAYS: i16 = 30;
 const CLASHES_PER_MEETING: usize = 3;
 
 pub(super) fn loops(scene: &Scene) -> Result<Vec<Loop>> {
-    let meetings = scene.agenda(scene.moment.now, scene.moment.day(INVITATION_DAYS + 1))?;
+    let meetings = scene.whole_agenda(scene.moment.now, scene.moment.day(INVITATION_DAYS + 1))?;
     let clash_limit = scene.moment.day(CLASH_DAYS + 1);
     let appointments: Vec<&Meeting> =
         meetings.iter().filter(|meeting| meeting.is_appointment() && meeting.start < clash_limit).collect();
@@ -46,7 +46,11 @@ fn clash(scene: &Scene, first: &Meeting, second: &Meeting) -> Loop {
     // Closing a clash of two series closes it for good; any other, for that day.
     let is_standing = first.occurrence.recurring && second.occurrence.recurring;
     let occasion = if is_standing { String::new() } else { second.start.to_string() };
-    let titles = [first, second].map(|meeting| scene.phrases.title(&meeting.occurrence.title));
+    let titles = [first, second].map(|meeting| scene.title_of(meeting));
+    // With neither in this sphere, it is the other's loop.
+    let is_elsewhere = !scene.holds(&first.connections) && !scene.holds(&second.connections);
+    let shown =
+        || [second, first].into_iter().filter(|meeting| is_elsewhere || scene.holds(&meeting.connections));
     let short = titles.each_ref().map(|title| shorten(title, 36)).join(" / ");
     let days = days_away(scene, second);
     Loop {
@@ -58,7 +62,7 @@ fn clash(scene: &Scene, first: &Meeting, second: &Meeting) -> Loop {
         ]),
         kind: LoopKind::Conflict,
         title: titles.join(" / "),
-        sources: vec![second.id, first.id],
+        sources: shown().map(|meeting| meeting.id).collect(),
         line: scene.phrases.say("conflict", &[("when", &scene.when(second)), ("title", &short)]),
         due: None,
         person: None,
@@ -72,7 +76,8 @@ fn clash(scene: &Scene, first: &Meeting, second: &Meeting) -> Loop {
             _ => 46 - days,
         } - if is_standing { 15 } else { 0 },
         is_pressing: days <= 1,
-        connections: [&first.connections[..], &second.connections].concat(),
+        connections: shown().flat_map(|meeting| meeting.connections.clone()).collect(),
+        quoted: shown().map(|meeting| Label::of(&meeting.connections)).collect::<Vec<_>>().iter().collect(),
     }
 }
 
@@ -99,5 +104,6 @@ fn invitation(scene: &Scene, meeting: &Meeting) -> Loop {
         weight: if is_near { 76 - 8 * days } else { 44 - days / 2 },
         is_pressing: is_near,
         connections: meeting.connections.clone(),
+        quoted: Label::default(),
     }
 }

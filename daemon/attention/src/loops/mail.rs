@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use matins_domain::{FolderRole, Origin, Person, Result, days, shifted};
+use matins_domain::{FolderRole, Label, Origin, Person, Result, days, shifted};
 use matins_store::{Rapport, Snooze};
 
 use super::addressee::{self, Addressee};
@@ -232,5 +232,6 @@ fn mail_loop(scene: &Scene, kind: LoopKind, letter: &Letter, other: &Person) -> 
         weight: 0,
         is_pressing: false,
         connections: item.connections.clone(),
+        quoted: Label::default(),
     })
 }

@@ -95,11 +95,20 @@ pub struct Loop {
     pub is_pressing: bool,
     #[serde(skip)]
     pub connections: Vec<Arc<str>>,
+    /// Of whatever it quotes besides one item in those connections.
+    #[serde(skip)]
+    pub quoted: Label,
 }
 
 impl Loop {
     pub fn mention(&self) -> Mention {
-        Mention::new(self.id, self.kind.into(), &self.line, Label::of(&self.connections))
+        Mention::new(self.id, self.kind.into(), &self.line, self.label())
+    }
+
+    pub fn label(&self) -> Label {
+        let mut label = Label::of(&self.connections);
+        label.absorb(&self.quoted);
+        if self.connections.is_empty() { label.or_personal() } else { label }
     }
 
     pub fn awaits_reply_to(&self, mail: Id) -> bool {
@@ -111,7 +120,9 @@ impl Scene<'_> {
     /// Most pressing first. `ticked` are closed too, though not yet recorded as such.
     pub fn loops(&self, ticked: &[Id]) -> Result<Vec<Loop>> {
         let snoozes = self.snoozes()?;
-        self.open_among(self.undecided_loops(&snoozes)?, &snoozes, ticked)
+        let mut loops = self.open_among(self.loops_of_all_spheres(&snoozes)?, &snoozes, ticked)?;
+        loops.retain(|open| self.lets_through(&open.label()));
+        Ok(loops)
     }
 
     /// The same, for a caller that has the undecided loops already.
@@ -135,6 +146,12 @@ impl Scene<'_> {
 
     /// Also those that the owner has closed, snoozed or muted.
     pub fn undecided_loops(&self, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
+        let mut loops = self.loops_of_all_spheres(snoozes)?;
+        loops.retain(|open| self.covers(&open.label()));
+        Ok(loops)
+    }
+
+    fn loops_of_all_spheres(&self, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
         let mut loops = mail::loops(self, snoozes)?;
         loops.extend(promise::loops(self, snoozes, &loops)?);
         loops.extend(calendar::loops(self)?);

@@ -1,6 +1,6 @@
 //! What the owner has promised in mail, and the deadlines that mail has set them.
 
-use matins_domain::{Id, Person, Result, days};
+use matins_domain::{Id, Label, Person, Result, days};
 use matins_store::{Promised, Snooze};
 
 use super::{Letter, Loop, LoopKind, name};
@@ -85,5 +85,6 @@ fn promise_loop(scene: &Scene, id: Id, promised: Promised, letter: &Letter, othe
         weight: weight - if letter.is_own { 0 } else { 8 },
         is_pressing: false,
         connections: item.connections.clone(),
+        quoted: Label::default(),
     }
 }

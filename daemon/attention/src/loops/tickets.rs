@@ -1,7 +1,7 @@
 //! Review requests, mentions, assigned issues, and failed checks on the owner's pull requests.
 
 use matins_domain::text::one_line;
-use matins_domain::{Demand, DemandKind, Details, Id, Result, Ticket, days};
+use matins_domain::{Demand, DemandKind, Details, Id, Label, Result, Ticket, days};
 use matins_store::{Snooze, Stored};
 
 use super::mail::LIFETIME;
@@ -51,6 +51,7 @@ fn demand_loop(scene: &Scene, item: &Stored, ticket: &Ticket, demand: &Demand) -
         weight: weight - scene.moment.days_since(day).clamp(0, 20),
         is_pressing: demand.is_news && demand.since >= scene.news_since(),
         connections: item.connections.clone(),
+        quoted: Label::default(),
         kind,
     }
 }

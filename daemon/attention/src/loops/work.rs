@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use matins_domain::text::one_line;
-use matins_domain::{Details, Id, Result};
+use matins_domain::{Details, Id, Label, Result};
 use matins_store::{DueTask, Stored};
 
 use super::{Loop, LoopKind, name};
@@ -37,6 +37,7 @@ fn task_loop(scene: &Scene, DueTask { note, text, due }: DueTask) -> Loop {
         weight: (74 - 4 * overdue).max(32),
         is_pressing: false,
         connections: note.connections,
+        quoted: Label::default(),
     }
 }
 
@@ -95,5 +96,6 @@ fn overlap_loop(scene: &Scene, repository: &str, commits: &[Stored], files: &[St
         weight: 56,
         is_pressing: true,
         connections: newest.connections.clone(),
+        quoted: Label::default(),
     })
 }

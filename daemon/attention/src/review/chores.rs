@@ -27,6 +27,9 @@ impl Scene<'_> {
     pub(super) fn chores(&self, period: Period, tasks: &[Noted]) -> Result<Vec<Mention>> {
         let mut chores: BTreeMap<String, Chore> = BTreeMap::new();
         let mut count = |text: &str, date, label: &Label| {
+            if !self.covers(label) {
+                return;
+            }
             let chore = chores.entry(key(text)).or_default();
             chore.text = one_line(without_tick(text), 80);
             chore.dates.insert(date);
@@ -41,7 +44,7 @@ impl Scene<'_> {
             count(
                 &reminder.text,
                 self.moment.local(reminder.timing.due(&self.moment)).date(),
-                &reminder.label,
+                &reminder.mention().label,
             );
         }
         for reminder in self.records.reminders(&self.moment)?.iter().filter(|set| set.timing.repeat.is_some())

@@ -24,6 +24,7 @@ impl Scene<'_> {
             milestones.iter().filter(|step| !step.is_done && (first..=last).contains(&step.date));
         let due: Vec<Label> = (tasks.iter().map(|task| Label::of(&task.note.connections)))
             .chain(milestones.map(|step| step.label.clone()))
+            .filter(|label| self.covers(label))
             .collect();
 
         let hours = self.config.settings.work_hours;

@@ -73,10 +73,10 @@ impl Scene<'_> {
         let (span, is_over) = (from..=self.end_of(period), period.last < self.moment.today());
         let past =
             || Scene::new(self.index, self.records, self.config.clone(), *span.end(), Perspective::AsOf);
-        let past = is_over.then(past).transpose()?;
+        let past = is_over.then(past).transpose()?.map(|past| past.within(self.spheres()));
         let then = past.as_ref().unwrap_or(self);
 
-        let tasks = notes.tasks.iter().filter(|task| task.date >= period.first);
+        let tasks = notes.tasks.iter().filter(|task| task.date >= period.first && self.covers(&task.label));
         let mut done: Vec<Fact> = tasks.clone().filter(|task| task.is_done).map(Fact::of_task).collect();
         let closed = self.records.closed_between(from, *span.end())?;
         if !closed.is_empty() {
@@ -103,6 +103,7 @@ impl Scene<'_> {
         if period.cadence == Cadence::Weekly {
             points.extend(self.thumbs_in(period, from)?);
         }
+        points.retain(|point| self.covers(&point.label));
         Ok(Review { period, done, carried, heard, points })
     }
 
@@ -110,7 +111,12 @@ impl Scene<'_> {
     fn correspondence(&self, span: &RangeInclusive<Timestamp>) -> Result<(Vec<Fact>, Vec<Fact>)> {
         let mails = self.index.conversations_since(*span.start(), *span.end())?;
         let (mut written, mut heard) = (Vec::new(), Vec::new());
-        for letter in mails.iter().rev().filter_map(|item| Letter::of(self, item)) {
+        for letter in mails
+            .iter()
+            .rev()
+            .filter(|item| self.holds(&item.connections))
+            .filter_map(|item| Letter::of(self, item))
+        {
             let fact = |phrase, who: String| {
                 let title = self.phrases.subject(&letter.item.title);
                 let line = self.phrases.say(phrase, &[("who", &who), ("title", &title)]);
@@ -134,7 +140,7 @@ impl Scene<'_> {
     fn commits_and_meetings(&self, span: &RangeInclusive<Timestamp>) -> Result<Vec<Fact>> {
         let line = |phrase, title| self.phrases.say(phrase, &[("title", &self.phrases.title(title))]);
         let commits = self.index.own_commits(*span.start(), *span.end())?;
-        let commits = commits.iter().map(|commit| {
+        let commits = commits.iter().filter(|commit| self.holds(&commit.connections)).map(|commit| {
             Fact::new(Mention { line: line("review_committed", &commit.title), ..commit.mention() }, true)
         });
         let mut meetings =

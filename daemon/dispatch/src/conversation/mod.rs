@@ -61,7 +61,7 @@ impl Dispatcher {
             true => Some(self.conversation.floor.lock().await),
             false => None,
         };
-        let occasion = Occasion { key: incoming.key.clone(), at: written_at(incoming, self.app.clock.now()) };
+        let occasion = Occasion::new(incoming.key.clone(), written_at(incoming, self.app.clock.now()));
         let earlier =
             if interruptions > 0 { self.app.records.changes_for(&occasion.key)? } else { Vec::new() };
         let response = if !earlier.is_empty() || interruptions >= MOST_INTERRUPTIONS {

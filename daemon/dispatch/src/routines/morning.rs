@@ -90,8 +90,7 @@ fn plan(scene: &Scene, brief: &Brief) -> (Plan, Vec<(String, Label)>) {
         .iter()
         .map(|meeting| (Line::Text(scene.agenda_line(meeting)), Label::of(&meeting.connections)));
     let loops = brief.candidates(scene).take(MOST_LOOPS_IN_PLAN);
-    let loops =
-        loops.map(|open| (Line::Loop { id: open.id, text: open.line.clone() }, Label::of(&open.connections)));
+    let loops = loops.map(|open| (Line::Loop { id: open.id, text: open.line.clone() }, open.label()));
     let mut labelled = Vec::new();
     let mut section = |heading, lines: Vec<(Line, Label)>| {
         labelled.extend(lines.iter().map(|(line, label)| (line.rendered(), label.clone())));

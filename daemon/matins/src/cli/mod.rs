@@ -8,6 +8,7 @@ pub mod notes;
 mod reading;
 mod routing;
 mod sorting;
+mod spheres;
 pub mod time;
 
 use clap::{Args, Parser, Subcommand};
@@ -18,6 +19,7 @@ pub use self::events::{CalendarCommand, EventCommand};
 pub use self::mail::{MailCommand, Mails, Writing};
 pub use self::reading::ReadCommand;
 pub use self::sorting::*;
+pub use self::spheres::SphereCommand;
 use crate::commands::connect::ConnectArgs;
 
 /// A personal agent that watches your mail, calendar, git and notes, and tells you what matters.
@@ -87,6 +89,8 @@ pub enum Command {
     Change(ChangeCommand),
     #[command(flatten)]
     Routing(routing::RoutingCommand),
+    #[command(flatten)]
+    Spheres(SphereCommand),
     /// Archive, move, label, mark, send or draft mail
     #[command(subcommand)]
     Mail(MailCommand),

@@ -6,9 +6,10 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
 use matins_actions::change::Connect;
 use matins_actions::read::Connections;
+use matins_config::{CARRIES, SPHERE};
 use matins_domain::{
     Connection, Description, Dialog, Explain, Failure, Integration, Pairing, Purpose, Remedy, Result, Secret,
-    Setup, SignInPage,
+    Setup, SignInPage, Sphere,
 };
 
 use super::Shell;
@@ -66,6 +67,27 @@ fn subcommand(description: &Description) -> Command {
             (description.purpose == Purpose::Source)
                 .then(|| flag("local-only", "Never show its text to a remote model")),
         )
+        .args(sphere_option(description))
+}
+
+fn sphere_option(description: &Description) -> Option<Arg> {
+    let option = |name: &'static str| Arg::new(name).long(name).ignore_case(true);
+    match description.purpose {
+        Purpose::Source => {
+            let usual = Sphere::usual_for(description.kind).name();
+            Some(
+                option(SPHERE)
+                    .value_parser(["work", "personal"])
+                    .help(format!("What it is part of; {usual} unless given")),
+            )
+        }
+        Purpose::Channel => Some(
+            option(CARRIES)
+                .value_parser(["work", "personal", "both"])
+                .help("What may be sent to it; both unless given"),
+        ),
+        _ => None,
+    }
 }
 
 pub async fn run(shell: &Shell, ConnectArgs { kind, matches }: ConnectArgs) -> Result<()> {
@@ -80,7 +102,10 @@ pub async fn run(shell: &Shell, ConnectArgs { kind, matches }: ConnectArgs) -> R
     let setup = Setup { target: value("target").unwrap_or_default(), options: options.collect() };
     let mut terminal = Terminal::new(shell, is_set("secret-stdin"))?;
     let connection = terminal.connect(integration, &setup).await?;
-    shell.change(Connect { connection, name: value("name"), local_only: is_set("local-only") }).await?;
+    let sphere = value(SPHERE).or(value(CARRIES));
+    shell
+        .change(Connect { connection, name: value("name"), local_only: is_set("local-only"), sphere })
+        .await?;
     if terminal.is_attended() && crate::lock::daemon(&shell.home)?.is_none() {
         output::remark("Run `matins start` to keep watch, or `matins sync` to fetch once.");
     }
@@ -104,7 +129,7 @@ pub async fn again(shell: &Shell, name: &str, has_secret_on_stdin: bool) -> Resu
                 .with_fix(format_args!("Run `matins connect {kind} ADDRESS --name {name}`.")));
         }
         let connection = terminal.connect(integration, &setup).await?;
-        let saving = Connect { connection, name: Some(name.to_owned()), local_only };
+        let saving = Connect { connection, name: Some(name.to_owned()), local_only, sphere: None };
         confirmations.push(Executor::find(&shell.home).await?.perform(saving).await?);
     }
     shell.output.list(&confirmations, "", |confirmation| confirmation.text.clone());

@@ -14,6 +14,7 @@ mod remind;
 mod routines;
 mod service;
 mod sorting;
+mod spheres;
 mod sync;
 
 use std::collections::BTreeMap;
@@ -72,6 +73,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Exec { text } => exec::run(&shell()?, text.join(" ")).await,
         Command::Change(command) => change::run(&shell()?, command).await,
         Command::Routing(command) => shell()?.change(Route::from(command)).await,
+        Command::Spheres(command) => spheres::run(&shell()?, command).await,
         Command::Mail(command) => mail::run(&shell()?, command).await,
         Command::Code(command) => code::run(&shell()?, command).await,
         Command::Calendar(command) => events::run(&shell()?, command).await,

@@ -122,6 +122,9 @@ fn attached(Attachment { name, text, flaw }: &Attachment) -> Option<String> {
 fn connection(state: &ConnectionState) -> String {
     let facts = [
         state.target.clone(),
+        state.sphere.map(|sphere| sphere.name().to_owned()),
+        state.carries.map(|carries| format!("carries {}", carries.name())),
+        state.public.then(|| "public, so it gets no content".to_owned()),
         state.local_only.then(|| "local only".to_owned()),
         state.items.map(|items| format!("{items} items")),
         state.progress.map(|progress| format!("syncing, {} of {}", progress.done, progress.total)),

@@ -25,7 +25,7 @@ pub async fn run(output: Output, serve: bool, no_open: bool) -> Result<()> {
     let app = wiring::executing(&home, &lock)?;
     for (kind, target) in week::write(folder.path(), &app.scene()?.moment)? {
         let connection = Connection::new(kind, kind, &json!({ "target": target }), None)?;
-        app.as_owner().perform(Connect { connection, name: None, local_only: false })?;
+        app.as_owner().perform(Connect { connection, name: None, local_only: false, sphere: None })?;
     }
     for report in Dispatcher::new(app.clone()).sync(None).await? {
         report.failure.map_or(Ok(()), Err)?;

@@ -113,6 +113,8 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("issue_comment", Waits, json!({ "id": "1", "text": "Seen" })),
         ("issue_close", Waits, json!({ "id": "1" })),
         ("hook", Never, json!({ "name": "project" })),
+        ("sphere", Never, json!({ "name": "mail", "sphere": "work" })),
+        ("configure", Never, json!({ "key": "connections.mail.sphere", "value": "work" })),
         ("brief", OwnersRead, json!({})),
         ("conversation", OwnersRead, json!({})),
         ("cost", OwnersRead, json!({})),

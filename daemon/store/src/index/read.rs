@@ -144,8 +144,10 @@ impl Index {
         self.0.with(|db| db.query_row("SELECT EXISTS (SELECT 1 FROM mails)", [], |row| row.get(0)))
     }
 
-    pub fn has_events(&self) -> Result<bool> {
-        self.0.with(|db| db.query_row("SELECT EXISTS (SELECT 1 FROM spans)", [], |row| row.get(0)))
+    /// The names of the sources that hold events.
+    pub fn calendars(&self) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM sources WHERE source IN (SELECT source FROM spans CROSS JOIN locations USING (doc))";
+        self.0.with(|db| db.all(sql, [], |row| row.get(0)))
     }
 
     /// Mail since `from` that may be part of a conversation, oldest first.

@@ -72,7 +72,7 @@ fn read(row: &Row) -> Sql<Audited> {
         arguments: row.json(6)?,
         result: row.json(7)?,
         text: row.get(8)?,
-        label: row.json(9)?,
+        label: row.json::<Label>(9)?.or_personal(),
         subject: row.get(10)?,
         inverse: row.json(11)?,
         is_undone: row.get(12)?,

@@ -22,7 +22,7 @@ impl Reminder {
     }
 
     pub fn mention(&self) -> Mention {
-        Mention::new(self.id, "reminder", &self.text, self.label.clone())
+        Mention::new(self.id, "reminder", &self.text, self.label.clone().or_personal())
     }
 }
 

@@ -35,7 +35,7 @@ pub struct OwnRoutine {
 impl OwnRoutine {
     pub fn mention(&self) -> Mention {
         let line = self.name.clone().unwrap_or_else(|| one_line(&self.prompt, 80));
-        Mention::new(self.id, "routine", &line, self.label.clone())
+        Mention::new(self.id, "routine", &line, self.label.clone().or_personal())
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Attempt {
     pub typed: Setup,
     pub name: Option<String>,
     pub local_only: bool,
+    /// A source's sphere, or what a channel carries, if that is not left as it is.
+    pub sphere: Option<String>,
     /// Typed before anything asked for it.
     pub offered: Option<Secret>,
     pub secret: Option<Secret>,
@@ -57,6 +59,7 @@ impl Attempt {
             typed,
             name: None,
             local_only: false,
+            sphere: None,
             offered: None,
             secret: None,
             chosen: None,
@@ -160,6 +163,7 @@ fn run(app: &App, shown: &watch::Sender<Attempt>) {
             connection,
             name: attempt.name.clone(),
             local_only: attempt.local_only,
+            sphere: attempt.sphere.clone(),
         })
     });
     attempt.is_target_plain |= asked.is_some();

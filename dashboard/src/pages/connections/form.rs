@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::attempt::{Attempt, Stage};
 use super::fields::{described, hidden, told};
-use super::{folders, questions, sign_in};
+use super::{folders, questions, sign_in, spheres};
 use crate::kit::{Act, Icon, Rendered, refusal};
 
 const NAME: Field = Field::new("name", "Name", Input::Text, "What to call this connection").advanced();
@@ -173,6 +173,7 @@ fn first_form(attempt: &Attempt, failure: Option<Failure>) -> AnyView {
         <form class="card connect" id=format!("connect-{}", description.kind) method="post">
             {hidden("kind", description.kind)}
             {placed(Place::Main)}
+            {spheres::field(attempt)}
             {more.rendered()}
             {failure.clone().filter(|_| at_fault.is_none()).map(refusal)}
             <div class="row">{questions::connect_button()}{can_browse.then(folders::browse_button)}{questions::checking()}</div>

@@ -8,6 +8,7 @@ mod questions;
 mod remove;
 pub mod rows;
 mod sign_in;
+mod spheres;
 pub mod submit;
 
 use axum::extract::{Path, Query};

@@ -7,6 +7,7 @@ use matins_domain::{Description, Failure, Purpose, Result, Topic};
 
 use super::form::reworded;
 use super::sign_in::alternatives_in;
+use super::spheres;
 use crate::kit::{Act, Explained, Icon, Menu, Rendered, Sentence, time};
 
 const SET_ASIDE_SHOWN: usize = 10;
@@ -67,6 +68,7 @@ impl Row {
         let facts: Vec<String> = state.target.as_deref().map(in_words).into_iter().chain(worked).collect();
         let badges = view! {
             <span class=look>{health}</span>
+            {spheres::badges(state)}
             {state.local_only.then(|| view! { <span class="badge">"Local only"</span> })}
         };
         view! {
@@ -145,9 +147,13 @@ impl Row {
         });
         let test = |is_wanted: bool| is_wanted.then(|| act("check_connection", "Test", ""));
         let first = test(!needs_sign_in).unwrap_or_else(|| self.sign_in("primary"));
-        let more =
-            (test(*needs_sign_in), for_sources, (has_secret && !needs_sign_in).then(|| self.sign_in("")))
-                .rendered();
+        let more = (
+            test(*needs_sign_in),
+            for_sources,
+            spheres::buttons(&self.state),
+            (has_secret && !needs_sign_in).then(|| self.sign_in("")),
+        )
+            .rendered();
         let remove = removal(name, "Remove…");
         let about = name.clone();
         view! { <div class="row buttons">{first}<Menu about>{more}{remove}</Menu></div> }.rendered()

@@ -53,6 +53,7 @@ impl Sent {
         Ok(Attempt {
             name: self.text("name"),
             local_only: self.0.contains_key("local_only"),
+            sphere: self.text("sphere"),
             offered: self.secret(),
             stage: if is_missing { Stage::Editing } else { Stage::Checking },
             failure: is_missing.then(|| Failure::rephrase("this is needed").in_field(Field::TARGET)),
@@ -108,6 +109,8 @@ fn again(app: &App, name: &str) -> Result<Attempt> {
     Ok(Attempt {
         name: Some(name.to_owned()),
         local_only: known.local_only,
+        sphere: super::spheres::chosen(integration.describe(), known.sphere, known.carries)
+            .map(str::to_owned),
         is_target_plain: true,
         stage: if will_ask && !typed.target.is_empty() { Stage::Checking } else { Stage::Editing },
         ..Attempt::new(integration, typed)

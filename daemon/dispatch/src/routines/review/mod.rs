@@ -35,7 +35,7 @@ impl Dispatcher {
         let (review, filed) = written?;
 
         let [keeping, learning] =
-            ["plans", "lessons"].map(|part| Occasion { key: format!("{key} {part}"), at: scene.moment.now });
+            ["plans", "lessons"].map(|part| Occasion::new(format!("{key} {part}"), scene.moment.now));
         let (patience, mut session) = (if asked { PATIENCE } else { PATIENCE_UNASKED }, None);
         if let Some(agent) = &self.agent {
             let entry = agent.journal(&scene, &review, &keeping, patience).await?;

@@ -1,0 +1,129 @@
+//! Narrows a scene to work or to home. Loops, the agenda, news, the brief, reviews and problems follow.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use matins_domain::{Label, Result, Sphere, Spheres, kind};
+use matins_store::{Entry, Outgoing};
+
+use crate::Scene;
+
+/// A connected channel.
+#[derive(Debug, Clone)]
+pub struct Carrier {
+    pub name: String,
+    pub carries: Spheres,
+    /// Anyone can read it, so it learns only that there is a message.
+    pub is_public: bool,
+}
+
+/// Whoever reads an answer.
+#[derive(Debug, Clone, Default)]
+pub struct Audience {
+    pub spheres: Spheres,
+    missed: Arc<AtomicBool>,
+}
+
+impl From<Spheres> for Audience {
+    fn from(spheres: Spheres) -> Self {
+        Self { spheres, missed: Arc::default() }
+    }
+}
+
+impl Audience {
+    /// Whether something that they asked for was held back.
+    pub fn has_missed_something(&self) -> bool {
+        self.missed.load(Ordering::Relaxed)
+    }
+}
+
+impl Scene<'_> {
+    /// It never widens.
+    #[must_use]
+    pub fn within(mut self, spheres: Spheres) -> Self {
+        self.audience.spheres = self.spheres() & spheres;
+        self
+    }
+
+    /// The same, and the audience learns whether anything was held back.
+    #[must_use]
+    pub fn asked_by(mut self, audience: &Audience) -> Self {
+        self.audience.missed = audience.missed.clone();
+        self.within(audience.spheres)
+    }
+
+    pub fn spheres(&self) -> Spheres {
+        self.audience.spheres
+    }
+
+    /// Whether some channel carries only one.
+    pub fn is_divided(&self) -> bool {
+        self.carriers.iter().any(|carrier| carrier.carries != Spheres::Both)
+    }
+
+    /// Looked up late, so that marking a connection also covers what was derived from it before. One
+    /// that the settings do not vouch for may be either. An item that is in both is personal.
+    pub fn spheres_of(&self, label: &Label) -> Spheres {
+        let of =
+            |name: &String| self.config.connection(name).map_or(Spheres::Both, |known| known.sphere.into());
+        let shared = label.shared.iter().map(|holders| {
+            match holders.iter().any(|name| of(name) == Spheres::Personal) {
+                true => Spheres::Personal,
+                false => holders.iter().map(of).fold(Spheres::Neither, |all, one| all | one),
+            }
+        });
+        label.sources.iter().map(of).chain(shared).fold(label.spheres, |all, one| all | one)
+    }
+
+    /// Whether text with this label is part of the scene.
+    pub fn covers(&self, label: &Label) -> bool {
+        self.spheres() == Spheres::Both || self.spheres().covers(self.spheres_of(label))
+    }
+
+    /// The same for an item in these connections.
+    pub fn holds(&self, connections: &[Arc<str>]) -> bool {
+        self.spheres() == Spheres::Both || self.covers(&Label::of(connections))
+    }
+
+    /// The same for something that was asked for, so that the answer can say that it is not all.
+    pub fn lets_through(&self, label: &Label) -> bool {
+        let is_covered = self.covers(label);
+        self.audience.missed.fetch_or(!is_covered, Ordering::Relaxed);
+        is_covered
+    }
+
+    /// What a channel must carry to be given this. What is of no known sphere is personal, except a problem.
+    pub fn needed_for_message(&self, Outgoing { message, about, .. }: &Outgoing) -> Spheres {
+        match self.spheres_of(&about.label) | about.audience.unwrap_or(Spheres::Neither) {
+            Spheres::Neither if message.kind != kind::PROBLEM => Spheres::Personal,
+            needed => needed,
+        }
+    }
+
+    /// The names of the sources in a sphere.
+    pub fn sources_in(&self, sphere: Sphere) -> impl Iterator<Item = &str> {
+        let names = self.sources.iter().map(|source| source.name.as_str());
+        names.filter(move |name| self.config.connection(name).is_ok_and(|known| known.sphere == sphere))
+    }
+
+    /// For what is made or kept once for each audience.
+    pub fn key(&self, name: &str) -> String {
+        self.spheres().only().map_or_else(|| name.to_owned(), |sphere| format!("{name} ({})", sphere.name()))
+    }
+
+    /// Without what was said where more is carried.
+    pub fn conversation(&self) -> Result<Vec<Entry>> {
+        let mut entries = self.records.conversation()?;
+        entries.retain(|entry| self.spheres().covers(entry.about.audience.unwrap_or_default()));
+        Ok(entries)
+    }
+
+    /// "Work is not shown here."
+    pub fn held_back(&self) -> &'static str {
+        self.phrases.get(if self.spheres().has(Sphere::Work) {
+            "held_back_personal"
+        } else {
+            "held_back_work"
+        })
+    }
+}
