@@ -2,8 +2,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use matins_attention::{Carrier, Loop, Perspective, Scene};
-use matins_config::{Connected, Home, LiveConfig};
-use matins_domain::{Clock, Connection, Failure, Purpose, Result};
+use matins_config::{Config, Connected, Home, LiveConfig};
+use matins_domain::{Clock, Connection, Failure, Moment, Purpose, Result};
 use matins_memory::Memory;
 use matins_store::{Access, Index, IndexWriter, Records};
 use tokio::sync::Notify;
@@ -102,13 +102,9 @@ impl App {
     }
 
     pub fn scene(&self) -> Result<Scene<'_>> {
-        let mut scene = Scene::new(
-            &self.index,
-            &self.records,
-            self.config.current(),
-            self.clock.now(),
-            self.perspective,
-        )?;
+        let config = self.config.current();
+        let moment = self.moment(&config)?;
+        let mut scene = Scene::new(&self.index, &self.records, config, moment, self.perspective)?;
         let channels = self.wiring.serving(&scene.config, Purpose::Channel);
         let carrier = |Connected { connection, carries, .. }: &Connected| Carrier {
             name: connection.name.clone(),
@@ -118,6 +114,14 @@ impl App {
         scene.carriers =
             channels.flat_map(|channel| scene.config.connection(&channel.name)).map(carrier).collect();
         Ok(scene)
+    }
+
+    /// Now, in the zone in force: that of a stay, else the pinned one, else the system's.
+    pub fn moment(&self, config: &Config) -> Result<Moment> {
+        let now = self.clock.now();
+        let of_stay = self.records.stay()?.and_then(|stay| stay.zone_at(now));
+        let zone = of_stay.or_else(|| config.settings.pinned_zone.clone());
+        Ok(Moment { now, zone: zone.unwrap_or_else(|| self.clock.zone()) })
     }
 
     pub fn is_replay(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use matins_actions::{Served, Terms};
 use matins_attention::Scene;
-use matins_domain::{Backend, Completion, Failure, Moment, OnText, Price, Result, Said, Tier, Turn, Usage};
+use matins_domain::{Backend, Completion, Failure, OnText, Price, Result, Said, Tier, Turn, Usage};
 use matins_store::{Call, Limits};
 use tokio::time::{Instant, timeout_at};
 
@@ -108,7 +108,7 @@ impl Model<'_> {
             None => (self.process.name, self.process.budget_share),
         };
         let settings = &config.settings;
-        let moment = Moment { now: payer.clock.now(), zone: settings.zone() };
+        let moment = payer.moment(&config)?;
         // A token is at least a byte, and writing to the cache is the dearest way to send one.
         let bytes = serde_json::to_vec(request).map_or(0, |json| json.len() as u64);
         let images =

@@ -54,7 +54,7 @@ impl<'a> Model<'a> {
     fn settings(&self) -> String {
         let spoken = KEYS.iter().filter(|key| key.reach == Reach::Spoken);
         let (tiers, others): (Vec<_>, Vec<_>) = spoken
-            .map(|key| (key.name, self.scene.config.get(key.name).unwrap_or_default()))
+            .map(|key| (key.name, self.scene.setting(key.name).unwrap_or_default()))
             .partition(|(name, _)| name.starts_with("processes."));
         // Every request carries this, so the processes of one tier are named together.
         let served_by = |tier: Tier| {

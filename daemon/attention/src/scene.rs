@@ -45,7 +45,7 @@ impl<'a> Scene<'a> {
         index: &'a Index,
         records: &'a Records,
         config: Arc<Config>,
-        now: Timestamp,
+        moment: Moment,
         perspective: Perspective,
     ) -> Result<Self> {
         let sources = index.sources()?;
@@ -57,7 +57,6 @@ impl<'a> Scene<'a> {
         };
         retired.retain(is_unlisted);
         Ok(Self {
-            moment: Moment { now, zone: config.settings.zone() },
             phrases: Phrases::of(&config.settings.language),
             owner: Owner::new(&config, index.sent_as()?),
             sender_rules: records.sender_rules()?,
@@ -68,6 +67,7 @@ impl<'a> Scene<'a> {
             index,
             records,
             config,
+            moment,
             perspective,
         })
     }
@@ -111,6 +111,14 @@ impl<'a> Scene<'a> {
     /// do not vouch for, because its section is broken or gone, may not.
     pub fn may_leave(&self, label: &Label) -> bool {
         label.connections().all(|name| self.config.connection(name).is_ok_and(|known| !known.local_only))
+    }
+
+    /// The bare value in force.
+    pub fn setting(&self, name: &str) -> Result<String> {
+        match self.moment.zone.iana_name().filter(|_| name == "timezone") {
+            Some(zone) => Ok(zone.to_owned()),
+            None => self.config.get(name),
+        }
     }
 
     /// The owner's own addresses, those of accounts first.

@@ -92,7 +92,7 @@ impl Config {
         self.flaws.iter().find(|flaw| flaw.breaks && flaw.at.strip_prefix("connections.") == Some(name))
     }
 
-    /// The bare value in force.
+    /// The bare value.
     pub fn get(&self, name: &str) -> Result<String> {
         if let Some((connection, key)) = connection_key(name) {
             let known = self.connection(connection)?;
@@ -105,7 +105,13 @@ impl Config {
             };
         }
         match Key::named(name)?.name {
-            "timezone" => Ok(self.settings.zone().iana_name().unwrap_or("system").to_owned()),
+            "timezone" => Ok(self
+                .settings
+                .pinned_zone
+                .as_ref()
+                .and_then(|zone| zone.iana_name())
+                .unwrap_or("system")
+                .to_owned()),
             name => Ok(self.written.get(name).cloned().unwrap_or_default()),
         }
     }

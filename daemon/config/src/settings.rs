@@ -10,8 +10,8 @@ use crate::Hours;
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
-    /// `None` follows the system.
-    timezone: Option<TimeZone>,
+    /// `None` follows the system. The zone in force is a `Moment`'s.
+    pub pinned_zone: Option<TimeZone>,
     pub owner_addresses: Vec<String>,
     pub quiet_hours: Hours,
     pub work_hours: Hours,
@@ -64,10 +64,6 @@ pub struct Tiers {
 }
 
 impl Settings {
-    pub fn zone(&self) -> TimeZone {
-        self.timezone.clone().unwrap_or_else(TimeZone::system)
-    }
-
     /// The connection and the model that the owner chose for a tier, where they did.
     pub fn route(&self, tier: Tier) -> (Option<&str>, Option<&str>) {
         let route = self.routes[tier as usize].as_str();
@@ -115,7 +111,7 @@ macro_rules! key {
 }
 
 pub const KEYS: &[Key] = &[
-    key!(Spoken "timezone", "system", Text, zone, timezone),
+    key!(Spoken "timezone", "system", Text, zone, pinned_zone),
     key!(Spoken "language", "English", Text, words, language),
     key!(Spoken "character", "", Text, words, character),
     key!(OwnerOnly "channel", "", Text, words, channel),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::App;
 use matins_agent::Agent;
@@ -75,6 +76,7 @@ impl Dispatcher {
             self.sources.watch();
             listeners.reconcile();
             self.app.pulse.beat();
+            let zone = self.app.clock.zone();
             let next = self.run_what_is_due(has_slept).await.unwrap_or_else(|failure| {
                 tracing::error!("cannot keep the schedule: {failure}");
                 shifted(self.app.clock.now(), RETRY)
@@ -89,18 +91,18 @@ impl Dispatcher {
             });
             self.app.pulse.beat();
             self.app.rest();
-            has_slept = self.rest_until(next).await;
+            has_slept = self.rest_until(next, &zone).await;
         }
     }
 
-    /// Says whether the machine slept, or its clock was set, meanwhile.
-    async fn rest_until(&self, next: Timestamp) -> bool {
+    /// Ends early when the system leaves `zone`. Says whether the machine slept, or its clock was set, meanwhile.
+    async fn rest_until(&self, next: Timestamp, zone: &TimeZone) -> bool {
         loop {
             let before = self.app.clock.now();
             let nap = Duration::try_from(next.duration_since(before)).unwrap_or_default().min(GLANCE);
             let was_stirred = tokio::time::timeout(nap, self.app.stirred.notified()).await.is_ok();
             let has_slept = self.app.clock.now().duration_since(before).abs() > SLEEP;
-            if has_slept || was_stirred || self.app.clock.now() >= next {
+            if has_slept || was_stirred || self.app.clock.now() >= next || self.app.clock.zone() != *zone {
                 return has_slept;
             }
         }
@@ -158,6 +160,7 @@ impl Dispatcher {
         let mut jobs: Vec<Job> = (!self.app.is_replay()).then(|| schedule.plan()).into_iter().collect();
         let paused_until = scene.records.paused_until(now)?;
         outlook.upcoming.extend(paused_until);
+        outlook.upcoming.extend(scene.records.stay()?.map(|stay| stay.until));
         if paused_until.is_none() && !self.app.is_replay() {
             jobs.extend(schedule.reviews()?);
         }

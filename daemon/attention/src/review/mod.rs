@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use matins_domain::text::one_line;
-use matins_domain::{Id, Label, Mention, Result, instant, shifted};
+use matins_domain::{Id, Label, Mention, Moment, Result, instant, shifted};
 
 pub use self::chores::CHORE_DAYS;
 pub use self::period::{Cadence, Period};
@@ -71,8 +71,8 @@ impl Scene<'_> {
     /// `from` may lie before the period, to take in what came after the review of the one before.
     pub fn review(&self, period: Period, from: Timestamp, notes: &Notes) -> Result<Review> {
         let (span, is_over) = (from..=self.end_of(period), period.last < self.moment.today());
-        let past =
-            || Scene::new(self.index, self.records, self.config.clone(), *span.end(), Perspective::AsOf);
+        let end = Moment { now: *span.end(), ..self.moment.clone() };
+        let past = || Scene::new(self.index, self.records, self.config.clone(), end, Perspective::AsOf);
         let past = is_over.then(past).transpose()?.map(|past| past.within(self.spheres()));
         let then = past.as_ref().unwrap_or(self);
 

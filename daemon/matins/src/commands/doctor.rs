@@ -127,7 +127,7 @@ fn settings(app: &App) -> Vec<Finding> {
             false => Finding::warning("settings", &warning.cause, warning.fix.as_deref()),
         };
     let mut findings: Vec<Finding> = app.wiring.warnings(&config).into_iter().map(finding).collect();
-    findings.push(Finding::of("zone", config.get("timezone")));
+    findings.push(Finding::of("zone", app.scene().and_then(|scene| scene.setting("timezone"))));
     if !app.wiring.has(&config, matins_domain::Purpose::Channel) {
         findings.push(Finding::warning(
             "delivery",

@@ -26,7 +26,7 @@ use matins_actions::{Action, App};
 use matins_attention::Perspective;
 use matins_config::{Config, Home, KEYS, LiveConfig};
 use matins_dispatch::Replay;
-use matins_domain::{Clock, Failure, Moment, Result, SystemClock, VirtualClock};
+use matins_domain::{Failure, Result, SystemClock, VirtualClock};
 use serde_json::json;
 
 use crate::cli::{Cli, CodeCommand, Command, ConfigCommand, ReadCommand};
@@ -124,12 +124,13 @@ impl Shell {
             // Whoever holds the lock creates and migrates the databases.
             Executor::find(&self.home).await?;
         }
-        let present = Moment { now: SystemClock.now(), zone: self.config.settings.zone() };
-        let (clock, perspective): (Arc<dyn Clock>, _) = match &self.now {
-            Some(typed) => (Arc::new(VirtualClock::at(present.parse(typed)?)), Perspective::AsOf),
-            None => (Arc::new(SystemClock), Perspective::Present),
-        };
-        App::reading(&self.home, wiring::wiring(&self.home), clock, perspective)
+        let (clock, wiring) = (Arc::new(SystemClock), wiring::wiring(&self.home));
+        let mut app = App::reading(&self.home, wiring, clock, Perspective::Present)?;
+        if let Some(typed) = &self.now {
+            app.clock = Arc::new(VirtualClock::at(app.moment(&self.config)?.parse(typed)?));
+            app.perspective = Perspective::AsOf;
+        }
+        Ok(app)
     }
 
     /// The same, after taking in any edit to memory that no daemon was there to notice.
@@ -153,9 +154,14 @@ impl Shell {
     async fn configure(&self, command: ConfigCommand) -> Result<()> {
         match command {
             ConfigCommand::Set { key, value } => return self.change(Configure { key, value }).await,
+            ConfigCommand::Get { key } if key == "timezone" => {
+                self.output.show(&self.reading().await?.scene()?.setting(&key)?, Clone::clone)
+            }
             ConfigCommand::Get { key } => self.output.show(&self.config.get(&key)?, Clone::clone),
             ConfigCommand::List => {
-                let all = KEYS.iter().map(|key| Ok((key.name, self.config.get(key.name)?)));
+                let app = self.reading().await?;
+                let scene = app.scene()?;
+                let all = KEYS.iter().map(|key| Ok((key.name, scene.setting(key.name)?)));
                 self.output.show(&all.collect::<Result<BTreeMap<_, _>>>()?, |all| {
                     all.iter().map(|(key, value)| format!("{key} = {value}")).collect::<Vec<_>>().join("\n")
                 });

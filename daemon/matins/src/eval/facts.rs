@@ -21,7 +21,7 @@ pub fn state(stage: &Stage) -> Result<BTreeSet<String>> {
     let (records, moment, memory) = (scene.records, &scene.moment, app.memory());
     let mut facts = Vec::new();
     for key in KEYS {
-        facts.push(format!("setting {} = {}", key.name, scene.config.get(key.name)?));
+        facts.push(format!("setting {} = {}", key.name, scene.setting(key.name)?));
     }
     for page in memory.pages()?.into_iter().map(|listed| listed.page).filter(|page| page.name() != "index") {
         let text = memory.read(&page)?.unwrap_or_default();

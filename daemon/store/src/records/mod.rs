@@ -24,6 +24,7 @@ mod routines;
 mod routing;
 mod senders;
 mod sessions;
+mod stay;
 mod thumbs;
 mod timing;
 
@@ -50,6 +51,7 @@ pub use routing::{Choice, Detour, Passage, Setback, Silence};
 use rusqlite::Connection;
 pub use senders::SenderRule;
 pub use sessions::SessionStart;
+pub use stay::Stay;
 pub use thumbs::Thumb;
 pub use timing::Timing;
 
