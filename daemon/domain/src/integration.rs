@@ -185,10 +185,10 @@ pub struct Pairing {
     /// What to do, with the link in it if that can be opened.
     pub sentence: String,
     pub link: String,
-    /// Can be sent to `recipient` by hand instead.
     pub code: String,
-    /// `None` if the link cannot be opened, and is only for an app to scan.
-    pub recipient: Option<String>,
+    /// What to do once the link is open, as a clause that the code can follow. `None` if the link is
+    /// only for an app to scan.
+    pub step: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -11,7 +11,7 @@ use matins_domain::{Attachment, Channel, File, Incoming, Message, Received, Resu
 
 pub use self::adapter::{Adapter, Event, Heard, Part};
 pub use self::deadline::within;
-pub use self::pairing::{Invitation, pair};
+pub use self::pairing::{Invitation, pair, unknown_owner};
 pub use self::sending::{OneWay, Outlet, plain_text};
 pub use self::words::{reaction, split_quotations};
 use crate::text::{Span, WORD_JOINER};
@@ -71,8 +71,9 @@ impl<App: Adapter> TwoWay for Chat<App> {
             // So that a command which the owner copies from one of our messages works.
             let rearmed = |text: &str| text.replace(WORD_JOINER, "").trim().to_owned();
             let quoted = incoming.quoted.as_deref().map(rearmed).filter(|quoted| !quoted.is_empty());
+            // An app may hand the pairing code over again, and it then counts as a greeting.
             let text = Some(rearmed(&incoming.text))
-                .filter(|text| !pairing::is_code(text))
+                .filter(|text| pairing::code_in(text).is_none())
                 .unwrap_or("/help".into());
             Some(Incoming { text, quoted, ..incoming }).filter(has_content)
         };

@@ -10,24 +10,30 @@ use super::{Adapter, Event};
 
 const MINUTES: u64 = 5;
 const PAUSE: Duration = Duration::from_secs(1);
+/// A code is this word and so many hex digits, so that no number of the owner's own is taken for one.
+const CODE: (&str, usize) = ("pair", 12);
 
 pub struct Invitation<'a> {
-    /// The bot, as the owner finds it in the app.
-    pub recipient: &'a str,
-    /// From the code, a link that opens the chat.
+    /// From the code, a link that leads to the chat.
     pub link: &'a dyn Fn(&str) -> String,
-    /// What to do there, if the link brings the code along.
-    pub instead_of_typing: Option<&'a str>,
+    /// As in a [`Pairing`].
+    pub step: String,
+}
+
+/// For when nobody is there to pair. `id` says what `--owner` takes.
+pub fn unknown_owner(id: &str) -> Failure {
+    Failure::rephrase("the bot's owner is not known").with_fix(format_args!(
+        "Pass `--owner ID` with {id}, or leave it out to pair by a code, in the dashboard or on a terminal."
+    ))
 }
 
 /// Gives the message with the code. Nobody is answered meanwhile.
 pub async fn pair(app: &impl Adapter, invitation: Invitation<'_>, dialog: &mut dyn Dialog) -> Result<Event> {
-    let code = format!("{:016x}", getrandom::u64().or_wait("cannot make a pairing code")?);
-    let (link, recipient) = ((invitation.link)(&code), invitation.recipient.to_owned());
-    let step =
-        invitation.instead_of_typing.map_or(format!("send {recipient} the code {code}"), str::to_owned);
-    let sentence = format!("Open {link} and {step} within {MINUTES} minutes.");
-    dialog.pair(Pairing { sentence, link, code: code.clone(), recipient: Some(recipient) });
+    let digits = format!("{:016x}", getrandom::u64().or_wait("cannot make a pairing code")?);
+    let code = format!("{0}{digits:.1$}", CODE.0, CODE.1);
+    let (link, step) = ((invitation.link)(&code), invitation.step);
+    let sentence = format!("Within {MINUTES} minutes, open {link} and {step}: {code}");
+    dialog.pair(Pairing { sentence, link, code: code.clone(), step: Some(step) });
     let event = timeout(Duration::from_mins(MINUTES), message_with(app, &code)).await.map_err(|_| {
         Failure::wait(format_args!("nobody sent the pairing code within {MINUTES} minutes"))
             .with_fix("Connect again for a new one.")
@@ -39,7 +45,7 @@ pub async fn pair(app: &impl Adapter, invitation: Invitation<'_>, dialog: &mut d
 
 async fn message_with(app: &impl Adapter, code: &str) -> Result<Event> {
     let has_code = |event: &Event| {
-        event.private_chat.is_some() && event.incoming.text.split_whitespace().last() == Some(code)
+        event.private_chat.is_some() && code_in(&event.incoming.text).is_some_and(|sent| sent == code)
     };
     let mut cursor = None;
     loop {
@@ -56,8 +62,9 @@ async fn message_with(app: &impl Adapter, code: &str) -> Result<Event> {
     }
 }
 
-/// An app may hand the code over again once Matins listens, and it then counts as a greeting.
-pub(super) fn is_code(text: &str) -> bool {
-    let text = text.trim_start_matches("/start ");
-    text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+/// If that is all the text, but for the capital that a phone gives it and the marks of a copy.
+pub(super) fn code_in(text: &str) -> Option<String> {
+    let word = text.trim_start_matches("/start ").trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    let digits = word.strip_prefix(CODE.0)?;
+    (digits.len() == CODE.1 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(word)
 }

@@ -63,15 +63,13 @@ impl Integration for DiscordIntegration {
         let application = api.application().await?;
         let name = application["bot"]["username"].as_str().unwrap_or(text(&application["name"]));
         let (bot, install) = (format!("@{}", one_line(name, 80)), install_link(&application));
-        let (recipient, link) = match &install {
-            Some(link) => (format!("{bot}, once you have added it,"), link.clone()),
-            None => (bot.clone(), format!("https://discord.com/users/{}", text(&application["bot"]["id"]))),
-        };
+        let profile = format!("https://discord.com/users/{}", text(&application["bot"]["id"]));
+        let (link, first) = install.clone().map_or((profile, ""), |link| (link, "add the bot, then "));
         if let Some(link) = install.filter(|_| owner.is_some()) {
             dialog.tell(&format!("Add the bot at {link} once, or it cannot write to you."));
         }
-        let invitation =
-            Invitation { recipient: &recipient, link: &|_| link.clone(), instead_of_typing: None };
+        let step = format!("{first}send {bot} this code in a direct message");
+        let invitation = Invitation { link: &|_| link.clone(), step };
         let listening = Discord::new(api.clone(), &Settings::default());
         let settled = Settings::settle(&api, &listening, owner, invitation, dialog).await?;
         dialog.tell(&format!("While Matins runs, you can write to {bot}; /help lists the commands."));

@@ -12,7 +12,7 @@ use tokio::time::sleep;
 
 pub use self::feed::{Feed, Signals};
 pub use self::server::Server;
-use crate::chat::{Adapter, Event, Invitation, pair};
+use crate::chat::{Adapter, Event, Invitation, pair, unknown_owner};
 
 pub const KEYS: &[&str] = &["target", "owner", "chat", "since", "api_url"];
 /// Of a chat's history, in one catch-up.
@@ -78,11 +78,7 @@ impl Settings {
                 let event = pair(app, invitation, dialog).await?;
                 (event.sender, event.private_chat.unwrap_or_default())
             }
-            None => {
-                return Err(Failure::rephrase("the bot's owner is not known").with_fix(
-                    "Pass `--owner ID`, or leave it out to pair by a code, in the dashboard or on a terminal.",
-                ));
-            }
+            None => return Err(unknown_owner("your own id in the app")),
         };
         Ok(Self { since: service.newest(&chat).await?, owner, chat, ..Self::default() })
     }

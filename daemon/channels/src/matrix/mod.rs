@@ -19,7 +19,7 @@ use self::api::Homeserver;
 use self::chat::Matrix;
 use self::login::{Session, server_name, user_id};
 use self::room::Room;
-use crate::chat::{Chat, Invitation, pair};
+use crate::chat::{Chat, Invitation, pair, unknown_owner};
 
 static DESCRIPTION: Description = Description {
     kind: "matrix",
@@ -73,9 +73,7 @@ impl Integration for MatrixIntegration {
     async fn connect(&self, request: &Setup, dialog: &mut dyn Dialog) -> Result<Connection> {
         let owner = request.parse("owner", user_id)?;
         if owner.is_none() && !dialog.is_attended() {
-            return Err(Failure::rephrase("the bot's owner is not known").with_fix(
-                "Pass `--owner @you:example.org`, or leave it out to pair by link, in the dashboard or on a terminal.",
-            ));
+            return Err(unknown_owner("your Matrix ID, such as @you:example.org"));
         }
         dialog.tell(
             "Encrypted rooms are not supported. Matins makes an unencrypted one for the two of you, which the \
@@ -120,6 +118,10 @@ async fn meet(session: &Session, owner: Option<String>, dialog: &mut dyn Dialog)
         }
     };
     dialog.tell("While Matins runs, you can write in the room \"Matins\"; !help lists the commands.");
+    dialog.tell(
+        "Most Matrix apps do not mark a forward, so it passes for your own words. To show Matins someone \
+         else's text, paste it after >>>.",
+    );
     Ok(Settings {
         target: bot.clone(),
         owner: room.owner.unwrap_or_default(),
@@ -132,8 +134,7 @@ async fn meet(session: &Session, owner: Option<String>, dialog: &mut dyn Dialog)
 /// A chat that the owner began would be encrypted, and its code unreadable, so they come to ours.
 async fn pair_in(room: Room, since: &str, dialog: &mut dyn Dialog) -> Result<Room> {
     let link = format!("https://matrix.to/#/{}?via={}", room.id, server_name(&room.bot));
-    let invitation =
-        Invitation { recipient: "the room \"Matins\"", link: &|_| link.clone(), instead_of_typing: None };
+    let invitation = Invitation { link: &|_| link.clone(), step: "send this code in the room \"Matins\"".into() };
     match pair(&Matrix::new(room.clone(), since), invitation, dialog).await {
         Ok(event) => room.close_behind(event.sender).await,
         Err(failure) => {

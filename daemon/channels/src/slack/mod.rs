@@ -77,9 +77,8 @@ impl Integration for SlackIntegration {
         let [bot, team] = ["user", "team"].map(|field| one_line(text(&me[field]), 80));
         let (app, team_id) = (api.tokens.app_id().unwrap_or_default(), text(&me["team_id"]));
         let invitation = Invitation {
-            recipient: &format!("@{bot}"),
             link: &|_| format!("https://slack.com/app_redirect?app={app}&team={team_id}"),
-            instead_of_typing: None,
+            step: format!("send @{bot} this code"),
         };
         let listening = Slack::new(api.clone(), &Settings::default());
         let settings = Settings {

@@ -16,9 +16,7 @@ use serde::{Deserialize, Serialize};
 use api::Bot;
 use chat::Telegram;
 
-use crate::chat::{Chat, Invitation, pair};
-
-const HOW_TO_NAME_OWNER: &str = "Pass `--owner ID` with your numeric Telegram user id, or leave it out to pair by link, in the dashboard or on a terminal.";
+use crate::chat::{Chat, Invitation, pair, unknown_owner};
 
 static DESCRIPTION: Description = Description {
     kind: "telegram",
@@ -76,13 +74,12 @@ impl Integration for TelegramIntegration {
             }
             None if dialog.is_attended() => {
                 let invitation = Invitation {
-                    recipient: &format!("@{username}"),
                     link: &|code| format!("https://t.me/{username}?start={code}"),
-                    instead_of_typing: Some("press Start"),
+                    step: format!("press Start, or send @{username} this code"),
                 };
                 user_id(&pair(&Telegram::new(bot.clone(), 0), invitation, dialog).await?.sender)?
             }
-            None => return Err(Failure::rephrase("the bot's owner is not known").with_fix(HOW_TO_NAME_OWNER)),
+            None => return Err(unknown_owner("your numeric Telegram user id")),
         };
         dialog.tell(&format!("While Matins runs, you can write to @{username}; /help lists the commands."));
         let settings =
@@ -102,7 +99,7 @@ impl Integration for TelegramIntegration {
 /// Groups and channels, whose ids are negative, are refused: the brief is private.
 fn user_id(text: &str) -> Result<u64> {
     text.trim().parse().ok().filter(|id| *id > 0).ok_or_else(|| {
-        Failure::rephrase(format_args!("{text:?} is not a Telegram user id")).with_fix(HOW_TO_NAME_OWNER)
+        Failure::rephrase(format_args!("{text:?} is not a Telegram user id")).with_fix("Give your own numeric id, or leave it out to pair by a link.")
     })
 }
 

@@ -49,7 +49,7 @@ async fn pairs_by_a_link_that_suits_where_the_bot_is() {
         (
             "approximate_guild_count",
             json!(1),
-            "https://discord.com/users/100000000000000001 and send @Matins the",
+            "https://discord.com/users/100000000000000001 and send @Matins this code",
         ),
     ] {
         let discord = StandInDiscord::start();

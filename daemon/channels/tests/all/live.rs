@@ -107,10 +107,11 @@ impl<App: Keyboard> Dialog for Attending<'_, App> {
     }
 
     fn pair(&mut self, Pairing { sentence, code, .. }: Pairing) {
-        self.app.say(Speaker::Stranger, "0123456789abcdef");
+        self.app.say(Speaker::Stranger, "pair0123456789ab");
         self.app.say(Speaker::OwnerInGroup, &code);
         self.app.say(Speaker::Owner, "!approve");
-        self.app.say(Speaker::Owner, &code);
+        // As a phone's keyboard writes it.
+        self.app.say(Speaker::Owner, &format!("{}.", code.replace('p', "P")));
         self.sentence = sentence;
     }
 }

@@ -214,7 +214,7 @@ impl Dialog for Terminal<'_> {
     }
 
     fn pair(&mut self, pairing: Pairing) {
-        if pairing.recipient.is_none() {
+        if pairing.step.is_none() {
             qr::show(&pairing.link);
         }
         self.tell(&pairing.sentence);

@@ -73,12 +73,12 @@ pub fn choice(number: i64, Choice { label, hint, offers }: Choice) -> AnyView {
     question("choice", number, content, connect_button())
 }
 
-pub fn pairing(number: i64, Pairing { sentence, link, code, recipient }: Pairing) -> AnyView {
-    let (heading, steps, open) = match recipient {
-        Some(recipient) => (
-            "Scan this with your phone to open the chat",
+pub fn pairing(number: i64, Pairing { sentence, link, code, step }: Pairing) -> AnyView {
+    let (heading, steps, open) = match step {
+        Some(step) => (
+            "Scan this with your phone, or open it here",
             view! {
-                <p>{format!("Press Start if it is offered, or send {recipient} this code:")}</p>
+                <p>{format!("Then {step}:")}</p>
                 <p><code id="code">{code}</code></p>
             }
             .rendered(),

@@ -144,7 +144,7 @@ async fn show_codes(companion: &Companion, dialog: &mut dyn Dialog) -> Result<()
                 sentence: HOW_TO_SCAN.into(),
                 link: code.clone(),
                 code,
-                recipient: None,
+                step: None,
             }),
             Status::Ready => return Ok(()),
             Status::Ended(failure) => return Err(failure),

@@ -82,6 +82,12 @@ pub async fn only_the_owner_in_private_is_heard(integration: &dyn Integration, a
     assert_eq!(app.words_to_others(), 0);
 }
 
+pub async fn a_number_is_not_taken_for_a_pairing_code(integration: &dyn Integration, app: &impl Keyboard) {
+    let mut ear = Ear::new(integration, app).await;
+    app.say(Speaker::Owner, "1234567812345678");
+    assert_eq!(texts(&ear.catch_up().await), ["1234567812345678"]);
+}
+
 pub async fn a_forward_has_no_authority(integration: &dyn Integration, app: &impl Keyboard) {
     let mut ear = Ear::new(integration, app).await;
     app.forward("!approve a1");

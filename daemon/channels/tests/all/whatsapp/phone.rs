@@ -73,7 +73,7 @@ impl Dialog for Attending {
     }
 
     fn pair(&mut self, pairing: Pairing) {
-        assert!(pairing.recipient.is_none() && !pairing.sentence.contains(&pairing.link));
+        assert!(pairing.step.is_none() && !pairing.sentence.contains(&pairing.link));
         self.tell(&pairing.link);
     }
 }
