@@ -5,7 +5,7 @@ use std::time::Duration;
 use matins_domain::text::one_line;
 use matins_domain::{Failure, Result, Secret};
 use matins_net::http;
-use matins_net::json::text;
+use matins_net::json::{self, text};
 use reqwest::header::{AUTHORIZATION, USER_AGENT};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
@@ -75,7 +75,7 @@ impl Api {
         if status.is_success() {
             limits::note(route, response.headers());
         }
-        let answer = Server::read(response).await?;
+        let answer = json::read(response).await?;
         if status == StatusCode::NO_CONTENT || (status.is_success() && !answer.is_null()) {
             return Ok(answer);
         }

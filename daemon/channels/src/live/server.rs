@@ -3,10 +3,7 @@
 use matins_domain::{Failure, Result, SystemClock};
 use matins_net::http;
 use matins_net::socket::Socket;
-use serde_json::Value;
 use url::Url;
-
-const LARGEST_ANSWER: usize = 8 << 20;
 
 #[derive(Clone)]
 pub struct Server {
@@ -57,11 +54,6 @@ impl Server {
         let mut url = self.own(&link.replacen("ws", "http", 1))?;
         url.query_pairs_mut().extend_pairs(query);
         Socket::open(url, &SystemClock).await
-    }
-
-    /// Null if it is not JSON, as from a proxy.
-    pub async fn read(response: reqwest::Response) -> Result<Value> {
-        Ok(serde_json::from_slice(&http::body(response, LARGEST_ANSWER).await?).unwrap_or_default())
     }
 }
 

@@ -9,7 +9,7 @@ use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 use url::Url;
 
-const ANSWER_LIMIT: usize = 8 << 20;
+use matins_net::json;
 
 #[derive(Clone)]
 pub struct Homeserver {
@@ -88,8 +88,7 @@ impl Homeserver {
     pub async fn exchange(&self, request: RequestBuilder) -> Result<(StatusCode, Result<Value>)> {
         let response = http::send(request).await?;
         let (status, wait) = (response.status(), http::retry_after(response.headers()));
-        let body: Value =
-            serde_json::from_slice(&http::body(response, ANSWER_LIMIT).await?).unwrap_or_default();
+        let body = json::read(response).await?;
         if status.is_success() && !body.is_null() {
             return Ok((status, Ok(body)));
         }

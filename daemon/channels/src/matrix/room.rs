@@ -5,6 +5,7 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 
 use super::api::{Homeserver, v3};
+use matins_net::json::list;
 
 /// The bot's account data that names its room with an owner, so that connecting again makes no second one.
 const RECORD: &str = "matins.room";
@@ -117,7 +118,7 @@ impl Room {
     pub async fn standing(&self) -> Result<Standing> {
         let state = self.server.find(&["rooms", &self.id, "state"]).await?.unwrap_or_default();
         Ok(judge(
-            state.as_array().map_or(&[], Vec::as_slice),
+            list(&state),
             &self.bot,
             self.owner.as_deref().unwrap_or_default(),
         ))

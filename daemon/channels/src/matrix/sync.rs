@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use matins_domain::Result;
+use matins_domain::{Result, SystemClock};
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep_until};
 use super::api::{Homeserver, v3};
 use super::room::Room;
 use crate::chat::within;
+use matins_net::json::list;
 
 const POLL: Duration = Duration::from_secs(50);
 /// Beyond a poll's own wait.
@@ -77,13 +78,13 @@ pub async fn news(room: &Room, since: &str) -> Result<News> {
         Some(end) => between(room, since, end).await?,
         None => Vec::new(),
     };
-    events.extend(list(&timeline["events"]).cloned());
+    events.extend_from_slice(list(&timeline["events"]));
     let is_altered = gap_end.is_some()
         || rooms["leave"][&room.id].is_object()
         || events.iter().any(|event| event["state_key"].is_string());
     let is_owners = |invitation: &Value| {
         list(&invitation["invite_state"]["events"])
-            .rfind(|event| event["type"] == "m.room.member" && event["state_key"] == *room.bot)
+            .iter().rfind(|event| event["type"] == "m.room.member" && event["state_key"] == *room.bot)
             .is_some_and(|event| {
                 event["sender"] == json!(room.owner) && event["content"]["is_direct"] == true
             })
@@ -113,7 +114,7 @@ async fn sync(server: &Homeserver, room: Option<&str>, since: Option<&str>, wait
     let mut query = vec![("filter", &*filter), ("timeout", &timeout), ("set_presence", "offline")];
     query.extend(since.map(|since| ("since", since)));
     let request = server.request(Method::GET, &v3(&["sync"]), &query).timeout(POLL + PATIENCE);
-    within(POLL + PATIENCE, server.answer(request)).await
+    within(POLL + PATIENCE, &SystemClock, server.answer(request)).await
 }
 
 /// What a sync left out because there was too much.
@@ -123,14 +124,10 @@ async fn between(room: &Room, start: &str, end: &str) -> Result<Vec<Value>> {
     loop {
         let query = [("dir", "f"), ("from", &from), ("to", end), ("limit", &limit), ("filter", &filter)];
         let page = room.server.get(&["rooms", &room.id, "messages"], &query).await?;
-        events.extend(list(&page["chunk"]).cloned());
+        events.extend_from_slice(list(&page["chunk"]));
         match page["end"].as_str().filter(|next| *next != from) {
             Some(next) => from = next.to_owned(),
             None => return Ok(events),
         }
     }
-}
-
-fn list(value: &Value) -> std::slice::Iter<'_, Value> {
-    value.as_array().map_or(&[][..], Vec::as_slice).iter()
 }

@@ -10,12 +10,12 @@ use serde_json::Value;
 use url::Url;
 
 use crate::chat::{Outlet, Part};
+use matins_net::json;
 use crate::text::{Span, unstyled};
 
 /// ntfy makes an attachment of 4,096 bytes or more, and cuts what it pushes through Firebase to
 /// 4,000 with all its fields.
 const LIMIT_BYTES: usize = 3500;
-const ANSWER_LIMIT: usize = 1 << 20;
 const LONGEST_NAME: usize = 64;
 /// Priorities. A low one makes no sound, and a high one pops up.
 const LOW: &str = "2";
@@ -153,7 +153,7 @@ async fn ask(request: RequestBuilder) -> Result<Answer> {
     let response = http::send(request).await?;
     let (status, retry_after) = (response.status(), http::retry_after(response.headers()));
     let host = http::host(response.url()).to_owned();
-    let body: Value = serde_json::from_slice(&http::body(response, ANSWER_LIMIT).await?).unwrap_or_default();
+    let body = json::read(response).await?;
     let reason = body["error"].as_str().map(|reason| format!(" ({})", one_line(reason, 200)));
     let cause = format!("{host} answered {status}{}", reason.unwrap_or_default());
     let failure = match status.as_u16() {

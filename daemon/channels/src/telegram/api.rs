@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use matins_domain::text::one_line;
-use matins_domain::{Button, Explain, Failure, File, Result, Secret};
+use matins_domain::{Button, Explain, Failure, File, Result, Secret, SystemClock};
 use matins_net::http;
 use reqwest::multipart::{Form, Part};
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
+use crate::chat::within;
+use matins_net::json;
+
 const TELEGRAM: &str = "https://api.telegram.org";
-const ANSWER_LIMIT: usize = 8 << 20;
 /// Beyond a poll's own wait. A socket that died while the machine slept stays silent.
 const PATIENCE: Duration = Duration::from_secs(15);
 const CALLBACK_DATA_LIMIT: usize = 64;
@@ -130,11 +132,11 @@ impl Bot {
     }
 
     async fn post(&self, method: &str, arguments: Value) -> Result<(StatusCode, Value)> {
-        let mut request = self.request(method)?.json(&arguments);
-        if let Some(seconds) = arguments["timeout"].as_u64() {
-            request = request.timeout(Duration::from_secs(seconds) + PATIENCE);
+        let request = self.request(method)?.json(&arguments);
+        match arguments["timeout"].as_u64().map(|seconds| Duration::from_secs(seconds) + PATIENCE) {
+            Some(limit) => within(limit, &SystemClock, answer(request.timeout(limit))).await,
+            None => answer(request).await,
         }
-        answer(request).await
     }
 
     fn request(&self, method: &str) -> Result<RequestBuilder> {
@@ -182,8 +184,7 @@ impl Bot {
 
 async fn answer(request: RequestBuilder) -> Result<(StatusCode, Value)> {
     let response = http::send(request).await?;
-    let status = response.status();
-    Ok((status, serde_json::from_slice(&http::body(response, ANSWER_LIMIT).await?).unwrap_or_default()))
+    Ok((response.status(), json::read(response).await?))
 }
 
 /// From the last id and not the highest, since ids can restart lower.
