@@ -1,7 +1,8 @@
 //! Sends a message in parts, to a chat or to a channel that only delivers.
 
 use async_trait::async_trait;
-use matins_domain::{Button, Channel, Failure, File, Id, Message, Result};
+use matins_domain::text::one_line;
+use matins_domain::{Button, Channel, Failure, File, Id, Message, Remedy, Result};
 
 use super::Part;
 use crate::text::{self, Span};
@@ -44,12 +45,39 @@ pub(super) async fn send<App: Outlet>(app: &App, message: &Message, arrived: &mu
         let has_buttons = App::HAS_BUTTONS && place + 1 == parts.len();
         let buttons = if has_buttons { message.buttons.as_slice() } else { &[] };
         let part = Part { nonce: nonce(place), kind: &message.kind, place, spans, buttons };
-        arrived.push(app.post(&part).await?);
+        arrived.push(post(app, part).await?);
     }
     for file in message.files.iter().skip(arrived.len() - parts.len()) {
-        arrived.push(app.upload(&nonce(arrived.len()), file).await?);
+        let (place, nonce) = (arrived.len(), nonce(arrived.len()));
+        arrived.push(match app.upload(&nonce, file).await {
+            // If the app takes the note, it was the file that it refused, and it would do so again.
+            Err(failure) if is_for_good(&failure) => {
+                let spans = &[Span::plain(&in_place_of(file, &failure))];
+                app.post(&Part { nonce, kind: &message.kind, place, spans, buttons: &[] }).await?
+            }
+            outcome => outcome?,
+        });
     }
     Ok(())
+}
+
+/// A link or a style that the app will not have must not cost the words.
+async fn post(app: &impl Outlet, part: Part<'_>) -> Result<String> {
+    match app.post(&part).await {
+        Err(failure) if is_for_good(&failure) && !part.spans.iter().all(Span::is_plain) => {
+            app.post(&Part { spans: &[Span::plain(&text::unstyled(part.spans))], ..part }).await
+        }
+        outcome => outcome,
+    }
+}
+
+fn is_for_good(failure: &Failure) -> bool {
+    matches!(failure.remedy, Remedy::Fix | Remedy::Rephrase)
+}
+
+fn in_place_of(file: &File, Failure { cause, fix, .. }: &Failure) -> String {
+    let (name, fix) = (one_line(&file.name, 80), fix.as_deref().unwrap_or_default());
+    format!("⚠ {name} could not be sent: {}. {fix}", cause.trim_end_matches('.')).trim_end().to_owned()
 }
 
 /// All of a message, for a channel that has neither styles nor parts, and only delivers.

@@ -104,11 +104,11 @@ async fn buttons_become_commands_for_a_terminal() {
 
 #[tokio::test]
 async fn the_servers_own_limits_are_named() {
-    let ntfy = Ntfy::start(&["--visitor-message-daily-limit=2", "--attachment-cache-dir="]);
+    let ntfy = Ntfy::start(&["--visitor-message-daily-limit=3", "--attachment-cache-dir="]);
     let channel = open(&NtfyIntegration, &ntfy.connection());
     let files = vec![File { name: "a.txt".into(), media_type: "text/plain".into(), bytes: b"a".into() }];
-    let failure = deliver(&*channel, &Message { files, ..message("One") }).await.unwrap_err();
-    assert!(failure.cause.contains("takes no files"), "{failure}");
+    deliver(&*channel, &Message { files, ..message("One") }).await.unwrap();
+    assert!(ntfy.seen()[1].text.contains("a.txt could not be sent: 127.0.0.1 takes no files"));
     let failure = deliver(&*channel, &message("Two")).await.unwrap_err();
     assert!(failure.remedy == Remedy::Wait && failure.cause.contains("daily message quota"), "{failure}");
 }

@@ -74,6 +74,24 @@ async fn failures_are_sorted() {
     }
 }
 
+#[tokio::test]
+async fn what_slack_refuses_for_good_costs_neither_the_words_nor_the_next_file() {
+    let slack = StandInSlack::start();
+    let file = |name: &str, bytes: &[u8]| File { name: name.into(), media_type: "text/plain".into(), bytes: bytes.into() };
+    let files = vec![file("empty.txt", b""), file("full.txt", b"a")];
+    let answer = Message { markdown: 0..8, files, ..message("**Here**") };
+    let (channel, refusal) = (open(&SlackIntegration, &slack.connection()), |error| json!({ "ok": false, "error": error }));
+    slack.fail(0, 200, &[], refusal("invalid_blocks"));
+    slack.fail(1, 200, &[], refusal("internal_error"));
+    let mut parts = Vec::new();
+    assert_eq!(channel.send(&answer, &mut parts).await.unwrap_err().remedy, Remedy::Wait);
+    channel.send(&answer, &mut parts).await.unwrap();
+    let seen = slack.seen();
+    assert_eq!((&*seen[0].text, seen[0].bold.len(), seen.len()), ("Here", 0, 3));
+    assert!(seen[1].text.starts_with("⚠ empty.txt could not be sent: Slack refused"), "{seen:?}");
+    assert_eq!(seen[2].file.as_ref().unwrap().name, "full.txt");
+}
+
 #[test]
 fn the_link_and_the_docs_have_the_manifest() {
     let manifest = include_str!("../../src/slack/manifest.json");

@@ -63,6 +63,7 @@ pub fn of_error(doing: &str, error: &anyhow::Error) -> Failure {
         Some(429) => Failure::wait("WhatsApp asks Matins to slow down").retry_after(
             rejection.and_then(|it| it.backoff).map_or(MINUTE, |seconds| Duration::from_secs(seconds.into())),
         ),
+        Some(code @ (413 | 415)) => Failure::rephrase(format_args!("WhatsApp takes no such file ({code})")),
         Some(code) => Failure::wait(format_args!("cannot {doing}: WhatsApp answered {code}")),
         None if error.store_failure().is_some() => {
             Failure::fix(format_args!("cannot {doing}: its keys cannot be read or written"))

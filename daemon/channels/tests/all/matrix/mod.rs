@@ -123,8 +123,8 @@ async fn a_file_past_the_servers_limit_is_named_as_such() {
     let synapse = connected().await;
     let files =
         vec![File { name: "a".into(), media_type: "text/plain".into(), bytes: vec![0; (1 << 20) + 1] }];
-    let failure = deliver(&*channel(&synapse), &Message { files, ..message("") }).await.unwrap_err();
-    assert!(failure.cause.contains("larger than"), "{failure}");
+    deliver(&*channel(&synapse), &Message { files, ..message("") }).await.unwrap();
+    assert_eq!(synapse.seen()[0].text, "⚠ a could not be sent: the file is larger than 127.0.0.1 takes.");
 }
 
 #[tokio::test]
