@@ -137,6 +137,18 @@ async fn a_reply_in_an_older_thread_is_heard_with_its_parent_also_after_a_refres
 }
 
 #[tokio::test]
+async fn a_reply_is_heard_though_its_thread_cannot_be_read() {
+    let slack = StandInSlack::start();
+    deliver(&*open(&SlackIntegration, &slack.connection()), &message("Long ago")).await.unwrap();
+    (0..150).for_each(|number| slack.say(Speaker::Owner, &number.to_string()));
+    let (mut listener, parent) = (Listener::join(&SlackIntegration, &slack.connection()).await, slack.seen().remove(0));
+    slack.fail(0, 503, &[], json!("<html>"));
+    slack.reply(&parent, "done");
+    assert_eq!(listener.texts(151).await[150], "done");
+    assert_eq!(listener.heard[150].about_part, Some(parent.key));
+}
+
+#[tokio::test]
 async fn every_envelope_is_acknowledged_and_only_the_owners_own_words_count() {
     let (slack, mut listener) = listening().await;
     assert_eq!(slack.take_requests().len(), 2, "one for the socket, and one for the history");
