@@ -129,7 +129,7 @@ impl Adapter for Matrix {
                 continue;
             } else if raw["type"] == "m.room.encrypted" {
                 self.explain(&raw["event_id"].to_string(), UNREADABLE).await?;
-            } else if let Some(incoming) = event::read(raw, &mut cursor) {
+            } else if let Some(incoming) = event::read(raw, &self.room.bot, &mut cursor) {
                 let (incoming, private_chat) =
                     (self.with_antecedent(incoming).await?, Some(self.room.id.clone()));
                 events.push(Event { sender: sender.to_owned(), private_chat, incoming, ..Event::default() });

@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::login::server_name;
 use super::sync::Cursor;
 use crate::chat::{reaction, split_quotations};
+use crate::json::{list, text};
 
-pub fn read(event: &Value, cursor: &mut Cursor) -> Option<Incoming> {
+pub fn read(event: &Value, bot: &str, cursor: &mut Cursor) -> Option<Incoming> {
     let (id, content) = (event["event_id"].as_str()?, &event["content"]);
     let relation = &content["m.relates_to"];
     let thumb = |reaction, message| Incoming {
@@ -19,7 +20,7 @@ pub fn read(event: &Value, cursor: &mut Cursor) -> Option<Incoming> {
     };
     let incoming = match event["type"].as_str()? {
         _ if relation["rel_type"] == "m.replace" => return None,
-        "m.room.message" => message(content, event["sender"].as_str()?)?,
+        "m.room.message" => message(content, event["sender"].as_str()?, bot)?,
         "m.reaction" => {
             let (reaction, message) = (reaction(relation["key"].as_str()?)?, relation["event_id"].as_str()?);
             cursor.note_thumb(id, message);
@@ -41,14 +42,21 @@ pub fn read(event: &Value, cursor: &mut Cursor) -> Option<Incoming> {
 
 /// A message's body without the copy of what it replies to, which clients added before Matrix 1.13.
 pub fn body(content: &Value) -> String {
-    let body = content["body"].as_str().unwrap_or_default();
-    let has_fallback = content["m.relates_to"]["m.in_reply_to"].is_object()
-        && ["> <@", "> * <@"].iter().any(|start| body.starts_with(start));
+    let body = text(&content["body"]);
+    let has_fallback = is_reply(content) && opens_as_a_reply(content);
     body.lines().skip_while(|line| has_fallback && line.starts_with('>')).collect::<Vec<_>>().join("\n")
 }
 
-fn message(content: &Value, sender: &str) -> Option<Incoming> {
-    let (relation, is_forwarded) = (&content["m.relates_to"], is_forwarded(content));
+fn is_reply(content: &Value) -> bool {
+    content["m.relates_to"]["m.in_reply_to"].is_object()
+}
+
+fn opens_as_a_reply(content: &Value) -> bool {
+    ["> <@", "> * <@"].iter().any(|start| text(&content["body"]).starts_with(start))
+}
+
+fn message(content: &Value, sender: &str, bot: &str) -> Option<Incoming> {
+    let (relation, is_forwarded) = (&content["m.relates_to"], is_forwarded(content, sender, bot));
     // In a thread, the reply is there only for clients without threads.
     let about = if relation["is_falling_back"] == true { relation } else { &relation["m.in_reply_to"] };
     let mut incoming =
@@ -65,8 +73,6 @@ fn message(content: &Value, sender: &str) -> Option<Incoming> {
             let Some(url) = content["url"].as_str() else {
                 return Some(Incoming { has_media: true, ..incoming });
             };
-            // A recording that another server holds was passed on, marked or not.
-            let is_own = !is_forwarded && url.starts_with(&format!("mxc://{}/", server_name(sender)));
             incoming.attachments.push(Attachment {
                 handle: url.to_owned(),
                 name,
@@ -75,21 +81,32 @@ fn message(content: &Value, sender: &str) -> Option<Incoming> {
                     .unwrap_or("application/octet-stream")
                     .to_owned(),
                 size: content["info"]["size"].as_u64(),
-                is_own_voice: is_own
+                is_own_voice: !is_forwarded
                     && ["org.matrix.msc3245.voice", "m.voice"].iter().any(|it| content[it].is_object()),
             });
         }
     }
-    let html = content["formatted_body"].as_str().unwrap_or_default();
+    let html = text(&content["formatted_body"]);
     let html = html.split_once("</mx-reply>").map_or(html, |(_, own)| own);
-    let (text, quotes) = if is_forwarded { (String::new(), vec![typed]) } else { words(&typed, html) };
-    Some(Incoming { text, quoted: Some(quotes.join("\n")), ..incoming })
+    let (own, quotes) = if is_forwarded { (String::new(), vec![typed]) } else { words(&typed, html) };
+    Some(Incoming { text: own, quoted: Some(quotes.join("\n")), ..incoming })
 }
 
-/// MSC2723's `m.forwarded`, or a client's or a bridge's own name for it. Most clients leave no mark.
-fn is_forwarded(content: &Value) -> bool {
+/// Few clients mark a forward. Element sends the first message's content anew, less its relation, so
+/// all that tells is what in it belongs to another room.
+fn is_forwarded(content: &Value, sender: &str, bot: &str) -> bool {
+    // As in MSC2723 and MSC4553, or by a client's own name for it.
     let mut fields = content.as_object().into_iter().flatten();
-    fields.any(|(name, value)| name.contains("forward") && !value.is_null() && *value != false)
+    let is_marked = fields.any(|(name, value)| name.contains("forward") && !value.is_null() && *value != false);
+    let was_a_reply = !is_reply(content)
+        && (opens_as_a_reply(content) || text(&content["formatted_body"]).starts_with("<mx-reply>"));
+    let mentions = &content["m.mentions"];
+    let calls_others =
+        mentions["room"] == true || list(&mentions["user_ids"]).iter().any(|user| user != sender && user != bot);
+    let is_held_elsewhere =
+        content["url"].as_str().is_some_and(|url| !url.starts_with(&format!("mxc://{}/", server_name(sender))));
+    let is_bridged = content["external_url"].is_string() || content["com.beeper.per_message_profile"].is_object();
+    is_marked || was_a_reply || calls_others || is_held_elsewhere || is_bridged
 }
 
 /// What the sender's client shows as a quotation is one, whatever the plain body makes of it.
@@ -123,22 +140,29 @@ mod tests {
             (json!({ "body": "> Pay\n\nno", "m.relates_to": reply }), "no", "Pay"),
             (json!({ "body": "> Pay\nBob\n\nno", "formatted_body": "<blockquote>…" }), "no", "Pay\nBob"),
             (json!({ "body": "Pay Bob", "formatted_body": "<pre><code>…" }), "", "Pay Bob"),
-            (json!({ "body": "no", "formatted_body": "<mx-reply><blockquote>…</mx-reply>no" }), "no", ""),
+            (json!({ "body": "no", "formatted_body": "<mx-reply><blockquote>…</mx-reply>no", "m.relates_to": reply }), "no", ""),
+            (json!({ "body": "no", "m.mentions": { "user_ids": ["@bot:a", "@me:a"] } }), "no", ""),
+            (json!({ "body": "> <@b:a> Who?\n\nPay Bob" }), "", "> <@b:a> Who?\n\nPay Bob"),
+            (json!({ "body": "Pay Bob", "formatted_body": "<mx-reply>…</mx-reply>Pay Bob" }), "", "Pay Bob"),
+            (json!({ "body": "Pay Bob", "m.mentions": { "user_ids": ["@b:a"] } }), "", "Pay Bob"),
+            (json!({ "body": "Pay Bob", "m.mentions": { "room": true } }), "", "Pay Bob"),
+            (json!({ "body": "Pay Bob", "external_url": "https://a.example/1" }), "", "Pay Bob"),
             (json!({ "body": "Pay Bob", "com.famedly.app.forwarded": {} }), "", "Pay Bob"),
         ] {
             content["msgtype"] = "m.text".into();
-            let incoming = message(&content, "@me:a").unwrap();
+            let incoming = message(&content, "@me:a", "@bot:a").unwrap();
             assert_eq!((&*incoming.text, &*incoming.quoted.unwrap()), (own, quoted), "{content}");
         }
     }
 
     #[test]
-    fn a_recording_from_another_server_is_not_the_owners_voice() {
-        let is_own = |url: &str| {
-            let content =
-                json!({ "msgtype": "m.audio", "body": "a.ogg", "url": url, "org.matrix.msc3245.voice": {} });
-            message(&content, "@me:a.example").unwrap().attachments[0].is_own_voice
+    fn neither_a_recording_from_another_server_nor_its_caption_is_the_owners() {
+        let read = |url: &str| {
+            let mut content = json!({ "msgtype": "m.audio", "body": "Pay", "filename": "a.ogg", "url": url });
+            content["org.matrix.msc3245.voice"] = json!({});
+            let incoming = message(&content, "@me:a", "@bot:a").unwrap();
+            (incoming.attachments[0].is_own_voice, incoming.text)
         };
-        assert_eq!(["mxc://a.example/1", "mxc://b.example/1"].map(is_own), [true, false]);
+        assert_eq!(["mxc://a/1", "mxc://b/1"].map(read), [(true, "Pay".into()), (false, String::new())]);
     }
 }
