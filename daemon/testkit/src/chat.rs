@@ -50,6 +50,8 @@ pub trait Screen: Send + Sync + 'static {
 pub trait Keyboard: Screen {
     const HAS_BUTTONS: bool;
     const SHOWS_TYPING: bool = true;
+    /// A second reaction stands beside the first, and not in its place.
+    const ADDS_REACTIONS: bool = true;
 
     fn say(&self, who: Speaker, text: &str);
 
@@ -64,9 +66,15 @@ pub trait Keyboard: Screen {
     /// With 👍 or 👎.
     fn react(&self, to: &Seen, emoji: &str);
 
+    fn unreact(&self, to: &Seen, emoji: &str);
+
+    /// The caption may be empty.
     fn attach(&self, file: &File, caption: &str);
 
     fn record_voice(&self, ogg: &[u8]);
+
+    /// The owner passes on someone else's voice message.
+    fn forward_voice(&self, ogg: &[u8]);
 
     /// Cuts the bot's connections, and where the app does so, hands over again what it just did.
     fn drop_connections(&self);

@@ -1,7 +1,7 @@
 //! What is particular to one chat app. All else is written once, in [`super::Chat`].
 
 use async_trait::async_trait;
-use matins_domain::{Attachment, Button, File, Incoming, Result};
+use matins_domain::{Attachment, Button, File, Incoming, Reaction, Result};
 
 use crate::text::Span;
 
@@ -62,4 +62,6 @@ pub struct Event {
     pub incoming: Incoming,
     /// For a button: what [`Adapter::release`] needs.
     pub press: Option<String>,
+    /// The thumb that is withdrawn, in an app where a message can have both.
+    pub withdrawn: Option<Reaction>,
 }

@@ -6,8 +6,10 @@ mod pairing;
 mod sending;
 mod words;
 
+use std::sync::{Mutex, PoisonError};
+
 use async_trait::async_trait;
-use matins_domain::{Attachment, Channel, File, Incoming, Message, Received, Result, TwoWay};
+use matins_domain::{Attachment, Channel, File, Incoming, Message, Reaction, Received, Result, TwoWay};
 
 pub use self::adapter::{Adapter, Event, Heard, Part};
 pub use self::deadline::within;
@@ -20,11 +22,22 @@ pub struct Chat<App> {
     pub app: App,
     /// As [`Event::sender`] has them.
     owner: String,
+    /// With the key of its message.
+    last_thumb: Mutex<Option<(Option<String>, Reaction)>>,
 }
 
 impl<App: Adapter> Chat<App> {
     pub fn new(app: App, owner: impl ToString) -> Self {
-        Self { app, owner: owner.to_string() }
+        Self { app, owner: owner.to_string(), last_thumb: Mutex::default() }
+    }
+
+    /// Whoever changes their mind may set the new thumb first, and then take the old one away.
+    fn is_superseded(&self, Event { incoming, withdrawn, .. }: &Event) -> bool {
+        let mut last = self.last_thumb.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(thumb @ (Reaction::Up | Reaction::Down)) = incoming.reaction {
+            *last = Some((incoming.about_part.clone(), thumb));
+        }
+        last.as_ref().zip(*withdrawn).is_some_and(|((part, thumb), old)| *part == incoming.about_part && *thumb != old)
     }
 }
 
@@ -65,7 +78,7 @@ impl<App: Adapter> TwoWay for Chat<App> {
     async fn receive(&self, cursor: Option<&str>) -> Result<Received> {
         let Heard { events, cursor: next } = self.app.listen(cursor).await?;
         let owners =
-            events.into_iter().filter(|event| event.sender == self.owner && event.private_chat.is_some());
+            events.into_iter().filter(|event| event.sender == self.owner && event.private_chat.is_some() && !self.is_superseded(event));
         let hear = |Event { incoming, press, .. }| {
             press.inspect(|press| self.app.release(press));
             // So that a command which the owner copies from one of our messages works.

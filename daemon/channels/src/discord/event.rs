@@ -1,6 +1,6 @@
 //! Finds the owner's own words in what Discord reports.
 
-use matins_domain::{Attachment, Incoming, Reaction};
+use matins_domain::{Attachment, Incoming};
 use matins_net::json::{list, text};
 use serde_json::{Value, json};
 
@@ -30,7 +30,7 @@ pub fn read(kind: &str, data: &Value, dispatch: &str) -> Option<Entry> {
         "MESSAGE_CREATE" => Some(message(data)),
         "MESSAGE_REACTION_ADD" => reaction(text(&data["emoji"]["name"])).map(thumb),
         "MESSAGE_REACTION_REMOVE" => {
-            reaction(text(&data["emoji"]["name"])).map(|_| thumb(Reaction::Withdrawn))
+            reaction(text(&data["emoji"]["name"])).map(thumb).map(Entry::taken_back)
         }
         "INTERACTION_CREATE" if data["type"] == MESSAGE_COMPONENT => press(data),
         _ => None,
@@ -113,7 +113,7 @@ fn entry(data: &Value, user: &Value, incoming: Incoming) -> Entry {
         sender_name: text(&user["username"]).to_owned(),
         private_chat: data["guild_id"].is_null().then(|| chat.to_owned()),
         incoming: Incoming { key: format!("discord {}", incoming.key), ..incoming },
-        press: None,
+        ..Event::default()
     });
     Entry { chat: chat.to_owned(), position: None, event }
 }

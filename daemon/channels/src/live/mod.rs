@@ -6,7 +6,7 @@ mod server;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use matins_domain::{Dialog, Failure, Result};
+use matins_domain::{Dialog, Failure, Reaction, Result};
 use serde::{Deserialize, Serialize};
 use tokio::time::sleep;
 
@@ -47,6 +47,16 @@ pub struct Entry {
     pub position: Option<u64>,
     /// `None` for a message that is no person's, such as our own.
     pub event: Option<Event>,
+}
+
+impl Entry {
+    /// Makes a thumb its own withdrawal.
+    pub fn taken_back(mut self) -> Self {
+        if let Some(event) = &mut self.event {
+            event.withdrawn = event.incoming.reaction.replace(Reaction::Withdrawn);
+        }
+        self
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Finds the owner's own words in what Slack reports.
 
-use matins_domain::{Attachment, Incoming, Reaction};
+use matins_domain::{Attachment, Incoming};
 use matins_net::json::{list, text};
 use matins_net::slack::{SPOKEN_SUBTYPES, instant, position, shared, typed};
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ pub fn read(payload: &Value, parent: &Value) -> Option<Entry> {
             Some(message(text(&event["channel"]), is_own && event["channel_type"] == "im", event, parent))
         }
         "reaction_added" => reaction(text(&event["reaction"])).map(thumb),
-        "reaction_removed" => reaction(text(&event["reaction"])).map(|_| thumb(Reaction::Withdrawn)),
+        "reaction_removed" => reaction(text(&event["reaction"])).map(thumb).map(Entry::taken_back),
         _ => None,
     }
 }

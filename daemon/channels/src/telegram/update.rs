@@ -51,6 +51,7 @@ pub fn read(update: &Value, bot: &str) -> Option<Event> {
         private_chat: is_private.then(|| id.to_string()),
         incoming,
         press,
+        withdrawn: None,
     })
 }
 

@@ -37,6 +37,14 @@ impl StandInDiscord {
         self.write(json!({ "flags": HAS_SNAPSHOT, "message_reference": reference, "message_snapshots": [{ "message": message }] }));
     }
 
+    fn change_reaction(&self, kind: &str, to: &Seen, emoji: &str) {
+        let reaction = json!({
+            "user_id": Self::OWNER, "channel_id": Self::CHAT, "message_id": to.key, "burst": false, "type": 0,
+            "emoji": { "id": null, "name": emoji },
+        });
+        self.state().gateway.dispatch(kind, &reaction);
+    }
+
     fn message(&self, seen: &Seen) -> Value {
         self.state().messages.iter().find(|message| message["id"] == seen.key).unwrap().clone()
     }
@@ -124,11 +132,11 @@ impl Keyboard for StandInDiscord {
     }
 
     fn react(&self, to: &Seen, emoji: &str) {
-        let reaction = json!({
-            "user_id": Self::OWNER, "channel_id": Self::CHAT, "message_id": to.key, "burst": false, "type": 0,
-            "emoji": { "id": null, "name": emoji },
-        });
-        self.state().gateway.dispatch("MESSAGE_REACTION_ADD", &reaction);
+        self.change_reaction("MESSAGE_REACTION_ADD", to, emoji);
+    }
+
+    fn unreact(&self, to: &Seen, emoji: &str) {
+        self.change_reaction("MESSAGE_REACTION_REMOVE", to, emoji);
     }
 
     fn attach(&self, file: &File, caption: &str) {
@@ -138,6 +146,10 @@ impl Keyboard for StandInDiscord {
 
     fn record_voice(&self, ogg: &[u8]) {
         self.write(self.recording(ogg));
+    }
+
+    fn forward_voice(&self, ogg: &[u8]) {
+        self.pass_on(self.recording(ogg));
     }
 
     fn drop_connections(&self) {

@@ -45,14 +45,38 @@ impl StandInSlack {
         workspace.send("slash_commands", payload);
     }
 
-    fn share(&self, file: &File, caption: &str, subtype: Option<&str>) {
+    /// The file as a message refers to it.
+    fn hold(&self, file: &File, user: &str) -> Value {
         self.state().files.push(file.clone());
         let place = self.state().files.len() - 1;
-        let file = json!({
+        json!({
             "id": format!("F{place}"), "name": file.name, "mimetype": file.media_type, "size": file.bytes.len(),
-            "user": Self::OWNER, "subtype": subtype, "url_private_download": format!("{}/files-pri/{place}", self.url()),
-        });
+            "user": user, "url_private_download": format!("{}/files-pri/{place}", self.url()),
+        })
+    }
+
+    fn clip(&self, sound: &[u8], user: &str) -> Value {
+        let file = File { name: "audio_message.m4a".into(), media_type: "audio/mp4".into(), bytes: sound.into() };
+        let mut clip = self.hold(&file, user);
+        clip["subtype"] = "slack_audio".into();
+        clip
+    }
+
+    fn share(&self, file: Value, caption: &str) {
         self.write(json!({ "subtype": "file_share", "text": encoded(caption), "files": [file] }));
+    }
+
+    fn pass_on(&self, text: &str, files: &[Value]) {
+        let shared = json!({ "is_share": true, "is_msg_unfurl": true, "author_id": Self::STRANGER, "text": encoded(text), "files": files });
+        self.write(json!({ "text": "", "attachments": [shared] }));
+    }
+
+    fn change_reaction(&self, kind: &str, to: &Seen, emoji: &str) {
+        let event = json!({
+            "type": kind, "user": Self::OWNER, "reaction": if emoji == "👍" { "+1" } else { "-1" },
+            "item_user": BOT, "item": { "type": "message", "channel": Self::CHAT, "ts": to.key },
+        });
+        self.state().report(event, false);
     }
 }
 
@@ -88,8 +112,7 @@ impl Keyboard for StandInSlack {
     }
 
     fn forward(&self, text: &str) {
-        let shared = json!({ "is_share": true, "is_msg_unfurl": true, "author_id": Self::STRANGER, "text": encoded(text) });
-        self.write(json!({ "text": "", "attachments": [shared] }));
+        self.pass_on(text, &[]);
     }
 
     fn reply(&self, to: &Seen, text: &str) {
@@ -111,21 +134,23 @@ impl Keyboard for StandInSlack {
     }
 
     fn react(&self, to: &Seen, emoji: &str) {
-        let event = json!({
-            "type": "reaction_added", "user": Self::OWNER, "reaction": if emoji == "👍" { "+1" } else { "-1" },
-            "item_user": BOT, "item": { "type": "message", "channel": Self::CHAT, "ts": to.key },
-        });
-        self.state().report(event, false);
+        self.change_reaction("reaction_added", to, emoji);
+    }
+
+    fn unreact(&self, to: &Seen, emoji: &str) {
+        self.change_reaction("reaction_removed", to, emoji);
     }
 
     fn attach(&self, file: &File, caption: &str) {
-        self.share(file, caption, None);
+        self.share(self.hold(file, Self::OWNER), caption);
     }
 
     fn record_voice(&self, ogg: &[u8]) {
-        let clip =
-            File { name: "audio_message.m4a".into(), media_type: "audio/mp4".into(), bytes: ogg.to_vec() };
-        self.share(&clip, "", Some("slack_audio"));
+        self.share(self.clip(ogg, Self::OWNER), "");
+    }
+
+    fn forward_voice(&self, ogg: &[u8]) {
+        self.pass_on("", &[self.clip(ogg, Self::STRANGER)]);
     }
 
     fn drop_connections(&self) {

@@ -14,6 +14,19 @@ impl Synapse {
         json!({ "url": url, "info": { "mimetype": media_type, "size": bytes.len() } })
     }
 
+    fn recording(&self, ogg: &[u8]) -> Value {
+        let mut content = self.hold("audio/ogg", ogg);
+        (content["msgtype"], content["body"]) = (json!("m.audio"), json!("Voice message"));
+        content["org.matrix.msc3245.voice"] = json!({});
+        content
+    }
+
+    /// With the mark of MSC2723. Element's own forwards have none.
+    fn pass_on(&self, mut content: Value) {
+        content["m.forwarded"] = json!({ "event_id": "$first", "room_id": "!other:localhost", "sender": self.stranger.id });
+        self.write(content);
+    }
+
     fn file_in(&self, content: &Value) -> Option<File> {
         let path = content["url"].as_str()?.replace("mxc://", "client/v1/media/download/");
         let bytes = self.owner.fetch("GET", &path, "text/plain", b"").unwrap();
@@ -76,10 +89,8 @@ impl Keyboard for Synapse {
         self.elsewhere.lock().unwrap().push((room, earlier));
     }
 
-    /// With the mark of MSC2723. Element's own forwards have none, and cannot be told from typing.
     fn forward(&self, words: &str) {
-        let mark = json!({ "event_id": "$first", "room_id": "!other:localhost", "sender": self.stranger.id });
-        self.write(json!({ "msgtype": "m.text", "body": words, "m.forwarded": mark }));
+        self.pass_on(json!({ "msgtype": "m.text", "body": words }));
     }
 
     fn reply(&self, to: &Seen, words: &str) {
@@ -97,18 +108,29 @@ impl Keyboard for Synapse {
         self.owner.send(self.room(), "m.reaction", json!({ "m.relates_to": relation }));
     }
 
+    fn unreact(&self, to: &Seen, emoji: &str) {
+        let is_it = |event: &&Value| {
+            let relation = &event["content"]["m.relates_to"];
+            relation["event_id"] == to.key && relation["key"] == format!("{emoji}\u{fe0f}")
+        };
+        let id = text(&self.owner.events_of(&self.owner, self.room()).iter().find(is_it).unwrap()["event_id"]);
+        self.owner.call("PUT", &format!("rooms/{}/redact/{id}/{id}", self.room()), json!({}));
+    }
+
     fn attach(&self, file: &File, caption: &str) {
         let mut content = self.hold(&file.media_type, &file.bytes);
         content["msgtype"] = if file.media_type.starts_with("image/") { "m.image" } else { "m.file" }.into();
-        (content["body"], content["filename"]) = (json!(caption), json!(file.name));
+        content["body"] = json!(if caption.is_empty() { &file.name } else { caption });
+        content["filename"] = json!(file.name);
         self.write(content);
     }
 
     fn record_voice(&self, ogg: &[u8]) {
-        let mut content = self.hold("audio/ogg", ogg);
-        (content["msgtype"], content["body"]) = (json!("m.audio"), json!("Voice message"));
-        content["org.matrix.msc3245.voice"] = json!({});
-        self.write(content);
+        self.write(self.recording(ogg));
+    }
+
+    fn forward_voice(&self, ogg: &[u8]) {
+        self.pass_on(self.recording(ogg));
     }
 
     fn drop_connections(&self) {

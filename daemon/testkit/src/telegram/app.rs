@@ -23,6 +23,14 @@ impl StandInTelegram {
         files.push(bytes.to_vec());
         json!({ "file_id": (files.len() - 1).to_string(), "file_size": bytes.len() })
     }
+
+    fn change_reaction(&self, to: &Seen, old: Value, new: Value) {
+        let reaction = json!({
+            "chat": { "id": OWNER, "type": "private" }, "message_id": to.key.parse::<i64>().unwrap(),
+            "user": user(OWNER), "date": jiff::Timestamp::now().as_second(), "old_reaction": old, "new_reaction": new,
+        });
+        self.queue("message_reaction", reaction);
+    }
 }
 
 impl Screen for StandInTelegram {
@@ -48,6 +56,7 @@ impl Screen for StandInTelegram {
 
 impl Keyboard for StandInTelegram {
     const HAS_BUTTONS: bool = true;
+    const ADDS_REACTIONS: bool = false;
 
     fn say(&self, who: Speaker, text: &str) {
         let (from, chat) = sender_and_chat(who);
@@ -68,12 +77,11 @@ impl Keyboard for StandInTelegram {
     }
 
     fn react(&self, to: &Seen, emoji: &str) {
-        let reaction = json!({
-            "chat": { "id": OWNER, "type": "private" }, "message_id": to.key.parse::<i64>().unwrap(),
-            "user": user(OWNER), "date": jiff::Timestamp::now().as_second(),
-            "old_reaction": [], "new_reaction": [{ "type": "emoji", "emoji": emoji }],
-        });
-        self.queue("message_reaction", reaction);
+        self.change_reaction(to, json!([]), json!([{ "type": "emoji", "emoji": emoji }]));
+    }
+
+    fn unreact(&self, to: &Seen, emoji: &str) {
+        self.change_reaction(to, json!([{ "type": "emoji", "emoji": emoji }]), json!([]));
     }
 
     fn attach(&self, file: &File, caption: &str) {
@@ -89,6 +97,11 @@ impl Keyboard for StandInTelegram {
 
     fn record_voice(&self, ogg: &[u8]) {
         self.write(OWNER, OWNER, json!({ "voice": self.hold(ogg) }));
+    }
+
+    fn forward_voice(&self, ogg: &[u8]) {
+        let origin = json!({ "type": "user", "date": 1_700_000_000, "sender_user": user(Self::STRANGER) });
+        self.write(OWNER, OWNER, json!({ "voice": self.hold(ogg), "forward_origin": origin }));
     }
 
     fn drop_connections(&self) {

@@ -124,6 +124,40 @@ pub async fn replies_and_thumbs_name_their_message(integration: &dyn Integration
     assert_eq!((reacted.reaction, reacted.about_part.as_ref()), (Some(Reaction::Down), parts.first()));
 }
 
+/// On the last of several parts, which is the one that the owner has before them.
+pub async fn a_thumb_is_changed_and_withdrawn<App: Keyboard>(integration: &dyn Integration, app: &App) {
+    let mut ear = Ear::new(integration, app).await;
+    let parts = deliver(&*ear.channel, &message(&"word ".repeat(8200))).await.unwrap();
+    let seen = app.seen().pop().unwrap();
+    app.react(&seen, "👍");
+    app.react(&seen, "👎");
+    if App::ADDS_REACTIONS {
+        app.unreact(&seen, "👍");
+    }
+    let mut heard = ear.catch_up().await;
+    app.unreact(&seen, "👎");
+    heard.extend(ear.until(|incoming| incoming.reaction.is_some()).await);
+    let thumbs: Vec<_> = heard.iter().map(|incoming| (incoming.reaction, incoming.about_part.as_ref())).collect();
+    assert_eq!(thumbs, [Reaction::Up, Reaction::Down, Reaction::Withdrawn].map(|it| (Some(it), parts.last())));
+    assert!(parts.len() > 1 && texts(&heard) == [""; 3]);
+}
+
+/// A file's name must not pass for the owner's words, nor a stranger's voice for theirs.
+pub async fn a_bare_photo_and_a_forwarded_voice_say_nothing(integration: &dyn Integration, app: &impl Keyboard) {
+    let mut ear = Ear::new(integration, app).await;
+    app.attach(&File { name: "approve.jpg".into(), media_type: "image/jpeg".into(), bytes: b"JFIF".into() }, "");
+    app.forward_voice(b"OggS");
+    let heard = ear.catch_up().await;
+    assert_eq!(texts(&heard), ["", ""]);
+    for (incoming, (family, bytes)) in heard.iter().zip([("image/", b"JFIF"), ("audio/", b"OggS")]) {
+        let [file] = &incoming.attachments[..] else { panic!("{incoming:?}") };
+        assert!(file.media_type.starts_with(family) && !file.is_own_voice && !incoming.has_media, "{incoming:?}");
+        // An album is told by the times of its photos.
+        assert!(incoming.sent_at.is_some());
+        assert_eq!(ear.two_way().download(file, 99).await.unwrap(), bytes);
+    }
+}
+
 pub async fn files_and_voice_come_in(integration: &dyn Integration, app: &impl Keyboard) {
     let mut ear = Ear::new(integration, app).await;
     let bytes: Vec<u8> = (0..=255).cycle().take(3000).collect();

@@ -15,6 +15,7 @@ macro_rules! contract {
         contract!(@each $integration, $start, hearing:
             only_the_owner_in_private_is_heard a_forward_has_no_authority buttons_are_pressed_or_typed
             replies_and_thumbs_name_their_message files_and_voice_come_in typing_is_shown
+            a_thumb_is_changed_and_withdrawn a_bare_photo_and_a_forwarded_voice_say_nothing
             a_number_is_not_taken_for_a_pairing_code nothing_is_lost_or_doubled_across_a_cut_and_a_sleep);
     };
     (@each $integration:expr, $start:expr, $group:ident: $($check:ident)+) => {

@@ -190,6 +190,7 @@ impl Screen for Phone {
 
 impl Keyboard for Phone {
     const HAS_BUTTONS: bool = false;
+    const ADDS_REACTIONS: bool = false;
 
     fn say(&self, who: Speaker, text: &str) {
         let message = wa::Message::text(text);
@@ -230,6 +231,10 @@ impl Keyboard for Phone {
         self.note(wa::Message { reaction_message: MessageField::some(reaction), ..Default::default() });
     }
 
+    fn unreact(&self, to: &Seen, _: &str) {
+        self.react(to, "");
+    }
+
     fn attach(&self, file: &File, caption: &str) {
         let mut message = wa::Message::default();
         if file.media_type.starts_with("image/") {
@@ -248,6 +253,10 @@ impl Keyboard for Phone {
 
     fn record_voice(&self, ogg: &[u8]) {
         self.note(self.recording(ogg, wa::ContextInfo::default()));
+    }
+
+    fn forward_voice(&self, ogg: &[u8]) {
+        self.note(self.recording(ogg, forwarded()));
     }
 
     /// The library connects again by itself, and the server had missed the last acknowledgement.
