@@ -34,6 +34,11 @@ impl Phrases {
         self.0.get(key).map_or(key, String::as_str)
     }
 
+    /// The words around the blanks, of all phrases.
+    pub fn fixed_words(&self) -> impl Iterator<Item = &str> {
+        self.0.values().flat_map(|template| template.split(['{', '}']).step_by(2))
+    }
+
     /// Fills the template in one pass, so that braces in a value stay text.
     pub fn say(&self, key: &str, values: &[(&str, &str)]) -> String {
         let fill = |piece| -> [&str; 2] {

@@ -31,6 +31,9 @@ pub trait TwoWay: Send + Sync {
     /// shows is fleeting: the finished reply is sent as a message with the same id.
     async fn preview(&self, id: &str, text: &str) -> Result<()>;
 
+    /// What the owner types before a command's name.
+    fn command_sign(&self) -> char;
+
     /// Refuses, with `Remedy::Rephrase`, what has more than `limit` bytes.
     async fn download(&self, attachment: &Attachment, limit: usize) -> Result<Vec<u8>>;
 }

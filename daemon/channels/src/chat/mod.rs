@@ -100,6 +100,10 @@ impl<App: Adapter> TwoWay for Chat<App> {
         self.app.show_typing(id, text).await
     }
 
+    fn command_sign(&self) -> char {
+        App::COMMAND_SIGN
+    }
+
     async fn download(&self, attachment: &Attachment, limit: usize) -> Result<Vec<u8>> {
         if attachment.size.is_some_and(|size| size > limit as u64) {
             return Err(matins_net::http::too_large(limit));

@@ -12,8 +12,8 @@ use super::reference;
 use super::response::Response;
 use crate::Dispatcher;
 
-const HELP: &str = "\
-Write in your own words, or use a command, with / or !:
+pub(super) const HELP: &str = "\
+Write in your own words, or use a command:
 /today · /agenda [day] · /loops · /search WORDS · /file N [name]
 /free LENGTH [day] · /leave [N or place]
 /unread · /reply N [what to say] · /rules · /rule [add] WORDS · /rule apply N · /rule remove N

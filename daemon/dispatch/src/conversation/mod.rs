@@ -9,6 +9,7 @@ mod mail;
 mod reference;
 mod replies;
 mod response;
+mod signs;
 mod voice;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -25,6 +26,7 @@ use self::attachments::Opened;
 use self::commands::Command;
 pub(crate) use self::listen::Listeners;
 use self::response::Response;
+pub(crate) use self::signs::with_sign;
 use crate::Dispatcher;
 
 const LONGEST_MESSAGE: usize = 20_000;

@@ -117,7 +117,7 @@ impl Outbox {
         let (message, began) = (wrapping::wrap(&app.scene()?, outgoing, passage)?, app.clock.now());
         let outcome = match &self.stand_in {
             Some(stand_in) => stand_in.send(&message, &mut Vec::new()).await,
-            None => send(app, &message, &passage.channel).await,
+            None => send(app, message, &passage.channel).await,
         };
         match &outcome {
             Ok(()) => {
@@ -126,7 +126,7 @@ impl Outbox {
             }
             Err(failure) => {
                 health::note_failure(app, &passage.channel, failure, began)?;
-                app.records.note_refusal(&message.id)?;
+                app.records.note_refusal(&outgoing.message.id)?;
             }
         }
         app.stirred.notify_one();
@@ -134,12 +134,15 @@ impl Outbox {
     }
 }
 
-async fn send(app: &App, message: &Message, name: &str) -> Result<()> {
+async fn send(app: &App, mut message: Message, name: &str) -> Result<()> {
     let Port::Channel(channel) = app.wiring.open(&app.config.current().connection(name)?.connection)? else {
         return Err(Failure::fix("it is not a channel"));
     };
+    if let Some(sign) = channel.two_way().map(|chat| chat.command_sign()).filter(|sign| *sign != '/') {
+        message.text = crate::conversation::with_sign(&message, sign, app.scene()?.phrases);
+    }
     let mut parts = app.records.parts(&message.id, name)?;
-    let outcome = channel.send(message, &mut parts).await;
+    let outcome = channel.send(&message, &mut parts).await;
     app.records.keep_parts(&message.id, name, &parts)?;
     outcome.inspect(|()| tracing::info!("sent {} {} through {name}", message.kind, message.id))
 }

@@ -11,7 +11,7 @@ use crate::column;
 use crate::fixtures::*;
 use crate::talk::*;
 
-fn connect(desk: &Desk) -> Synapse {
+pub fn connect(desk: &Desk) -> Synapse {
     let synapse = Synapse::start();
     let arguments =
         ["matrix", &synapse.bot.id, "--owner", &synapse.owner.id, "--api-url", &synapse.relay.url()];

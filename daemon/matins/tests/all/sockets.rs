@@ -10,7 +10,7 @@ use crate::fixtures::*;
 use crate::talk::*;
 
 #[track_caller]
-fn answer_to(app: &impl Keyboard, act: impl FnOnce(), part: &str) -> Seen {
+pub fn answer_to(app: &impl Keyboard, act: impl FnOnce(), part: &str) -> Seen {
     let before = app.seen().len();
     act();
     wait_for(part, || app.seen().into_iter().skip(before).find(|seen| seen.text.contains(part)))
@@ -50,6 +50,16 @@ fn slack_answers_takes_a_decision_and_catches_up_after_kill_9() {
 fn discord_answers_takes_a_decision_and_catches_up_after_kill_9() {
     let desk = busy_desk();
     a_day_in(&desk, &StandInDiscord::connect(&desk));
+}
+
+#[test]
+fn slack_is_told_of_commands_as_they_are_typed_there() {
+    let desk = busy_desk();
+    let (slack, _daemon) = (StandInSlack::connect(&desk), desk.start());
+    let ask = |words: &str, part: &str| answer_to(&slack, || slack.say(Speaker::Owner, words), part).text;
+    assert_lacks(&ask("!help", "!today · !agenda"), &["/"]);
+    assert_lacks(&ask("!nonsense", "!help lists them"), &["/"]);
+    assert_has(&ask("!remind in 5 hours check /status", "check /status"), &["type ! in place of /"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
-//! Files and photos both ways, thumbs and buttons, over Telegram with the daemon running.
+//! Files and photos both ways, thumbs and buttons, with the daemon running. The details are tested over Telegram.
 
 mod buttons;
+mod every_app;
 mod files_in;
 mod files_out;
 mod photos;
