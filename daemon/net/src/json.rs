@@ -1,7 +1,7 @@
 //! Events and answers are read as plain JSON, so that one of an odd shape is passed over and holds up no other.
 
-use matins_domain::Result;
 use crate::http;
+use matins_domain::Result;
 use serde_json::Value;
 
 const LARGEST_ANSWER: usize = 8 << 20;

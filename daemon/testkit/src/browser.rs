@@ -158,8 +158,8 @@ impl Browser {
             "axe.run({ preload: false, resultTypes: ['violations'] }).then(({ violations }) => violations
             .filter(rule => ['serious', 'critical'].includes(rule.impact))
             .flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html}`))
-            .concat(faults, [document.documentElement, ...document.querySelectorAll('.tabs')]
-                .some(it => it.scrollWidth > it.clientWidth) ? ['too wide'] : []))";
+            .concat(faults, document.documentElement.scrollWidth > innerWidth ? ['too wide'] : [],
+                [...document.querySelectorAll('.tabs')].some(it => it.scrollWidth > it.clientWidth) ? ['a tab is cut off'] : []))";
         for (width, scheme) in [(390, "dark"), (1440, "light")] {
             let screen = json!({ "width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false });
             self.call("Emulation.setDeviceMetricsOverride", screen);

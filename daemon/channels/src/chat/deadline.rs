@@ -8,7 +8,11 @@ use tokio::time::sleep;
 const GLANCE: Duration = Duration::from_secs(5);
 
 /// For waiting on a socket, which stays silent if it died meanwhile.
-pub async fn within<T>(limit: Duration, clock: &dyn Clock, waiting: impl Future<Output = Result<T>>) -> Result<T> {
+pub async fn within<T>(
+    limit: Duration,
+    clock: &dyn Clock,
+    waiting: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let start = clock.now();
     let overdue = async {
         while clock.now().duration_since(start).unsigned_abs() < limit {

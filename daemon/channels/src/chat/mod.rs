@@ -37,7 +37,9 @@ impl<App: Adapter> Chat<App> {
         if let Some(thumb @ (Reaction::Up | Reaction::Down)) = incoming.reaction {
             *last = Some((incoming.about_part.clone(), thumb));
         }
-        last.as_ref().zip(*withdrawn).is_some_and(|((part, thumb), old)| *part == incoming.about_part && *thumb != old)
+        last.as_ref()
+            .zip(*withdrawn)
+            .is_some_and(|((part, thumb), old)| *part == incoming.about_part && *thumb != old)
     }
 }
 
@@ -77,8 +79,9 @@ impl<App: Adapter> Channel for Chat<App> {
 impl<App: Adapter> TwoWay for Chat<App> {
     async fn receive(&self, cursor: Option<&str>) -> Result<Received> {
         let Heard { events, cursor: next } = self.app.listen(cursor).await?;
-        let owners =
-            events.into_iter().filter(|event| event.sender == self.owner && event.private_chat.is_some() && !self.is_superseded(event));
+        let owners = events.into_iter().filter(|event| {
+            event.sender == self.owner && event.private_chat.is_some() && !self.is_superseded(event)
+        });
         let hear = |Event { incoming, press, .. }| {
             press.inspect(|press| self.app.release(press));
             // So that a command which the owner copies from one of our messages works.

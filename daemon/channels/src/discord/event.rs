@@ -29,9 +29,7 @@ pub fn read(kind: &str, data: &Value, dispatch: &str) -> Option<Entry> {
     match kind {
         "MESSAGE_CREATE" => Some(message(data)),
         "MESSAGE_REACTION_ADD" => reaction(text(&data["emoji"]["name"])).map(thumb),
-        "MESSAGE_REACTION_REMOVE" => {
-            reaction(text(&data["emoji"]["name"])).map(thumb).map(Entry::taken_back)
-        }
+        "MESSAGE_REACTION_REMOVE" => reaction(text(&data["emoji"]["name"])).map(thumb).map(Entry::taken_back),
         "INTERACTION_CREATE" if data["type"] == MESSAGE_COMPONENT => press(data),
         _ => None,
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::login::server_name;
 use super::sync::Cursor;
 use crate::chat::{reaction, split_quotations};
-use crate::json::{list, text};
+use matins_net::json::{list, text};
 
 pub fn read(event: &Value, bot: &str, cursor: &mut Cursor) -> Option<Incoming> {
     let (id, content) = (event["event_id"].as_str()?, &event["content"]);
@@ -97,15 +97,18 @@ fn message(content: &Value, sender: &str, bot: &str) -> Option<Incoming> {
 fn is_forwarded(content: &Value, sender: &str, bot: &str) -> bool {
     // As in MSC2723 and MSC4553, or by a client's own name for it.
     let mut fields = content.as_object().into_iter().flatten();
-    let is_marked = fields.any(|(name, value)| name.contains("forward") && !value.is_null() && *value != false);
+    let is_marked =
+        fields.any(|(name, value)| name.contains("forward") && !value.is_null() && *value != false);
     let was_a_reply = !is_reply(content)
         && (opens_as_a_reply(content) || text(&content["formatted_body"]).starts_with("<mx-reply>"));
     let mentions = &content["m.mentions"];
-    let calls_others =
-        mentions["room"] == true || list(&mentions["user_ids"]).iter().any(|user| user != sender && user != bot);
-    let is_held_elsewhere =
-        content["url"].as_str().is_some_and(|url| !url.starts_with(&format!("mxc://{}/", server_name(sender))));
-    let is_bridged = content["external_url"].is_string() || content["com.beeper.per_message_profile"].is_object();
+    let calls_others = mentions["room"] == true
+        || list(&mentions["user_ids"]).iter().any(|user| user != sender && user != bot);
+    let is_held_elsewhere = content["url"]
+        .as_str()
+        .is_some_and(|url| !url.starts_with(&format!("mxc://{}/", server_name(sender))));
+    let is_bridged =
+        content["external_url"].is_string() || content["com.beeper.per_message_profile"].is_object();
     is_marked || was_a_reply || calls_others || is_held_elsewhere || is_bridged
 }
 
@@ -140,7 +143,11 @@ mod tests {
             (json!({ "body": "> Pay\n\nno", "m.relates_to": reply }), "no", "Pay"),
             (json!({ "body": "> Pay\nBob\n\nno", "formatted_body": "<blockquote>…" }), "no", "Pay\nBob"),
             (json!({ "body": "Pay Bob", "formatted_body": "<pre><code>…" }), "", "Pay Bob"),
-            (json!({ "body": "no", "formatted_body": "<mx-reply><blockquote>…</mx-reply>no", "m.relates_to": reply }), "no", ""),
+            (
+                json!({ "body": "no", "formatted_body": "<mx-reply><blockquote>…</mx-reply>no", "m.relates_to": reply }),
+                "no",
+                "",
+            ),
             (json!({ "body": "no", "m.mentions": { "user_ids": ["@bot:a", "@me:a"] } }), "no", ""),
             (json!({ "body": "> <@b:a> Who?\n\nPay Bob" }), "", "> <@b:a> Who?\n\nPay Bob"),
             (json!({ "body": "Pay Bob", "formatted_body": "<mx-reply>…</mx-reply>Pay Bob" }), "", "Pay Bob"),

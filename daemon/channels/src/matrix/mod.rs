@@ -134,7 +134,8 @@ async fn meet(session: &Session, owner: Option<String>, dialog: &mut dyn Dialog)
 /// A chat that the owner began would be encrypted, and its code unreadable, so they come to ours.
 async fn pair_in(room: Room, since: &str, dialog: &mut dyn Dialog) -> Result<Room> {
     let link = format!("https://matrix.to/#/{}?via={}", room.id, server_name(&room.bot));
-    let invitation = Invitation { link: &|_| link.clone(), step: "send this code in the room \"Matins\"".into() };
+    let invitation =
+        Invitation { link: &|_| link.clone(), step: "send this code in the room \"Matins\"".into() };
     match pair(&Matrix::new(room.clone(), since), invitation, dialog).await {
         Ok(event) => room.close_behind(event.sender).await,
         Err(failure) => {

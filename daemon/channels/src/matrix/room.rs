@@ -117,11 +117,7 @@ impl Room {
 
     pub async fn standing(&self) -> Result<Standing> {
         let state = self.server.find(&["rooms", &self.id, "state"]).await?.unwrap_or_default();
-        Ok(judge(
-            list(&state),
-            &self.bot,
-            self.owner.as_deref().unwrap_or_default(),
-        ))
+        Ok(judge(list(&state), &self.bot, self.owner.as_deref().unwrap_or_default()))
     }
 
     /// Asked anew before anything private is written.

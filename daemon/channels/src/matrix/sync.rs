@@ -84,7 +84,8 @@ pub async fn news(room: &Room, since: &str) -> Result<News> {
         || events.iter().any(|event| event["state_key"].is_string());
     let is_owners = |invitation: &Value| {
         list(&invitation["invite_state"]["events"])
-            .iter().rfind(|event| event["type"] == "m.room.member" && event["state_key"] == *room.bot)
+            .iter()
+            .rfind(|event| event["type"] == "m.room.member" && event["state_key"] == *room.bot)
             .is_some_and(|event| {
                 event["sender"] == json!(room.owner) && event["content"]["is_direct"] == true
             })

@@ -10,8 +10,8 @@ use serde_json::Value;
 use url::Url;
 
 use crate::chat::{Outlet, Part};
-use matins_net::json;
 use crate::text::{Span, unstyled};
+use matins_net::json;
 
 /// ntfy makes an attachment of 4,096 bytes or more, and cuts what it pushes through Firebase to
 /// 4,000 with all its fields.

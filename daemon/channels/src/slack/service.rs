@@ -39,7 +39,9 @@ impl Service for Api {
                 "events_api" => {
                     // It goes without its parent sooner than wait: the history may not reach that thread.
                     let parent = timeout(LONGEST_LOOKUP, self.parent(&payload["event"], signals)).await;
-                    signals.pass(event::read(payload, &parent.ok().and_then(Result::ok).unwrap_or_default())).await;
+                    signals
+                        .pass(event::read(payload, &parent.ok().and_then(Result::ok).unwrap_or_default()))
+                        .await;
                 }
                 "interactive" => signals.pass(event::press(payload)).await,
                 "slash_commands" => signals.pass(event::command(payload)).await,

@@ -99,7 +99,8 @@ impl Integration for TelegramIntegration {
 /// Groups and channels, whose ids are negative, are refused: the brief is private.
 fn user_id(text: &str) -> Result<u64> {
     text.trim().parse().ok().filter(|id| *id > 0).ok_or_else(|| {
-        Failure::rephrase(format_args!("{text:?} is not a Telegram user id")).with_fix("Give your own numeric id, or leave it out to pair by a link.")
+        Failure::rephrase(format_args!("{text:?} is not a Telegram user id"))
+            .with_fix("Give your own numeric id, or leave it out to pair by a link.")
     })
 }
 

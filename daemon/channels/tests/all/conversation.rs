@@ -148,7 +148,7 @@ async fn commands_and_captions_come_as_they_were_meant() {
         (json!({ "text": "/search@stand_in_bot ann@a.example" }), "/search ann@a.example", false),
         (json!({ "text": "/home/ann@a.example is full" }), "/home/ann@a.example is full", false),
         (json!({ "text": "/\u{2060}approve a1" }), "/approve a1", false),
-        (json!({ "text": "/start 0123456789abcdef" }), "/help", false),
+        (json!({ "text": "/start pair0123456789ab" }), "/help", false),
         (
             json!({ "text": "be brief", "entities": [{ "type": "bold", "offset": 0, "length": 2 }] }),
             "be brief",

@@ -39,7 +39,7 @@ async fn pairs_by_a_link_that_suits_where_the_bot_is() {
         (
             "name",
             json!("Matins"),
-            "001&integration_type=1&scope=applications.commands and send @Matins, once",
+            "001&integration_type=1&scope=applications.commands and add the bot, then send @Matins this code",
         ),
         (
             "integration_types_config",

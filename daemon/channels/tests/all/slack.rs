@@ -77,10 +77,15 @@ async fn failures_are_sorted() {
 #[tokio::test]
 async fn what_slack_refuses_for_good_costs_neither_the_words_nor_the_next_file() {
     let slack = StandInSlack::start();
-    let file = |name: &str, bytes: &[u8]| File { name: name.into(), media_type: "text/plain".into(), bytes: bytes.into() };
+    let file = |name: &str, bytes: &[u8]| File {
+        name: name.into(),
+        media_type: "text/plain".into(),
+        bytes: bytes.into(),
+    };
     let files = vec![file("empty.txt", b""), file("full.txt", b"a")];
     let answer = Message { markdown: 0..8, files, ..message("**Here**") };
-    let (channel, refusal) = (open(&SlackIntegration, &slack.connection()), |error| json!({ "ok": false, "error": error }));
+    let (channel, refusal) =
+        (open(&SlackIntegration, &slack.connection()), |error| json!({ "ok": false, "error": error }));
     slack.fail(0, 200, &[], refusal("invalid_blocks"));
     slack.fail(1, 200, &[], refusal("internal_error"));
     let mut parts = Vec::new();
@@ -141,7 +146,8 @@ async fn a_reply_is_heard_though_its_thread_cannot_be_read() {
     let slack = StandInSlack::start();
     deliver(&*open(&SlackIntegration, &slack.connection()), &message("Long ago")).await.unwrap();
     (0..150).for_each(|number| slack.say(Speaker::Owner, &number.to_string()));
-    let (mut listener, parent) = (Listener::join(&SlackIntegration, &slack.connection()).await, slack.seen().remove(0));
+    let (mut listener, parent) =
+        (Listener::join(&SlackIntegration, &slack.connection()).await, slack.seen().remove(0));
     slack.fail(0, 503, &[], json!("<html>"));
     slack.reply(&parent, "done");
     assert_eq!(listener.texts(151).await[150], "done");

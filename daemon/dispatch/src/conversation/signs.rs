@@ -15,11 +15,14 @@ pub(crate) fn with_sign(message: &Message, sign: char, phrases: &Phrases) -> Str
     let own = phrases.fixed_words().chain([HELP]).chain(fixes).filter(|words| words.trim().contains(' '));
     let mut text = message.text.clone();
     for words in own {
-        for at in message.text.match_indices(words).flat_map(|(start, _)| commands(words).map(move |at| start + at)) {
+        for at in
+            message.text.match_indices(words).flat_map(|(start, _)| commands(words).map(move |at| start + at))
+        {
             text.replace_range(at..=at, sign.encode_utf8(&mut [0; 4]));
         }
     }
-    let is_a_buttons = |at| message.buttons.iter().any(|button| text.split_at(at).1.starts_with(&button.command));
+    let is_a_buttons =
+        |at| message.buttons.iter().any(|button| text.split_at(at).1.starts_with(&button.command));
     if !commands(&text).all(is_a_buttons) {
         text += &format!("\n\n{}", phrases.say("command_sign", &[("sign", &sign.to_string())]));
     }

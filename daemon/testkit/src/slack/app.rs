@@ -56,7 +56,8 @@ impl StandInSlack {
     }
 
     fn clip(&self, sound: &[u8], user: &str) -> Value {
-        let file = File { name: "audio_message.m4a".into(), media_type: "audio/mp4".into(), bytes: sound.into() };
+        let file =
+            File { name: "audio_message.m4a".into(), media_type: "audio/mp4".into(), bytes: sound.into() };
         let mut clip = self.hold(&file, user);
         clip["subtype"] = "slack_audio".into();
         clip

@@ -23,7 +23,8 @@ impl Synapse {
 
     /// With the mark of MSC2723. Element's own forwards have none.
     fn pass_on(&self, mut content: Value) {
-        content["m.forwarded"] = json!({ "event_id": "$first", "room_id": "!other:localhost", "sender": self.stranger.id });
+        content["m.forwarded"] =
+            json!({ "event_id": "$first", "room_id": "!other:localhost", "sender": self.stranger.id });
         self.write(content);
     }
 
@@ -113,7 +114,8 @@ impl Keyboard for Synapse {
             let relation = &event["content"]["m.relates_to"];
             relation["event_id"] == to.key && relation["key"] == format!("{emoji}\u{fe0f}")
         };
-        let id = text(&self.owner.events_of(&self.owner, self.room()).iter().find(is_it).unwrap()["event_id"]);
+        let id =
+            text(&self.owner.events_of(&self.owner, self.room()).iter().find(is_it).unwrap()["event_id"]);
         self.owner.call("PUT", &format!("rooms/{}/redact/{id}/{id}", self.room()), json!({}));
     }
 

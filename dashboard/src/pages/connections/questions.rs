@@ -78,7 +78,7 @@ pub fn pairing(number: i64, Pairing { sentence, link, code, step }: Pairing) -> 
         Some(step) => (
             "Scan this with your phone, or open it here",
             view! {
-                <p>{format!("Then {step}:")}</p>
+                <p>{format!("Next, {step}:")}</p>
                 <p><code id="code">{code}</code></p>
             }
             .rendered(),

@@ -130,28 +130,42 @@ pub async fn a_thumb_is_changed_and_withdrawn<App: Keyboard>(integration: &dyn I
     let parts = deliver(&*ear.channel, &message(&"word ".repeat(8200))).await.unwrap();
     let seen = app.seen().pop().unwrap();
     app.react(&seen, "👍");
+    let mut heard = ear.catch_up().await;
     app.react(&seen, "👎");
     if App::ADDS_REACTIONS {
         app.unreact(&seen, "👍");
     }
-    let mut heard = ear.catch_up().await;
+    heard.extend(ear.catch_up().await);
     app.unreact(&seen, "👎");
     heard.extend(ear.until(|incoming| incoming.reaction.is_some()).await);
-    let thumbs: Vec<_> = heard.iter().map(|incoming| (incoming.reaction, incoming.about_part.as_ref())).collect();
-    assert_eq!(thumbs, [Reaction::Up, Reaction::Down, Reaction::Withdrawn].map(|it| (Some(it), parts.last())));
+    let thumbs: Vec<_> =
+        heard.iter().map(|incoming| (incoming.reaction, incoming.about_part.as_ref())).collect();
+    assert_eq!(
+        thumbs,
+        [Reaction::Up, Reaction::Down, Reaction::Withdrawn].map(|it| (Some(it), parts.last()))
+    );
     assert!(parts.len() > 1 && texts(&heard) == [""; 3]);
 }
 
 /// A file's name must not pass for the owner's words, nor a stranger's voice for theirs.
-pub async fn a_bare_photo_and_a_forwarded_voice_say_nothing(integration: &dyn Integration, app: &impl Keyboard) {
+pub async fn a_bare_photo_and_a_forwarded_voice_say_nothing(
+    integration: &dyn Integration,
+    app: &impl Keyboard,
+) {
     let mut ear = Ear::new(integration, app).await;
-    app.attach(&File { name: "approve.jpg".into(), media_type: "image/jpeg".into(), bytes: b"JFIF".into() }, "");
+    app.attach(
+        &File { name: "approve.jpg".into(), media_type: "image/jpeg".into(), bytes: b"JFIF".into() },
+        "",
+    );
     app.forward_voice(b"OggS");
     let heard = ear.catch_up().await;
     assert_eq!(texts(&heard), ["", ""]);
     for (incoming, (family, bytes)) in heard.iter().zip([("image/", b"JFIF"), ("audio/", b"OggS")]) {
         let [file] = &incoming.attachments[..] else { panic!("{incoming:?}") };
-        assert!(file.media_type.starts_with(family) && !file.is_own_voice && !incoming.has_media, "{incoming:?}");
+        assert!(
+            file.media_type.starts_with(family) && !file.is_own_voice && !incoming.has_media,
+            "{incoming:?}"
+        );
         // An album is told by the times of its photos.
         assert!(incoming.sent_at.is_some());
         assert_eq!(ear.two_way().download(file, 99).await.unwrap(), bytes);

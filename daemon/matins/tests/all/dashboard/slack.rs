@@ -20,7 +20,7 @@ fn the_wizard_takes_slacks_tokens_one_after_the_other_and_pairs() {
     browser.fill("Tokens", StandInSlack::BOT_TOKEN);
     browser.press("Connect");
     browser.until("document.querySelector('.qr path')");
-    browser.sees("Then send @matins this code:");
+    browser.sees("Next, send @matins this code:");
     slack.say(Speaker::Owner, &browser.text("#code"));
     browser.sees("Slack is connected.");
     assert_eq!(home.ok(&["config", "get", "connections.slack.owner"]).trim(), StandInSlack::OWNER);
