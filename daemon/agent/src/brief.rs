@@ -40,7 +40,7 @@ impl Agent {
         dossier.heading("Today's events");
         for meeting in brief.events.iter().take(EVENTS_SHOWN) {
             dossier.add(meeting.mention(&scene.agenda_line(meeting)), "");
-            let is_routine = meeting.occurrence.recurring && last.date.is_some();
+            let is_routine = !meeting.is_mine || meeting.occurrence.recurring && last.date.is_some();
             has_news |=
                 dossier.entry(meeting.id).is_some() && !is_routine && is_new(meeting.id, meeting.known_at);
         }

@@ -168,7 +168,14 @@ impl Scene<'_> {
     pub fn agenda_line(&self, meeting: &Meeting) -> String {
         let place = meeting.occurrence.location.as_deref().filter(|place| !place.contains("://"));
         let place = place.map(|place| format!(" · {}", shorten(place, 24))).unwrap_or_default();
-        format!("{}  {}{place}", self.hours(meeting), self.phrases.title(&meeting.occurrence.title))
+        let info = self.for_information(meeting).map(|note| format!(" ({note})")).unwrap_or_default();
+        format!("{}  {}{place}{info}", self.hours(meeting), self.phrases.title(&meeting.occurrence.title))
+    }
+
+    /// "info: family", for an event that is not the owner's.
+    pub fn for_information(&self, meeting: &Meeting) -> Option<String> {
+        let calendar = meeting.connections.first().filter(|_| !meeting.is_mine)?;
+        Some(self.phrases.say("for_information", &[("name", calendar)]))
     }
 
     /// The part of today that a meeting takes.

@@ -18,7 +18,11 @@ impl Scene<'_> {
         let (time, title) = (clock(&self.moment, meeting.start), self.phrases.title(&occurrence.title));
         let mut lines = vec![self.phrases.say("starts", &[("time", &time), ("title", &title)])];
         let mut about = About::from_iter([meeting.mention(&lines[0])]);
+        let news = self.news_about(meeting)?;
+        lines.extend(news.iter().map(|news| news.line.clone()));
+        news.iter().for_each(|news| about.mention(news.clone()));
         let place = occurrence.location.as_ref().filter(|place| Some(*place) != occurrence.link.as_ref());
+        let place = place.filter(|place| news.iter().all(|news| !news.line.ends_with(*place)));
         lines.extend(place.map(|place| one_line(place, 120)));
         if let Some(journey) = self.journey_to(meeting)? {
             about.label.absorb(&journey.trip.label);
@@ -44,7 +48,8 @@ impl Scene<'_> {
         }
         latest.sort_by_key(|item| std::cmp::Reverse((item.known_at, item.id)));
         latest.dedup_by_key(|item| item.id);
-        for item in latest.iter().take(MAILS_SHOWN) {
+        for item in latest.iter().filter(|item| news.iter().all(|news| news.id != item.id)).take(MAILS_SHOWN)
+        {
             about.mention(item.mention());
             let who = item.from.as_ref().map(crate::loops::name).unwrap_or_default();
             let when = self.phrases.day(&self.moment, self.moment.local(item.known_at).date());

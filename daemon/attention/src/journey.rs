@@ -72,10 +72,24 @@ impl Meeting {
 impl Scene<'_> {
     /// From the place of the meeting before, or else from `commute.from`. `None` without both ends.
     pub fn trip_to(&self, meeting: &Meeting) -> Result<Option<Trip>> {
-        let Some(to) = meeting.place().filter(|_| !meeting.is_all_day()) else { return Ok(None) };
+        Ok(self.trip_among(&self.whole_agenda(shifted(meeting.start, -STILL_THERE), meeting.start)?, meeting))
+    }
+
+    /// The appointments that are not over and begin before `until`, each with the trip to it.
+    pub fn appointments_until(&self, until: Timestamp) -> Result<Vec<(Meeting, Option<Trip>)>> {
+        let now = self.moment.now;
+        let agenda = self.whole_agenda(shifted(now, -STILL_THERE), until)?;
+        let ahead = agenda.iter().filter(|it| it.end > now || it.start >= now);
+        let ahead = ahead.filter(|it| it.is_appointment() && self.holds(&it.connections));
+        Ok(ahead.map(|meeting| (meeting.clone(), self.trip_among(&agenda, meeting))).collect())
+    }
+
+    fn trip_among(&self, agenda: &[Meeting], meeting: &Meeting) -> Option<Trip> {
+        let to = meeting.place().filter(|_| !meeting.is_all_day())?;
         let mut label = Label::of(&meeting.connections);
-        let earlier = self.whole_agenda(shifted(meeting.start, -STILL_THERE), meeting.start)?;
-        let attended = earlier.iter().filter(|other| other.is_appointment() && !other.is_unanswered);
+        let since = shifted(meeting.start, -STILL_THERE);
+        let earlier = agenda.iter().filter(|other| other.start < meeting.start && other.end > since);
+        let attended = earlier.filter(|other| other.is_appointment() && !other.is_unanswered);
         let last =
             attended.filter_map(|other| Some((other, other.place()?))).max_by_key(|(other, _)| other.end);
         let from = last.map_or(self.config.settings.commute_from.clone(), |(other, place)| {
@@ -83,7 +97,7 @@ impl Scene<'_> {
             place
         });
         let (transport, arrival) = (self.config.settings.commute_by, Some(meeting.start));
-        Ok((!from.is_empty()).then_some(Trip { way: Way { from, to, transport, arrival }, label }))
+        (!from.is_empty()).then_some(Trip { way: Way { from, to, transport, arrival }, label })
     }
 
     /// As it was last looked up, if nothing about it has changed since.

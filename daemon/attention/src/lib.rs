@@ -2,6 +2,7 @@
 
 mod agenda;
 mod alert;
+mod alerting;
 mod brief;
 mod due;
 mod evidence;
@@ -33,7 +34,7 @@ pub use evidence::{CONFIRMED, Evidence};
 pub use free::{Opening, Stretch};
 pub use happenings::Happenings;
 pub use journey::{Journey, Trip};
-pub use loops::{Adjustment, Loop, LoopKind};
+pub use loops::{Adjustment, Faded, Loop, LoopKind};
 pub use mail_rules::{Catch, PREVIEW_DAYS};
 pub use news::{News, Weight};
 pub use obligations::Binding;

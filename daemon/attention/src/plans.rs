@@ -26,7 +26,9 @@ impl Scene<'_> {
     /// Lines on the expected meetings that their hosts have since moved or cancelled, and what to
     /// expect from now on.
     pub fn changed_plans(&self, expected: &[Expected]) -> Result<(Vec<Mention>, Vec<Expected>)> {
-        let soon = self.agenda(self.moment.now, self.moment.day(2))?;
+        let mut soon = self.agenda(self.moment.now, self.moment.day(2))?;
+        // A copy in someone else's calendar may not have heard of the change yet.
+        soon.retain(|meeting| meeting.is_mine);
         let mut lines = Vec::new();
         for old in expected.iter().filter(|old| old.start > self.moment.now) {
             let is_on = soon

@@ -82,7 +82,7 @@ impl Schedule<'_> {
         )
     }
 
-    /// For meetings that are not over. With a route service, also the look-ups of the ways to them.
+    /// For meetings that are not over, and may be worth one. With a route service, also the look-ups of the ways to them.
     pub fn alerts(&self, knows_routes: bool) -> Result<Vec<Job>> {
         let Self(scene) = self;
         let (now, lead) =
@@ -92,13 +92,16 @@ impl Schedule<'_> {
         }
         let longest = if knows_routes { LONGEST_JOURNEY } else { SignedDuration::ZERO };
         let mut jobs = Vec::new();
-        for meeting in scene.agenda(now, shifted(now, longest + lead + 2 * HOUR))? {
-            if !meeting.is_appointment() {
+        for (meeting, trip) in scene.appointments_until(shifted(now, longest + lead + 2 * HOUR))? {
+            let trip =
+                trip.filter(|trip| knows_routes && meeting.start > now && trip.way.from != trip.way.to);
+            // News may come until the last moment, so it is looked for only when there is something to do.
+            let is_due = trip.is_some() || shifted(meeting.start, -lead) <= now;
+            if is_due && !scene.is_worth_an_alert(&meeting)? {
                 continue;
             }
             let mut set_off = meeting.start;
-            let trip = if knows_routes && meeting.start > now { scene.trip_to(&meeting)? } else { None };
-            if let Some(trip) = trip.filter(|trip| trip.way.from != trip.way.to) {
+            if let Some(trip) = trip {
                 let (look, due) = match scene.journey(&trip)?.and_then(|journey| journey.departure()) {
                     Some(departure) => {
                         set_off = departure;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EventChange, Failure, Person, TicketChange};
+use crate::{EventChange, Failure, Person, Task, TicketChange};
 
 /// The JSON form of an inverse is stored: only ever add to it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,18 @@ pub enum Operation {
     Ticket {
         repository: String,
         change: TicketChange,
+    },
+    /// Ticks the first open box with this task, in the note with this key.
+    Tick {
+        key: String,
+        task: Task,
+    },
+    /// Puts `mark` back into a box that was ticked, the one with so many of the same task before it.
+    Untick {
+        key: String,
+        task: Task,
+        twins_before: usize,
+        mark: char,
     },
 }
 

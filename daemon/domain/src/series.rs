@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::{Person, Slot};
+use crate::{Id, Person, Slot};
 
 /// A reading of a clock in no particular zone, as seconds since it read 1970-01-01T00:00.
 pub type Wall = i64;
@@ -152,6 +152,17 @@ pub struct Particulars {
     pub cancelled: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub free: bool,
+    /// The first lines of the description, by hash: enough to tell which are new.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agenda: Vec<Id>,
+}
+
+impl Particulars {
+    /// `None` for a line without words, or with a link, which is how calls are dialled into.
+    pub fn agenda_line(line: &str) -> Option<Id> {
+        let words: Vec<&str> = crate::text::words_of(line).collect();
+        (!words.is_empty() && !line.contains("://")).then(|| Id::of(&words))
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -174,6 +185,8 @@ pub struct Occurrence {
     pub recurring: bool,
     /// The start that its series first gave it (RECURRENCE-ID). `None` if it does not repeat.
     pub slot: Option<Slot>,
+    /// An index into [`Series::particulars`].
+    pub particulars: usize,
 }
 
 /// Both ends are exclusive.

@@ -155,5 +155,6 @@ fn occurrence(series: &Series, event: &Event, extent: Extent, slot: Option<Slot>
         busy: !particulars.free,
         recurring: slot.is_some(),
         slot,
+        particulars: event.particulars,
     })
 }

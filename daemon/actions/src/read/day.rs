@@ -24,6 +24,9 @@ pub struct Event {
     pub location: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
+    /// Present if it is not the owner's, and only shown: "info: family".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub for_information: Option<String>,
     /// The part of today that it takes, in words.
     #[serde(skip)]
     pub hours: String,
@@ -47,6 +50,7 @@ impl Event {
             all_day: meeting.is_all_day(),
             location: occurrence.location,
             link: occurrence.link,
+            for_information: scene.for_information(meeting),
             hours: scene.hours(meeting),
             is_over: meeting.end < scene.moment.now,
             clashes: false,

@@ -147,8 +147,9 @@ impl Account<'_> {
         let all = scene.undecided_loops(&snoozes)?;
         let loops: Vec<_> =
             all.iter().filter(|open| open.id == id || open.sources.contains(&id)).cloned().collect();
-        let source =
-            loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first()).unwrap_or(&id);
+        let faded = scene.faded(id)?;
+        let mut known = loops.iter().chain(faded.iter().map(|faded| &faded.was));
+        let source = known.find(|open| open.id == id).and_then(|open| open.sources.first()).unwrap_or(&id);
         let Some(item) = scene.index.item(*source)? else { return self.verdict(id).map(drop) };
         if !self.cleared.admits_item(scene, &item)? {
             return Ok(());
@@ -172,6 +173,13 @@ impl Account<'_> {
             if open.id != id {
                 self.changes(open.id)?;
             }
+        }
+        for faded in faded.iter().filter(|faded| self.cleared.admits(scene, faded.was.mention())) {
+            self.lines.push(format!("Its loop {} {}: {}", faded.was.id, faded.explanation(), faded.was.line));
+            self.lines.extend(faded.was.quote.as_ref().map(|quote| format!("It rested on “{quote}”")));
+        }
+        if matches!(item.details, Details::Event(_)) {
+            self.lines.extend(scene.why_no_alert(item.id)?);
         }
         let promises = scene.records.promises()?.into_iter().filter(|promised| promised.item == item.id);
         self.sessions.extend(promises.map(|promised| promised.session));

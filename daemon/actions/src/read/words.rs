@@ -26,7 +26,8 @@ impl Display for Event {
             _ if self.all_day => format!("{day} up to {until}"),
             same_day => format!("{}–{}", minute(&self.start), same_day.unwrap_or(&until).trim()),
         };
-        write!(formatter, "{when:<22}  {}", one_line(&self.title, 100))
+        write!(formatter, "{when:<22}  {}", one_line(&self.title, 100))?;
+        self.for_information.iter().try_for_each(|note| write!(formatter, " ({note})"))
     }
 }
 

@@ -102,7 +102,7 @@ fn invitation(scene: &Scene, meeting: &Meeting) -> Loop {
         quote: None,
         since: meeting.known_at,
         weight: if is_near { 76 - 8 * days } else { 44 - days / 2 },
-        is_pressing: is_near,
+        is_pressing: is_near && meeting.occurrence.busy,
         connections: meeting.connections.clone(),
         quoted: Label::default(),
     }

@@ -3,6 +3,7 @@
 
 mod addressee;
 mod calendar;
+mod fading;
 mod feedback;
 mod letter;
 mod mail;
@@ -13,6 +14,7 @@ mod work;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+pub use fading::Faded;
 pub use feedback::Adjustment;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -71,7 +73,7 @@ pub struct Loop {
     /// The sentence that asks, or promises.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
-    /// The last day of a promise, if its words give one.
+    /// The last day of a task or a promise, or the deadline that a request has missed.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub due: Option<Date>,
@@ -152,8 +154,13 @@ impl Scene<'_> {
     }
 
     fn loops_of_all_spheres(&self, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
+        Ok(fading::sift(self, snoozes, self.loops_before_fading(snoozes, false)?)?.0)
+    }
+
+    /// Promises that have faded are many and costly, and are worked out only `with_old_promises`.
+    fn loops_before_fading(&self, snoozes: &[Snooze], with_old_promises: bool) -> Result<Vec<Loop>> {
         let mut loops = mail::loops(self, snoozes)?;
-        loops.extend(promise::loops(self, snoozes, &loops)?);
+        loops.extend(promise::loops(self, snoozes, &loops, with_old_promises)?);
         loops.extend(calendar::loops(self)?);
         loops.extend(work::tasks(self)?);
         loops.extend(work::overlaps(self)?);

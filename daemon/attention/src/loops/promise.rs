@@ -1,20 +1,24 @@
 //! What the owner has promised in mail, and the deadlines that mail has set them.
 
-use matins_domain::{Id, Label, Person, Result, days};
+use matins_domain::{Id, Label, Person, Result};
 use matins_store::{Promised, Snooze};
 
+use super::fading::last_day_of_promise;
 use super::{Letter, Loop, LoopKind, name};
 use crate::Scene;
 
-const DAYS_PAST_DUE: i64 = 7;
-const DAYS_WITHOUT_DATE: i64 = 14;
-
-pub(super) fn loops(scene: &Scene, snoozes: &[Snooze], of_mail: &[Loop]) -> Result<Vec<Loop>> {
+pub(super) fn loops(
+    scene: &Scene,
+    snoozes: &[Snooze],
+    of_mail: &[Loop],
+    with_old: bool,
+) -> Result<Vec<Loop>> {
     let mut loops = Vec::new();
     for promised in scene.records.promises()? {
         let id = Id::of_loop(&["promise", &promised.item.to_string(), &promised.place.to_string()]);
-        let has_faded = has_faded(scene, &promised) && snoozes.iter().all(|snooze| snooze.id != id);
-        if has_faded
+        let last_day = last_day_of_promise(promised.due, scene.moment.local(promised.since).date());
+        let is_old = last_day < scene.moment.today() && snoozes.iter().all(|snooze| snooze.id != id);
+        if (is_old && !with_old)
             || promised.since > scene.until()
             || of_mail.iter().any(|open| open.awaits_reply_to(promised.item))
         {
@@ -29,13 +33,6 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze], of_mail: &[Loop]) -> Resu
         }
     }
     Ok(loops)
-}
-
-fn has_faded(scene: &Scene, promised: &Promised) -> bool {
-    match promised.due {
-        Some(due) => scene.moment.days_since(due) > DAYS_PAST_DUE,
-        None => scene.moment.now.duration_since(promised.since) > days(DAYS_WITHOUT_DATE),
-    }
 }
 
 /// The owner has since written to them with more than thanks, a question or another promise; or

@@ -28,7 +28,7 @@ fn task_loop(scene: &Scene, DueTask { note, text, due }: DueTask) -> Loop {
         title: text,
         sources: vec![note.id],
         line: scene.phrases.say(phrase, &[("title", &title), ("when", &when)]),
-        due: None,
+        due: Some(due),
         person: None,
         adjustment: None,
         witness: None,

@@ -42,6 +42,7 @@ impl Dispatcher {
             )?;
         }
         scene.records.keep_routine_state(EXPECTED, &expected)?;
+        scene.watch_meetings()?;
 
         let mut lasting = scene.problems()?.into_iter().filter(|problem| problem.is_lasting);
         lasting.try_for_each(|problem| {

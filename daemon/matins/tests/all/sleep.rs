@@ -61,7 +61,10 @@ async fn after_sleep_what_is_overdue_comes_as_one_late_message() {
     let webhook = desk.webhook();
     desk.put_calendar(
         "own",
-        &[meeting("Over", "0800", "0830", ""), meeting("Under way", "1000", "1100", "")],
+        &[
+            meeting("Over", "0800", "0830", "LOCATION:Room 1\n"),
+            meeting("Under way", "1000", "1100", "LOCATION:Room 1\n"),
+        ],
     );
     assert_eq!(wake(&desk, &webhook, "2026-03-02T07:30:00Z").await.len(), 1);
     let today = desk.path().join("memory/today.md");

@@ -11,6 +11,7 @@ use matins_domain::{Failure, Purpose, Result};
 use self::loops::Loops;
 use self::timeline::Timeline;
 use crate::failure::Page;
+use crate::kit::words::counted;
 use crate::kit::{Act, ApprovalCard, Empty, Heading, Problem, Rendered, Section};
 use crate::visit::Visit;
 
@@ -68,7 +69,9 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
     let has_calendar = sources.iter().any(|source| source.kind.ends_with("calendar"));
     sources.retain(|source| source.synced_at.is_none() && source.problem.is_none());
     let is_complete = sources.is_empty() && problems.is_empty();
-    let counts = format!("{} and {}", counted(events.len(), "event"), counted(loops.len(), "open loop"));
+    let some =
+        |count: usize, noun| if count == 0 { format!("no {noun}s") } else { counted(count as u64, noun) };
+    let counts = format!("{} and {}", some(events.len(), "event"), some(loops.len(), "open loop"));
     let lede = match (is_new, is_complete) {
         (true, _) => "Nothing is connected yet.".to_owned(),
         (_, true) => format!("Today has {counts}."),
@@ -131,14 +134,6 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
         </div>
     }
     .rendered()
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    match count {
-        0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{count} {noun}s"),
-    }
 }
 
 #[component]

@@ -17,12 +17,13 @@ pub fn Timeline(events: Vec<Event>, now: String) -> impl IntoView {
     let now: DateTime = now.parse().unwrap_or_default();
     let minute = |time: DateTime| time.duration_since(now.start_of_day()).as_mins().clamp(0, DAY);
     let span = |event: &Event| Some((minute(event.start.parse().ok()?), minute(event.end.parse().ok()?)));
+    let takes_time = |event: &Event| !event.all_day && event.for_information.is_none();
     let state = |event: &Event| match span(event) {
         _ if event.is_over => "over",
-        Some((start, _)) if !event.all_day && start <= minute(now) => "now",
+        Some((start, _)) if takes_time(event) && start <= minute(now) => "now",
         _ => "ahead",
     };
-    let timed = events.iter().filter(|event| !event.all_day);
+    let timed = events.iter().filter(|event| takes_time(event));
     let blocks: Vec<Block> = timed
         .filter_map(|event| {
             Some(Block { span: span(event)?, look: if event.clashes { "clash" } else { state(event) } })
@@ -89,6 +90,7 @@ fn row(event: &Event, state: &'static str) -> AnyView {
                 <span class="small hours">
                     {event.hours.clone()} " " {mark} " "
                     {(event.clashes && !event.is_over).then(|| view! { <span class="badge alarm">"Clash"</span> })}
+                    {event.for_information.clone().map(|note| view! { <span class="badge">{note}</span> })}
                 </span>
                 <span class="line" dir="auto">{title}</span>
                 {place.map(|place| view! { <span class="small" dir="auto">{place}</span> })}

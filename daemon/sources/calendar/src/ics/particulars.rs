@@ -9,6 +9,7 @@ use super::lines::{Component, Property, unescape};
 
 const MAX_LINE: usize = 1_000;
 const MAX_ATTENDEES: usize = 1_000;
+const MAX_AGENDA_LINES: usize = 30;
 
 const CALL_PROPERTIES: [&str; 5] = [
     "CONFERENCE",
@@ -36,8 +37,10 @@ const CALL_HOSTS: [(&str, &[&str]); 13] = [
 ];
 
 pub fn read(event: &Component, is_all_day: bool) -> Particulars {
+    let description = event.text("DESCRIPTION").unwrap_or_default();
     Particulars {
         title: title(event),
+        agenda: description.lines().filter_map(Particulars::agenda_line).take(MAX_AGENDA_LINES).collect(),
         location: event.text("LOCATION").map(|location| one_line(&location, MAX_LINE)),
         link: link(event).map(String::from),
         organizer: event.get("ORGANIZER").and_then(person),

@@ -1,0 +1,145 @@
+//! The days that a sentence names, counted from the day on which it was written.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::words::{
+    AFTER_CLOCK, BEFORE_CLOCK, BEFORE_MORNING, DOUBTS, NEAR_DAYS, PARTS_OF_DAY, REWORDINGS, WEEKDAYS,
+};
+
+/// "1 January", written on the 2nd, is more likely yesterday than next year.
+const FARTHEST_WITHOUT_YEAR: i64 = 300;
+/// It stands between clauses.
+pub const PAUSE: &str = ",";
+
+pub struct Sentence<'a> {
+    text: &'a str,
+    /// In lower case and without accents. A number keeps its marks: "12:30", "03/04".
+    pub words: Vec<String>,
+}
+
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|known| known == word)
+}
+
+/// Where the first entry of the list stands, and how many words it has.
+pub fn find(words: &[String], list: &str) -> Option<(usize, usize)> {
+    let place = |entry: &str| {
+        let length = entry.split('_').count();
+        words.windows(length).position(|run| entry.split('_').eq(run)).map(|at| (at, length))
+    };
+    list.split_ascii_whitespace().filter_map(place).min()
+}
+
+pub fn names_a_day(text: &str) -> bool {
+    let sentence = Sentence::of(text);
+    sentence.words.iter().any(|word| is_day(word)) || !matins_prose::dates(text).is_empty()
+}
+
+pub fn is_day(word: &str) -> bool {
+    weekday(word).is_some() || NEAR_DAYS.iter().any(|names| is_among(word, names))
+}
+
+pub fn is_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Monday is 0.
+fn weekday(word: &str) -> Option<i64> {
+    let is_it =
+        |name| word.strip_prefix(name).is_some_and(|rest| rest.is_empty() || is_among(rest, PARTS_OF_DAY));
+    (0..).zip(WEEKDAYS).find(|(_, names)| names.split(' ').any(is_it)).map(|(number, _)| number)
+}
+
+impl<'a> Sentence<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let folded: String = text.to_lowercase().chars().map(without_accent).collect();
+        let folded = folded.replace([',', ';', '(', ')', '–', '—'], " , ");
+        let pieces = folded.split(|c: char| !c.is_alphanumeric() && !",:./".contains(c));
+        let pieces = pieces.flat_map(|piece| piece.split(move |c| ":./".contains(c) && !is_number(piece)));
+        let words = pieces.map(|word| word.trim_end_matches([':', '.'])).filter(|word| !word.is_empty());
+        let mut words: Vec<String> = words.map(str::to_owned).collect();
+        for (wordings, plain) in REWORDINGS {
+            while let Some((at, length)) = find(&words, wordings) {
+                words.splice(at..at + length, [plain.to_owned()]);
+            }
+        }
+        Self { text, words }
+    }
+
+    pub fn has(&self, list: &str) -> bool {
+        find(&self.words, list).is_some()
+    }
+
+    /// Each with the place of its first word, in order. `None` if there is any doubt about one.
+    pub fn days(&self, written: Date) -> Option<Vec<(usize, Date)>> {
+        if self.has(DOUBTS) {
+            return None;
+        }
+        let dates = matins_prose::dates(self.text);
+        // What is left of "Tuesday the 14th" or "03/04" may be another day than the words say.
+        let numbers: Vec<usize> =
+            (0..self.words.len()).filter(|at| is_number(&self.words[*at]) && !self.is_clock(*at)).collect();
+        let years = dates.iter().filter(|date| date.year.is_some()).count();
+        if numbers.len() > dates.len() + years {
+            return None;
+        }
+        let mut days = Vec::new();
+        for date in &dates {
+            let in_year = |year| Date::new(year, date.month, date.day).ok().filter(|day| *day >= written);
+            let next = || {
+                let day = in_year(written.year()).or_else(|| in_year(written.year().saturating_add(1)));
+                day.filter(|day| *day <= written.saturating_add(FARTHEST_WITHOUT_YEAR.days()))
+            };
+            days.push((*numbers.first()?, date.year.map_or_else(next, in_year)?));
+        }
+        for (at, word) in self.words.iter().enumerate() {
+            let before = at.checked_sub(1).map_or("", |before| &self.words[before]);
+            let is_morning = ["morgen", "manana"].contains(&word.as_str())
+                && (is_among(before, BEFORE_MORNING) || weekday(before).is_some());
+            let near = (0..).zip(NEAR_DAYS).find(|(_, names)| is_among(word, names) && !is_morning);
+            let this_weekday = i64::from(written.weekday().to_monday_zero_offset());
+            let ahead = match (near, weekday(word)) {
+                (Some((ahead, _)), _) => ahead,
+                // It only spells out the date that follows.
+                (_, Some(_))
+                    if !dates.is_empty() && numbers.iter().any(|number| (at..at + 4).contains(number)) =>
+                {
+                    days.iter_mut().take(dates.len()).for_each(|(place, _)| *place = at.min(*place));
+                    continue;
+                }
+                // "Friday", written on a Friday, has two readings.
+                (_, Some(weekday)) if weekday == this_weekday => return None,
+                (_, Some(weekday)) => (weekday - this_weekday).rem_euclid(7),
+                _ => continue,
+            };
+            days.push((at, written.saturating_add(ahead.days())));
+        }
+        days.sort_unstable();
+        Some(days)
+    }
+
+    fn is_clock(&self, at: usize) -> bool {
+        let beside = |at: Option<usize>| at.and_then(|at| self.words.get(at)).map_or("", String::as_str);
+        let word = &self.words[at];
+        let unit = word.trim_matches(|c: char| c.is_ascii_digit() || c == '.');
+        word.contains(':')
+            || is_among(unit, AFTER_CLOCK)
+            || unit.is_empty()
+                && (is_among(beside(at.checked_sub(1)), BEFORE_CLOCK)
+                    || is_among(beside(Some(at + 1)), AFTER_CLOCK))
+    }
+}
+
+fn without_accent(letter: char) -> char {
+    match letter {
+        'à'..='å' => 'a',
+        'ç' => 'c',
+        'è'..='ë' => 'e',
+        'ì'..='ï' => 'i',
+        'ñ' => 'n',
+        'ò'..='ö' => 'o',
+        'ù'..='ü' => 'u',
+        other => other,
+    }
+}

@@ -1,0 +1,152 @@
+//! Loops whose date has passed. A request that is wrongly hidden is worse than one that lingers, so
+//! whatever is in doubt stays.
+
+mod days;
+mod request;
+mod words;
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use matins_domain::{Id, Result};
+use matins_store::{Snooze, Stored};
+
+use self::request::Term;
+use super::{Letter, Loop, LoopKind};
+use crate::Scene;
+
+/// For how many days after its deadline a request or a promise is still shown.
+const DAYS_OVERDUE: i64 = 7;
+/// The same for a task, to which the owner gave the date.
+const DAYS_OVERDUE_OF_TASK: i64 = 14;
+const DAYS_OF_UNDATED_PROMISE: i64 = 14;
+
+pub struct Faded {
+    pub was: Loop,
+    /// The last day on which it was shown.
+    pub last_day: Date,
+    reason: String,
+}
+
+impl Faded {
+    pub fn explanation(&self) -> String {
+        format!("faded after {}, because {}", self.last_day.strftime("%a %-d %b"), self.reason)
+    }
+}
+
+impl Scene<'_> {
+    /// The loop with this id, or those that rest on this item, if they have faded and were not closed.
+    pub fn faded(&self, id: Id) -> Result<Vec<Faded>> {
+        let (snoozes, closed) = (self.snoozes()?, self.records.closed_loops()?);
+        let mut loops = self.loops_before_fading(&snoozes, true)?;
+        loops.retain(|open| (open.id == id || open.sources.contains(&id)) && !closed.contains(&open.id));
+        Ok(sift(self, &snoozes, loops)?.1)
+    }
+}
+
+/// Parts those that stay from those that have faded, and marks a missed deadline as such.
+pub(super) fn sift(scene: &Scene, snoozes: &[Snooze], loops: Vec<Loop>) -> Result<(Vec<Loop>, Vec<Faded>)> {
+    let (mut staying, mut faded) = (Vec::new(), Vec::new());
+    for mut open in loops {
+        // The owner has asked to see it again on that day.
+        let snooze = snoozes.iter().find(|snooze| snooze.id == open.id);
+        let back_on = snooze.map(|snooze| scene.moment.local(snooze.until).date());
+        let end = end_of(scene, &mut open)?.map(|(day, reason)| (last_day(open.kind, day, back_on), reason));
+        match end.filter(|(last_day, _)| *last_day < scene.moment.today()) {
+            Some((last_day, reason)) => faded.push(Faded { was: open, last_day, reason }),
+            None => staying.push(open),
+        }
+    }
+    Ok((staying, faded))
+}
+
+/// A snooze gives a loop another week from its end, unless that is for an occasion which it ends before.
+fn last_day(kind: LoopKind, own: Date, back_on: Option<Date>) -> Date {
+    let may_be_occasion = !matches!(kind, LoopKind::Task | LoopKind::Promise);
+    match back_on {
+        Some(day) if day > own || !may_be_occasion => own.max(after(day, DAYS_OVERDUE)),
+        _ => own,
+    }
+}
+
+pub(super) fn last_day_of_promise(due: Option<Date>, made: Date) -> Date {
+    due.map_or(after(made, DAYS_OF_UNDATED_PROMISE), |due| after(due, DAYS_OVERDUE))
+}
+
+fn after(day: Date, count: i64) -> Date {
+    day.saturating_add(count.days())
+}
+
+/// Its last day, and why it is that.
+fn end_of(scene: &Scene, open: &mut Loop) -> Result<Option<(Date, String)>> {
+    let overdue = |days| format!("it was more than {days} days overdue");
+    let opened = scene.moment.local(open.since).date();
+    Ok(match (open.kind, open.due) {
+        (LoopKind::Task, Some(due)) => {
+            Some((after(due, DAYS_OVERDUE_OF_TASK), overdue(DAYS_OVERDUE_OF_TASK)))
+        }
+        (LoopKind::Promise, due) => {
+            let undated = || format!("it had no date, and was more than {DAYS_OF_UNDATED_PROMISE} days old");
+            Some((last_day_of_promise(due, opened), due.map_or_else(undated, |_| overdue(DAYS_OVERDUE))))
+        }
+        (LoopKind::Reply | LoopKind::Waiting | LoopKind::Mention, None) if opened < scene.moment.today() => {
+            let terms = terms_of(scene, open)?.unwrap_or_default();
+            let missed = terms.iter().filter_map(|term| term.deadline()).max();
+            if let Some(due) = missed.filter(|due| *due < scene.moment.today()) {
+                let when = scene.phrases.day(&scene.moment, due);
+                open.line = scene.phrases.say("with_overdue", &[("what", &open.line), ("when", &when)]);
+                open.due = Some(due);
+            }
+            let end = |term| match term {
+                Term::Occasion(day) => (day, "what it asked about was on that day".to_owned()),
+                Term::Deadline(day) => (after(day, DAYS_OVERDUE), overdue(DAYS_OVERDUE)),
+            };
+            terms.into_iter().map(end).max()
+        }
+        _ => None,
+    })
+}
+
+/// Those of all that the loop asks for, or `None` if any of it has no date.
+fn terms_of(scene: &Scene, open: &Loop) -> Result<Option<Vec<Term>>> {
+    let Some(quote) = open.quote.as_deref().filter(|quote| request::may_have_term(quote)) else {
+        return Ok(None);
+    };
+    let day = |time| scene.moment.local(time).date();
+    if open.kind == LoopKind::Mention {
+        let is_whole = !quote.ends_with('…');
+        return Ok(request::terms("", quote, None, day(open.since)).filter(|_| is_whole));
+    }
+    let mut terms = Vec::new();
+    for item in requests_in(scene, open)?.unwrap_or_default() {
+        let reading = scene.index.reading(&item)?;
+        let text = matins_prose::own_text(&scene.index.text(&item)?);
+        let found = request::terms(&item.title, &text, reading.ask.as_deref(), day(scene.written_at(&item)));
+        // A flag is the owner's way of keeping a mail.
+        let Some(found) = found.filter(|_| !item.marks.flags().flagged) else { return Ok(None) };
+        terms.extend(found);
+    }
+    Ok(Some(terms))
+}
+
+/// The mails that ask, or `None` if a later one names a day: the plan may have changed.
+fn requests_in(scene: &Scene, open: &Loop) -> Result<Option<Vec<Stored>>> {
+    let found = open.sources.iter().filter_map(|id| scene.index.item(*id).transpose());
+    let mut requests = found.collect::<Result<Vec<_>>>()?;
+    let Some(thread) = requests.first().and_then(|latest| latest.thread) else { return Ok(Some(requests)) };
+    let thread = scene.index.thread(thread, scene.until())?;
+    let letters: Vec<Letter> = thread.iter().filter_map(|item| Letter::of(scene, item)).collect();
+    let (earlier, later) =
+        letters.split_at(letters.partition_point(|letter| letter.item.known_at <= open.since));
+    for letter in later {
+        if days::names_a_day(&matins_prose::own_text(&scene.index.text(letter.item)?)) {
+            return Ok(None);
+        }
+    }
+    // A `waiting` loop rests on the owner's last request alone, and stands for those before it too.
+    for letter in earlier.iter().rev().take_while(|letter| letter.is_own && open.kind == LoopKind::Waiting) {
+        if !open.sources.contains(&letter.item.id) && letter.reading(scene)?.ask.is_some() {
+            requests.push(letter.item.clone());
+        }
+    }
+    Ok(Some(requests))
+}

@@ -1,0 +1,91 @@
+//! The wording of dated requests in English, German, French and Spanish, in lower case and without
+//! accents. Entries are parted by white space, and `_` joins the words of one.
+
+pub const WEEKDAYS: [&str; 7] = [
+    "monday montag lundi lunes",
+    "tuesday tues dienstag mardi martes",
+    "wednesday mittwoch mercredi miercoles",
+    "thursday thurs donnerstag jeudi jueves",
+    "friday freitag vendredi viernes",
+    "saturday samstag sonnabend samedi sabado",
+    "sunday sonntag dimanche domingo weekend wochenende finde",
+];
+/// German joins them to a weekday.
+pub const PARTS_OF_DAY: &str = "abend morgen vormittag mittag nachmittag";
+/// From the day of writing.
+pub const NEAR_DAYS: [&str; 3] =
+    ["today tonight heute aujourd hoy", "tomorrow morgen demain manana", "ubermorgen uebermorgen"];
+/// After these, "Morgen" and "mañana" are the morning.
+pub const BEFORE_MORNING: &str = "guten am heute jeden la una";
+/// Replaced before anything is looked for, in this order.
+pub const REWORDINGS: [(&str, &str); 8] = [
+    ("day_after_tomorrow apres_demain pasado_manana", "ubermorgen"),
+    (
+        "this_morning this_afternoon this_evening ce_matin ce_midi cet_apres_midi ce_soir esta_manana esta_tarde \
+         esta_noche",
+        "today",
+    ),
+    ("week_end fin_de_semana", "weekend"),
+    ("apres_midi", "midi"),
+    ("no_later_than au_plus_tard d_ici a_mas_tardar", "by"),
+    ("stop_by drop_by come_by swing_by", "come"),
+    ("how_about what_about", "fancy"),
+    ("come_up come_back feel_free meet_the meet_our meet_this make_it_so", "do"),
+];
+/// They make any day in the sentence a past one, a repeating one, or one of several readings.
+pub const DOUBTS: &str = "next last past previous following after since every each week weeks month later another \
+    other otherwise sometime whenever onwards starting earliest not did was were had yesterday ago \
+    nachste nachsten nachster naechsten ubernachsten kommenden letzte letzten letzter vergangenen nach seit ab \
+    jeden woche monat spater anderen andermal sonst irgendwann nicht war warst waren konntest gestern \
+    prochain prochaine dernier derniere apres depuis partir chaque tous semaine mois tard autre sinon pas \
+    etait etais etiez pu hier proximo proxima que_viene pasado pasada despues desde cada todos semana mes otro \
+    otra fue estuvo pudiste ayer le_lundi le_mardi le_mercredi le_jeudi le_vendredi le_samedi le_dimanche \
+    los_lunes los_martes los_miercoles los_jueves los_viernes";
+pub const BEFORE_CLOCK: &str = "at around um gegen a vers las";
+pub const AFTER_CLOCK: &str = "am pm uhr h heures";
+
+/// Asking for someone's presence.
+pub const ATTENDING: &str = "join joining attend attending come coming make_it meet you_free you_still_free \
+    you_available you_be_free you_be_available you_around you_in you_up_for be_there dial_in hop_on jump_on \
+    kommst kommt kommen mitkommen vorbeikommen teilnehmen dabei dazukommen treffen zeit \
+    viens venez venir participer assister rejoindre joindre dispo disponible disponibles libre se_voir se_voit \
+    vienes viene venis asistir participar unirte unirse apuntas quedamos quedar vemos reunirnos";
+/// They ask for company all by themselves: "Lunch tomorrow?"
+pub const OUTINGS: &str = "lunch dinner breakfast brunch coffee drink drinks beer pint pub cinema tennis \
+    mittagessen abendessen fruhstuck essen kaffee bier kino dejeuner dejeune diner dine cafe verre apero cine \
+    comer comemos comida almuerzo almorzamos cena cenar cenamos cerveza canas";
+pub const GATHERINGS: &str = "call meeting sync standup demo workshop party barbecue bbq session offsite interview \
+    termin besprechung feier grillen reunion appel atelier fete soiree llamada taller fiesta";
+/// What comes after these is what a meeting is about, not when it is.
+pub const TOPICS: &str = "about regarding re discuss through over uber wegen zu_den sur propos concernant discuter \
+    parler sobre hablar";
+/// "La réunion de mardi" is on Tuesday; "les chiffres de mardi" are only from then.
+pub const GENITIVES: &str = "of from von vom de du del";
+pub const ARTICLES: &str = "the this den dem diesen le ce el este";
+/// A second request may follow.
+pub const CONJUNCTIONS: &str = "and also plus und auch et aussi y tambien";
+
+/// Asking for something that is still of use late.
+pub const DELIVERING: &str = "send share forward submit upload email provide return review read check sign approve pay \
+    transfer fill complete finish prepare write draft update fix book get_me give look need have_it \
+    schicken schick schickst senden sende zusenden zuschicken weiterleiten einreichen prufen lesen ansehen \
+    anschauen unterschreiben freigeben bezahlen uberweisen ausfullen vorbereiten schreiben buchen brauche \
+    envoyer envoie envoyez renvoyer transmettre relire verifier signer valider payer remplir preparer rediger \
+    reserver besoin enviar enviarme enviarnos envia enviame mandar mandarme mandame pasarme entregar revisar \
+    firmar aprobar pagar rellenar preparar escribir reservar necesito";
+pub const ANSWERING: &str = "know confirm reply respond answer rsvp get_back tell bescheid bestatigen antworten sagen \
+    ruckmeldung confirmer repondre dire confirmar confirmarme responder decirme avisarme";
+pub const BY: &str = "by before due bis vor spatestens avant pour para antes hasta";
+
+/// A request made of these alone asks for nothing of its own: "Let me know if that works!"
+pub const FILLERS: &str = "hi hey hello so ok just please thanks still maybe quick a an the some for to at on in up of \
+    i me we us you your it that this s ll d re are is be do does can could will would shall should let know if \
+    either way what think say work works sound sounds good interested want wanna like fancy grab get have go \
+    able along too there then \
+    hallo bitte danke du ihr sie wir uns mir dir euch ihnen das es ein einen eine auf zum am um mit hast habt haben \
+    bist seid sind kannst konnt konnen magst wollen sollen gehen lust passt sag gib bescheid kurz zusammen \
+    gemeinsam mal noch ob was meinst wie ware \
+    salut merci tu te t vous nous moi ca ce un une est es etes peux pouvez veux va dit dis dites si prend prendre \
+    ensemble qu en penses partant \
+    hola gracias por favor os nos que tal parece apetece puedes podeis quieres dime avisame tomamos tomar vamos \
+    juntos el la";
