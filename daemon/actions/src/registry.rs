@@ -93,6 +93,7 @@ pub const ACTIONS: &[Registered] = &[
     tool::<outward::InviteAnswer>(),
     tool::<outward::WebFetch>(),
     tool::<outward::WebSearch>(),
+    tool::<outward::SlackReply>(),
     tool::<code::Issues>(),
     tool::<code::BuildLog>(),
     tool::<code::GitLog>(),

@@ -18,6 +18,8 @@ pub enum Purpose {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
     Mail,
+    /// What other people write to the owner in a chat app.
+    Messages,
     Calendar,
     Notes,
     Code,

@@ -1,4 +1,4 @@
-//! What sources find: mails, events, commits, branches, tickets and notes; and the pages of memory.
+//! What sources find: mails, chat messages, events, commits, branches, tickets and notes; and the pages of memory.
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::series::Series;
-use crate::{Id, Mail, Ticket};
+use crate::{ChatMessage, Id, Mail, Ticket};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
@@ -27,6 +27,7 @@ pub struct Item {
 #[serde(rename_all = "snake_case")]
 pub enum Details {
     Mail(Mail),
+    Message(Box<ChatMessage>),
     Event(Box<Series>),
     Commit(Commit),
     Branch(Branch),
@@ -38,16 +39,21 @@ pub enum Details {
 }
 
 impl Details {
-    pub const KINDS: [&str; 9] =
-        ["mail", "event", "commit", "branch", "pull", "issue", "note", "page", "memory"];
+    pub const KINDS: [&str; 10] =
+        ["mail", "message", "event", "commit", "branch", "pull", "issue", "note", "page", "memory"];
 
     pub fn mail(&self) -> Option<&Mail> {
         if let Self::Mail(mail) = self { Some(mail) } else { None }
     }
 
+    pub fn message(&self) -> Option<&ChatMessage> {
+        if let Self::Message(message) = self { Some(message) } else { None }
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Mail(_) => "mail",
+            Self::Message(_) => "message",
             Self::Event(_) => "event",
             Self::Commit(_) => "commit",
             Self::Branch(_) => "branch",

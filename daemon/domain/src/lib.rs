@@ -3,6 +3,7 @@
 mod about;
 mod backend;
 mod channel;
+mod chat_message;
 mod clock;
 mod code;
 mod description;
@@ -33,6 +34,7 @@ mod workspace;
 pub use about::*;
 pub use backend::*;
 pub use channel::*;
+pub use chat_message::*;
 pub use clock::*;
 pub use code::*;
 pub use description::*;

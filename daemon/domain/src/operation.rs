@@ -33,6 +33,11 @@ pub enum Operation {
         twins_before: usize,
         mark: char,
     },
+    /// Plain text, in the owner's name.
+    Post {
+        place: crate::ChatPlace,
+        text: String,
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -19,6 +19,7 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_git::GITHUB,
     &matins_notes::NotesIntegration,
     &matins_notion::NotionIntegration,
+    &matins_slack::SlackInboxIntegration,
     &matins_backends::ModelIntegration,
     &matins_channels::TelegramIntegration,
     &matins_channels::SlackIntegration,

@@ -21,6 +21,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("routine_pause", "Pause one routine"), ("routine_resume", "Resume one routine"),
     ("follow_up", "Set a follow-up"), ("pause", "Pause everything"), ("resume", "Resume everything"),
     ("undo", "Undo a change"), ("mail_send", "Send mail"), ("mail_draft", "Draft a mail"),
+    ("slack_reply", "Reply on Slack"),
     ("file_send", "Send you a file"), ("rate", "Give a thumb"),
     ("mail_tidy", "Archive, move, label or mark mail"),
     ("event_create", "Add an event"), ("event_move", "Move an event"), ("event_cancel", "Cancel an event"),

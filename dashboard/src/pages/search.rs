@@ -17,9 +17,10 @@ const PAGE: u32 = 20;
 const MOST_SHOWN: u32 = 100;
 
 /// A kind of item, its filter's label, and its icon.
-const KINDS: [(&str, &str, &str); 10] = [
+const KINDS: [(&str, &str, &str); 11] = [
     ("", "Everything", ""),
     ("mail", "Mail", "mail"),
+    ("message", "Slack", "chat"),
     ("event", "Events", "event"),
     ("note", "Notes", "note"),
     ("page", "Notion", "note"),

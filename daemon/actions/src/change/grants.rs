@@ -15,7 +15,7 @@ const LONGEST_DAYS: i64 = 366;
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Grant {
     pub tool: String,
-    /// A mail address, `@domain`, a host, a repository as `owner/name`, or the name of a search connection.
+    /// A mail address, `@domain`, a host, a `#channel`, a repository as `owner/name`, or the name of a search connection.
     pub destination: String,
     pub until: Option<String>,
 }
@@ -42,7 +42,7 @@ impl Action for Grant {
             let kinds = if is_repository {
                 "repository, as owner/name"
             } else {
-                "address, @domain, host or search connection"
+                "address, @domain, #channel, host or search connection"
             };
             return Err(Failure::rephrase(format_args!("\"{destination}\" is not a destination"))
                 .with_fix(format_args!("Name one {kinds}.")));

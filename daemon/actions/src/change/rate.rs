@@ -50,7 +50,9 @@ impl Action for Rate {
 fn only_sender(scene: &Scene, Outgoing { message, about, .. }: &Outgoing) -> Result<Option<String>> {
     let mut senders = BTreeSet::new();
     for mention in about.mentions.iter().filter(|_| message.kind == kind::NOTICE) {
-        let mail = scene.index.item(mention.id)?.filter(|item| matches!(item.details, Details::Mail(_)));
+        // A notice about a chat names the loop.
+        let item = crate::read::item_or_source(scene, mention.id).ok();
+        let mail = item.filter(|item| matches!(item.details, Details::Mail(_) | Details::Message(_)));
         senders.insert(mail.and_then(|mail| mail.from).map(|from| from.address));
     }
     Ok(senders.pop_first().flatten().filter(|_| senders.is_empty()))

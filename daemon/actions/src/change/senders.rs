@@ -66,6 +66,7 @@ impl Sender {
         cleared.names(item.mention());
         let other = match &item.details {
             Details::Mail(mail) => item.from.iter().chain(&mail.to).find(|person| !scene.is_owner(person)),
+            Details::Message(message) => message.other(item.from.as_ref()),
             _ => item.from.as_ref(),
         };
         cleared.quotes(&Label::OUTSIDE);

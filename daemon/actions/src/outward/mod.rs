@@ -2,6 +2,7 @@
 
 mod events;
 mod mail;
+mod slack;
 pub(crate) mod tidying;
 mod web;
 
@@ -11,6 +12,7 @@ use mail::message_id;
 pub(crate) use mail::one_or_more;
 pub use mail::{Letter, MailDraft, MailSend, bare_address};
 use matins_domain::{Failure, Operation, Port, Receipt, Result, Source};
+pub use slack::SlackReply;
 pub use web::{WebFetch, WebSearch};
 
 use crate::App;

@@ -118,6 +118,8 @@ pub struct Shown {
     pub answers_to: Vec<String>,
     pub text: String,
     pub attachments: Vec<Attachment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chat: Option<super::Chat>,
 }
 
 /// Read one mail, event or note in full, by an id that you were given.
@@ -150,6 +152,7 @@ impl Action for Read {
             to: mail.to.into_iter().chain(mail.cc).map(|person| person.address).collect(),
             attachments: cleared.attachments(&scene, &item, mail.attachments)?,
             answers_to: mail.reply_to.into_iter().map(|person| person.address).collect(),
+            chat: cleared.chat_around(&scene, &item)?,
             text,
         })
     }

@@ -3,6 +3,7 @@
 mod activity;
 mod attachments;
 mod audit;
+mod chat;
 mod conversation;
 mod day;
 mod event;
@@ -30,6 +31,7 @@ mod words;
 pub use activity::*;
 pub use attachments::*;
 pub use audit::*;
+pub use chat::*;
 pub use conversation::*;
 pub use day::*;
 pub use event::*;

@@ -114,11 +114,14 @@ impl Action for Thread {
         };
         let mails = thread.map_or_else(|| Ok(Vec::new()), |thread| mails(&scene, &stored, thread))?;
         let mut loops = cleared.app.loops(&scene)?;
-        let is_here = |id: &Id| *id == stored.id || mails.iter().any(|mail| mail.id == *id);
+        let lines = || item.chat.iter().flat_map(|chat| &chat.lines).map(|line| line.id);
+        let is_here =
+            |id: &Id| mails.iter().map(|mail| mail.id).chain(lines()).chain([stored.id]).any(|it| it == *id);
         loops.retain(|open| open.sources.iter().any(is_here));
 
         let own = mails.iter().find(|mail| mail.id == stored.id);
         let people = own.into_iter().flat_map(|mail| mail.from.iter().chain(&mail.to).chain(&mail.cc));
+        let people = people.chain(item.chat.iter().flat_map(|chat| &chat.other));
         let mut seen = HashSet::new();
         let others: Vec<Person> = people
             .filter(|person| !scene.is_owner(person) && seen.insert(&person.address))

@@ -214,6 +214,9 @@ impl Account<'_> {
         let scene = self.scene;
         Ok(match scene.index.observed_at(item.id)? {
             _ if item.from.as_ref().is_some_and(|from| scene.is_muted(from)) => "you have muted its sender",
+            _ if item.details.message().is_some() => {
+                "Slack rings by itself, so only an urgent request or a VIP's is news, once it has lain for a while"
+            }
             _ if !matches!(item.details, Details::Mail(_)) => {
                 "only a pressing loop makes news of anything but mail"
             }

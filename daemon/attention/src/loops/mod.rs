@@ -3,6 +3,7 @@
 
 mod addressee;
 mod calendar;
+mod chat;
 mod fading;
 mod feedback;
 mod letter;
@@ -164,6 +165,7 @@ impl Scene<'_> {
         loops.extend(calendar::loops(self)?);
         loops.extend(work::tasks(self)?);
         loops.extend(work::overlaps(self)?);
+        loops.extend(chat::loops(self, snoozes)?);
         loops.extend(tickets::loops(self, snoozes)?);
         let disliked = self.disliked()?;
         loops.iter_mut().for_each(|open| feedback::apply(self, &disliked, open));

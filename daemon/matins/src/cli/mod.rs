@@ -7,6 +7,7 @@ mod mail;
 pub mod notes;
 mod reading;
 mod routing;
+mod slack;
 mod sorting;
 mod spheres;
 pub mod time;
@@ -18,6 +19,7 @@ pub use self::code::{CodeCommand, GitCommand, IssueCommand};
 pub use self::events::{CalendarCommand, EventCommand};
 pub use self::mail::{MailCommand, Mails, Writing};
 pub use self::reading::ReadCommand;
+pub use self::slack::SlackCommand;
 pub use self::sorting::*;
 pub use self::spheres::SphereCommand;
 use crate::commands::connect::ConnectArgs;
@@ -94,6 +96,9 @@ pub enum Command {
     /// Archive, move, label, mark, send or draft mail
     #[command(subcommand)]
     Mail(MailCommand),
+    /// Reply on Slack
+    #[command(subcommand)]
+    Slack(SlackCommand),
     #[command(flatten)]
     Code(CodeCommand),
     #[command(flatten)]

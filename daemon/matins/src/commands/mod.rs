@@ -29,7 +29,7 @@ use matins_dispatch::Replay;
 use matins_domain::{Failure, Result, SystemClock, VirtualClock};
 use serde_json::json;
 
-use crate::cli::{Cli, CodeCommand, Command, ConfigCommand, ReadCommand};
+use crate::cli::{Cli, CodeCommand, Command, ConfigCommand, ReadCommand, SlackCommand};
 use crate::executor::Executor;
 use crate::lock::{self, Lock};
 use crate::output::{self, Output};
@@ -75,6 +75,9 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Routing(command) => shell()?.change(Route::from(command)).await,
         Command::Spheres(command) => spheres::run(&shell()?, command).await,
         Command::Mail(command) => mail::run(&shell()?, command).await,
+        Command::Slack(SlackCommand::Reply { id, text }) => {
+            shell()?.change(matins_actions::outward::SlackReply::new(id, text)).await
+        }
         Command::Code(command) => code::run(&shell()?, command).await,
         Command::Calendar(command) => events::run(&shell()?, command).await,
         Command::Memory(command) => change::memory(&shell()?, command).await,

@@ -105,12 +105,22 @@ fn shown(shown: &Shown) -> String {
         ("Class", shown.found.class.map(|class| class.name().to_owned()).unwrap_or_default()),
         ("File", shown.found.path.clone().unwrap_or_default()),
         ("Attached", names.join(", ")),
+        ("Link", shown.chat.as_ref().map(|chat| chat.url.clone()).unwrap_or_default()),
     ];
     let present = fields.iter().filter(|(_, value)| !value.is_empty());
     present.map(|(name, value)| format!("{name}: {}\n", one_line(value, 1000))).collect::<String>()
         + "\n"
         + shown.text.trim_end()
         + &shown.attachments.iter().filter_map(attached).collect::<String>()
+        + &shown.chat.iter().filter(|chat| chat.lines.len() > 1).map(conversation).collect::<String>()
+}
+
+fn conversation(chat: &matins_actions::read::Chat) -> String {
+    let lines = chat.lines.iter().map(|line| {
+        let indent = if line.is_in_thread { "↳ " } else { "" };
+        format!("\n{}  {indent}{}: {}", minute(&line.time), line.from, one_line(&line.text, 200))
+    });
+    format!("\n\n--- The conversation ---{}", lines.collect::<String>())
 }
 
 fn attached(Attachment { name, text, flaw }: &Attachment) -> Option<String> {

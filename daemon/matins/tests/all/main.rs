@@ -48,6 +48,7 @@ mod sentences;
 mod service;
 mod sessions;
 mod sign_in;
+mod slack_inbox;
 mod sleep;
 mod sockets;
 mod talk;

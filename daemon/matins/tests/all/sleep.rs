@@ -19,6 +19,7 @@ pub fn app_at(desk: &matins_testkit::home::TestHome, time: &str) -> App {
         &matins_git::GIT,
         &matins_notes::NotesIntegration,
         &matins_notion::NotionIntegration,
+        &matins_slack::SlackInboxIntegration,
         &matins_backends::ModelIntegration,
         &matins_channels::TelegramIntegration,
         &matins_channels::WebhookIntegration,

@@ -104,6 +104,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("event_options", OwnersRead, json!({ "id": found(desk, "Swim") })),
         ("web_fetch", Waits, json!({ "url": site.url("/") })),
         ("search_web", RunsIfClean, json!({ "query": "tides" })),
+        ("slack_reply", Waits, json!({ "id": found(desk, "roadshow"), "text": "Yes" })),
         ("issues", Runs, json!({})),
         ("build_log", Runs, json!({ "id": "2" })),
         ("git_log", Runs, json!({})),
@@ -194,6 +195,7 @@ fn every_action_has_an_effect_and_the_gate_keeps_to_it() {
     let hub = crate::code::hub();
     let _clone = crate::code::connect(&desk, &hub);
     let _notion = crate::notion::connect(&desk);
+    let _slack = crate::slack_inbox::connect(&desk);
     desk.put_note("Garden.md", "Beds");
     let _channel = desk.webhook();
     // So that there is a transcript to read.

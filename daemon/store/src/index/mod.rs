@@ -1,6 +1,7 @@
 //! `index.db`: items, their locations, threads, observations and the full-text index.
 
 mod attachments;
+mod chats;
 mod code;
 mod docs;
 mod labels;

@@ -28,12 +28,15 @@ const METHODS: [(&str, &str, &str); 10] = [
     ("reactions.remove", "reactions:write", "channel timestamp name"),
 ];
 
-type Form = HashMap<String, String>;
-type Outcome = Result<Value, &'static str>;
+pub type Form = HashMap<String, String>;
+pub type Outcome = Result<Value, &'static str>;
 
 pub fn answer(workspace: &mut Workspace, request: &Received) -> Response {
     let segments = request.segments();
     match segments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["api", method] if request.bearer() == Some(StandInSlack::USER_TOKEN) => {
+            super::member::answer(workspace, method, request)
+        }
         ["api", method] => api(workspace, method, request),
         ["upload", place] => {
             workspace.files[place.parse::<usize>().unwrap()].bytes = request.bytes.to_vec();

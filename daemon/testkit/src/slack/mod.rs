@@ -2,6 +2,7 @@
 
 mod app;
 mod blocks;
+mod member;
 mod methods;
 
 use std::ops::Deref;
@@ -33,6 +34,7 @@ pub struct Workspace {
     pub missing_scope: Option<&'static str>,
     /// The names of the bot's reactions, with `+` or `-` before each.
     pub marks: Vec<String>,
+    pub member: member::Member,
     pub unacknowledged: Vec<Value>,
     pub sockets_opened: usize,
     acknowledged: Option<Value>,

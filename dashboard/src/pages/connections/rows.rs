@@ -25,7 +25,7 @@ pub fn icon(topic: Topic) -> &'static str {
         Topic::Notes => "note",
         Topic::Code => "overlap",
         Topic::Model => "spark",
-        Topic::Chat => "chat",
+        Topic::Messages | Topic::Chat => "chat",
         Topic::Web => "search",
         Topic::Speech => "microphone",
     }

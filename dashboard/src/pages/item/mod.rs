@@ -3,6 +3,7 @@
 mod attachments;
 mod code;
 mod reply;
+mod slack;
 mod thread;
 
 use axum::Router;
@@ -41,7 +42,7 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> 
         Ok((next_occurrence(app, &opened.item)?, opened, has_model, choices))
     };
     let (occurrence, opened, has_model, choices) = visit.ask(read).await.map_err(Failed::not_found)?;
-    let Opened { item, from, file, ticket, mails, loops, others, rule, reply, whereabouts } = opened;
+    let Opened { mut item, from, file, ticket, mails, loops, others, rule, reply, whereabouts } = opened;
     if let Some(file) = file {
         return Ok(Redirect::to(&page_address(&file)).into_response());
     }
@@ -55,14 +56,17 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> 
     let title = title_or_placeholder(&one_line(title, 300));
     let way = occurrence.as_ref().and_then(|event| super::time::when_to_leave(visit.app(), event));
     let notion = if kind == "page" { super::notion::tools(&visit, id).await } else { None };
-    let own = code::tools(id, kind, ticket.as_ref());
+    let chat = item.chat.take();
+    let own = chat.as_ref().map_or_else(|| code::tools(id, kind, ticket.as_ref()), slack::tools);
     let eyebrow = ticket.as_ref().map_or_else(|| what.rendered(), code::eyebrow);
     let forms = ticket.map(|ticket| code::forms(&visit, &ticket));
+    let forms = forms.or(chat.as_ref().map(|chat| slack::form(&visit, id, &title, chat)));
     let tools = view! { <Tools id own is_mail=!mails.is_empty() other=others.first().cloned() rule /> };
     let tidying = (!mails.is_empty()).then(|| super::tidying::panel(&visit, id, whereabouts, &item.labels));
-    let (body, reply) = match mails.is_empty() {
-        true => (view! { <Item item from occurrence /> }.rendered(), None),
-        false => (
+    let (body, reply) = match (chat, mails.is_empty()) {
+        (Some(chat), _) => (slack::lines(id, chat), None),
+        (None, true) => (view! { <Item item from occurrence /> }.rendered(), None),
+        (None, false) => (
             view! { <Mails opened=id mails attachments=item.attachments /> }.rendered(),
             Some(view! { <Reply visit=visit.clone() id others reply has_model /> }),
         ),

@@ -140,12 +140,9 @@ async fn show_codes(companion: &Companion, dialog: &mut dyn Dialog) -> Result<()
         let status = changes.borrow_and_update().clone();
         match status {
             Status::Connecting => {}
-            Status::Showing(code) => dialog.pair(Pairing {
-                sentence: HOW_TO_SCAN.into(),
-                link: code.clone(),
-                code,
-                step: None,
-            }),
+            Status::Showing(code) => {
+                dialog.pair(Pairing { sentence: HOW_TO_SCAN.into(), link: code.clone(), code, step: None })
+            }
             Status::Ready => return Ok(()),
             Status::Ended(failure) => return Err(failure),
         }

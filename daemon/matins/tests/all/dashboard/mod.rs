@@ -17,6 +17,7 @@ mod settings;
 mod setup;
 mod sign_in;
 mod slack;
+mod slack_inbox;
 mod tidying;
 mod time;
 mod today;

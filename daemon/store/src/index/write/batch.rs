@@ -126,7 +126,7 @@ impl Run<'_> {
     }
 
     fn observe(&self, location: &Location, item: &Item, placed: Placed) -> Sql<()> {
-        let dated = matches!(item.details, Details::Mail(_) | Details::Commit(_));
+        let dated = matches!(item.details, Details::Mail(_) | Details::Message(_) | Details::Commit(_));
         let is_news = match (dated, self.primed) {
             (true, true) => self.now.duration_since(item.known_at) <= RECENT,
             // A first sync can take hours, and what arrives meanwhile is not history.
@@ -138,6 +138,9 @@ impl Run<'_> {
         }
         let by_owner = match &item.details {
             Details::Mail(_) => matches!(location.role, FolderRole::Sent | FolderRole::Drafts),
+            // A rate limit can spread a chat's history over several syncs.
+            Details::Message(message) if message.is_own || item.known_at < self.started_at => return Ok(()),
+            Details::Message(_) => false,
             Details::Commit(commit) => commit.own,
             Details::Note(_) | Details::Branch(_) => true,
             Details::Ticket(ticket) => !ticket.demands.iter().any(|demand| demand.is_news),

@@ -68,7 +68,11 @@ fn insert(db: &Connection, item: &Item) -> Sql<i64> {
         }
         Details::Note(note) => add_tasks(db, doc, &note.tasks)?,
         Details::Page(page) => add_tasks(db, doc, &page.tasks)?,
-        Details::Commit(_) | Details::Branch(_) | Details::Ticket(_) | Details::Memory => {}
+        Details::Message(_)
+        | Details::Commit(_)
+        | Details::Branch(_)
+        | Details::Ticket(_)
+        | Details::Memory => {}
     }
     Ok(doc)
 }

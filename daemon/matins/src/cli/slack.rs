@@ -1,0 +1,14 @@
+//! `matins slack`.
+
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum SlackCommand {
+    /// Answer a message in your name; in a channel, in its thread
+    Reply {
+        /// Its id, or that of its loop
+        id: String,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+}
