@@ -118,7 +118,10 @@ impl App {
 
     /// Now, in the zone in force: that of a stay, else the pinned one, else the system's.
     pub fn moment(&self, config: &Config) -> Result<Moment> {
-        let now = self.clock.now();
+        self.moment_at(config, self.clock.now())
+    }
+
+    pub(crate) fn moment_at(&self, config: &Config, now: jiff::Timestamp) -> Result<Moment> {
         let of_stay = self.records.stay()?.and_then(|stay| stay.zone_at(now));
         let zone = of_stay.or_else(|| config.settings.pinned_zone.clone());
         Ok(Moment { now, zone: zone.unwrap_or_else(|| self.clock.zone()) })

@@ -3,6 +3,7 @@
 //! The CLI, the API, the dashboard and chat commands are thin doors to [`Context::perform`], and a
 //! model's tools to [`Mandate::call`].
 
+pub mod alarms;
 mod app;
 pub mod change;
 pub mod code;

@@ -90,6 +90,8 @@ pub(crate) const INSTRUCTION: Process = Process {
         "skip",
         "pause",
         "resume",
+        "travel",
+        "back",
         "undo",
     ],
     most_calls: 3,

@@ -25,8 +25,10 @@ mod spheres;
 mod style;
 mod thumbs;
 mod timetable;
+mod tomorrow;
 mod upcoming;
 mod vet;
+mod zone;
 
 pub use agenda::Meeting;
 pub use brief::{Brief, Remark, Remembered, Worded};
@@ -46,5 +48,7 @@ pub use scene::{Perspective, Scene};
 pub use spheres::{Audience, Carrier};
 pub use style::Style;
 pub use timetable::{BuiltIn, Slot};
+pub use tomorrow::Preview;
 pub use upcoming::{DatedPage, Upcoming};
 pub use vet::vet;
+pub use zone::KnownZone;

@@ -72,7 +72,7 @@ pub const DESCRIPTIONS: &[(&str, &[Description])] = &[
             "Further ones wait for the evening's digest."),
     ]),
     ("Reviews", &[
-        of("evening.time", "Evening review", TimeOrOff, "Writes the day into your journal."),
+        of("evening.time", "Evening review", TimeOrOff, "Previews tomorrow, and writes the day into your journal."),
         of("weekly.day", "Last day of the week", Day, "The weekly review is on this day."),
         of("weekly.time", "Weekly review", TimeOrOff, "Looks back on the week, and at the load of the next."),
         of("monthly.time", "Monthly review", TimeOrOff, "On the last day of the month."),

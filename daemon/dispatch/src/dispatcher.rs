@@ -139,9 +139,10 @@ impl Dispatcher {
             let work = self.clone().work(job, has_slept);
             if is_background && !self.app.is_replay() { drop(tokio::spawn(work)) } else { work.await }
         }
+        self.tell_of_zone()?;
         self.announce()?;
         self.tell_of_vips(false)?;
-        let next_reminder = self.remind()?;
+        let next_reminder = self.remind()?.into_iter().chain(self.mirror_alarms().await?);
         // Whatever has become due during this pass makes the next one start at once.
         let upcoming =
             self.look()?.upcoming.into_iter().chain(self.outbox.upcoming(&self.app)?).chain(next_reminder);
@@ -173,6 +174,7 @@ impl Dispatcher {
             jobs.extend((!is_overdue || !(schedule.is_quiet() || is_empty)).then_some(brief));
             let knows_routes = !self.app.is_replay() && self.app.wiring.has(&scene.config, Purpose::Routes);
             jobs.extend(schedule.alerts(knows_routes)?);
+            jobs.extend(schedule.preview()?);
             jobs.push(schedule.digest());
             jobs.extend(schedule.own()?);
             if let Some(hourly) = schedule.check() {
@@ -226,6 +228,7 @@ impl Dispatcher {
                 Routine::Alert(meeting) => self.alert(&job.key, due, meeting)?,
                 Routine::Journey(trip) => self.look_up_way(*trip.clone()).await?,
                 Routine::Check => self.check(false).await?,
+                Routine::Preview => self.preview(&job.key)?,
                 Routine::Digest => self.digest(&job.key)?,
                 Routine::Review(period) => self.review(&job.key, *period, false).await?,
                 Routine::Own(routine) => self.run_own(&job.key, routine, Some(job.due)).await?,
@@ -251,7 +254,7 @@ impl Dispatcher {
         }
     }
 
-    fn running(&self) -> std::sync::MutexGuard<'_, HashSet<String>> {
+    pub(crate) fn running(&self) -> std::sync::MutexGuard<'_, HashSet<String>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -26,6 +26,7 @@ pub(crate) enum Routine {
     Alert(Box<Meeting>),
     Journey(Box<Trip>),
     Check,
+    Preview,
     Digest,
     Review(Period),
     Own(Box<OwnRoutine>),

@@ -1,6 +1,7 @@
 //! The nouns of Matins and the ports to the outside. No I/O.
 
 mod about;
+mod alarm;
 mod backend;
 mod channel;
 mod chat_message;
@@ -32,6 +33,7 @@ mod web;
 mod workspace;
 
 pub use about::*;
+pub use alarm::*;
 pub use backend::*;
 pub use channel::*;
 pub use chat_message::*;

@@ -16,6 +16,11 @@ pub enum Operation {
     Page(Box<crate::PageChange>),
     Event(Box<EventChange>),
     RestoreEvent(crate::EarlierEvent),
+    /// Makes the calendar of alarms, if need be, and has it hold just these. It looks at what is there
+    /// first, so it may fail half-way and is safe to repeat.
+    SetAlarms(Vec<crate::Alarm>),
+    /// Removes all alarms, and makes no calendar.
+    ClearAlarms,
     /// `repository` is its web address, since a connection can be pointed at another.
     Ticket {
         repository: String,

@@ -38,7 +38,9 @@ impl Executor {
 
     pub async fn perform<A: Action<Output: DeserializeOwned>>(&self, action: A) -> Result<A::Output> {
         match self {
-            Self::Here { dispatcher, .. } => dispatcher.app.as_owner().perform(action),
+            Self::Here { dispatcher, .. } => {
+                dispatcher.app.as_owner().perform(action).inspect(|_| mirror_alarms(dispatcher))
+            }
             Self::Daemon(client) => client.post(&format!("actions/{}", A::NAME), &action).await,
         }
     }
@@ -52,6 +54,7 @@ impl Executor {
                     tracing::warn!("cannot index memory: {failure}");
                 }
                 exec.carry_out(dispatcher, on_event, async { drop(tokio::signal::ctrl_c().await) }).await;
+                mirror_alarms(dispatcher);
                 tokio::select! {
                     () = dispatcher.tidy_conversation() => {}
                     _ = tokio::signal::ctrl_c() => {}
@@ -72,9 +75,18 @@ impl Executor {
 
     pub async fn order<O: Order>(&self, order: O) -> Result<O::Output> {
         match self {
-            Self::Here { dispatcher, .. } => order.carry_out(dispatcher.clone()).await,
+            Self::Here { dispatcher, .. } => {
+                order.carry_out(dispatcher.clone()).await.inspect(|_| mirror_alarms(dispatcher))
+            }
             Self::Daemon(client) => client.post(O::NAME, &order).await,
         }
+    }
+}
+
+/// No daemon is there to follow a change to the reminders.
+fn mirror_alarms(dispatcher: &Dispatcher) {
+    if let Err(failure) = dispatcher.app.mirror_alarms() {
+        tracing::warn!("cannot mirror alarms: {failure}");
     }
 }
 

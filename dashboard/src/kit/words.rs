@@ -17,6 +17,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("remind", "Set a reminder"), ("done", "Close a loop or reminder"), ("snooze", "Snooze"),
     ("configure", "Change a setting"), ("sender", "Mute a sender or make a VIP"),
     ("routine_set", "Set a routine"), ("routine_remove", "Remove a routine"), ("skip", "Skip a routine"),
+    ("travel", "Use another time zone for a while"), ("alarms", "Mirror reminders as alarms"), ("back", "Say that you are back"),
     ("route", "Choose where messages go"), ("sphere", "Mark as work or personal"),
     ("routine_pause", "Pause one routine"), ("routine_resume", "Resume one routine"),
     ("follow_up", "Set a follow-up"), ("pause", "Pause everything"), ("resume", "Resume everything"),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::remind::ahead;
 use super::{Confirmation, Inverse};
+use crate::alarms::{ALARMS, alarms_in_words};
 use crate::gate::Cleared;
 use crate::{ACTIONS, Action, Effect};
 
@@ -15,7 +16,7 @@ const LONGEST_DAYS: i64 = 366;
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Grant {
     pub tool: String,
-    /// A mail address, `@domain`, a host, a `#channel`, a repository as `owner/name`, or the name of a search connection.
+    /// A mail address, `@domain`, a host, a `#channel`, a repository as `owner/name`, or a connection's name.
     pub destination: String,
     pub until: Option<String>,
 }
@@ -28,7 +29,7 @@ impl Action for Grant {
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let (scene, tool) = (cleared.app.scene()?, self.tool);
         let outward = ACTIONS.iter().filter(|action| action.effect == Effect::Outward);
-        let outward: Vec<&str> = outward.map(|action| action.name).collect();
+        let outward: Vec<&str> = outward.map(|action| action.name).chain([ALARMS]).collect();
         if !outward.contains(&tool.as_str()) {
             return Err(Failure::rephrase(format_args!("\"{tool}\" cannot be granted"))
                 .with_fix(format_args!("Use one of {}.", outward.join(", "))));
@@ -47,18 +48,25 @@ impl Action for Grant {
             return Err(Failure::rephrase(format_args!("\"{destination}\" is not a destination"))
                 .with_fix(format_args!("Name one {kinds}.")));
         }
-        let now = scene.moment.now;
+        let (now, is_for_alarms) = (scene.moment.now, tool == ALARMS);
+        let destination =
+            if is_for_alarms { cleared.app.calendar_for_alarms(&scene, &destination)? } else { destination };
         let expires = match &self.until {
             Some(until) => ahead(until, &scene.moment)?.first,
+            None if is_for_alarms => shifted(now, days(LONGEST_DAYS - 1)),
             None => shifted(now, days(USUAL_DAYS)),
         };
         if expires.duration_since(now) > days(LONGEST_DAYS) {
             return Err(Failure::rephrase("a grant lasts a year at most"));
         }
-        let id = Id::of(&["grant", &tool, &destination]);
+        // A second calendar takes the place of the first, or the phone would ring twice.
+        let id = Id::of(&["grant", &tool, if is_for_alarms { "" } else { &destination }]);
         let earlier = scene.records.grants(now)?.into_iter().find(|grant| grant.id == id);
         let when = scene.phrases.day_and_time(&scene.moment, expires);
-        let text = format!("{tool} may reach {destination} without asking, until {when}.");
+        let text = match is_for_alarms {
+            true => alarms_in_words(&scene, &destination, expires),
+            false => format!("{tool} may reach {destination} without asking, until {when}."),
+        };
         scene.records.set_grant(id, Some(&matins_store::Grant { id, tool, destination, expires }))?;
         Ok(cleared.confirm(id, text, Some(Inverse::Grant { id, earlier })))
     }
@@ -82,7 +90,10 @@ impl Action for Revoke {
         };
         let grant = grant.ok_or_else(unknown)?;
         records.set_grant(id, None)?;
-        let text = format!("{} has to ask again before it reaches {}.", grant.tool, grant.destination);
+        let text = match grant.tool == ALARMS {
+            true => cleared.app.scene()?.phrases.say("alarms_revoked", &[("name", &grant.destination)]),
+            false => format!("{} has to ask again before it reaches {}.", grant.tool, grant.destination),
+        };
         Ok(cleared.confirm(id, text, Some(Inverse::Grant { id, earlier: Some(grant) })))
     }
 }

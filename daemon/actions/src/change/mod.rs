@@ -22,6 +22,7 @@ mod snooze;
 mod sphere;
 mod tidy_mail;
 mod told;
+mod travel;
 mod undo;
 
 pub use approvals::{Approve, Deny};
@@ -50,6 +51,7 @@ pub use snooze::Snooze;
 pub use sphere::SetSphere;
 pub use tidy_mail::TidyMail;
 pub(crate) use tidy_mail::listed;
+pub use travel::{Back, Travel};
 pub(crate) use undo::Inverse;
 pub use undo::Undo;
 

@@ -27,6 +27,7 @@ mod timetable;
 mod unread;
 mod why;
 mod words;
+mod zone;
 
 pub use activity::*;
 pub use attachments::*;
@@ -59,3 +60,4 @@ pub use timetable::*;
 pub use unread::*;
 pub use why::*;
 pub use words::minute;
+pub use zone::*;

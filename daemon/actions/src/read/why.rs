@@ -82,6 +82,7 @@ impl Account<'_> {
             kind::PROBLEM => "something had stopped working",
             kind::NOTICE => "there was news",
             kind::VIP => "a sender whom you have made a VIP wrote",
+            kind::REVIEW => "it was the time of the evening's message, or of a review",
             kind::APPROVAL => "a session asked for something that needs your word",
             _ => "a routine had something to say",
         };

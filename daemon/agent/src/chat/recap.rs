@@ -84,7 +84,10 @@ pub(super) fn within_room(mut entries: Vec<&Entry>) -> Vec<&Entry> {
 /// Adds the label of what it shows to `label`.
 pub(super) fn render(model: &Model, entry: &Entry, label: &mut Label) -> String {
     let when = model.scene.phrases.day_and_time(&model.scene.moment, entry.at);
+    let is_being_answered = model.terms.occasion.as_ref().is_some_and(|occasion| occasion.at == entry.at);
+    let has_waited = is_being_answered && model.scene.moment.now.duration_since(entry.at).as_mins() >= 5;
     let preface = match entry.kind.as_str() {
+        kind::OWNER if has_waited => format!("[Written {when}. Its times count from then]\n"),
         kind::OWNER | kind::MODEL => String::new(),
         kind::COMMAND => "[The owner gave this command]\n".to_owned(),
         kind::QUOTED => "[Quoted, and not the owner's own words]\n".to_owned(),

@@ -18,7 +18,8 @@ Write in your own words, or use a command:
 /free LENGTH [day] · /leave [N or place]
 /unread · /reply N [what to say] · /rules · /rule [add] WORDS · /rule apply N · /rule remove N
 /done N · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
-/remind WHEN TEXT · /reminders · /routines
+/remind WHEN TEXT · /reminders · /routines · /alarms
+/travel [PLACE until DAY] · /back
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
 /status · /cost · /interview · /help
@@ -131,6 +132,9 @@ impl Dispatcher {
             "why" => show(owner, read::Why { id: given.map(|_| referent()).transpose()? }, |why| why.text),
             "cost" => show(owner, read::Cost {}, |costs| costs.to_string()),
             "pause" => change(owner, Pause { until: given }),
+            "travel" => super::travel::command(owner, rest),
+            "back" => change(owner, matins_actions::change::Back {}),
+            "alarms" => show(owner, matins_actions::alarms::Alarms {}, |alarms| alarms.to_string()),
             "resume" => change(owner, Resume {}),
             "stop" if self.stop_turn() => Ok(Response::default()),
             "stop" => {
@@ -199,7 +203,7 @@ fn length_and_days(words: &str) -> read::Free {
     read::Free { duration: duration.to_owned(), on: Some(on.to_owned()), ..read::Free::default() }
 }
 
-fn without_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+pub(super) fn without_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let (first, rest) = text.split_once(char::is_whitespace)?;
     first.trim_end_matches([',', ':']).eq_ignore_ascii_case(word).then(|| rest.trim_start())
 }
@@ -214,7 +218,7 @@ fn settle(owner: Context, action: impl Action<Output = Confirmation>) -> Result<
     Ok(if trace.change.is_some() { trace.into() } else { Response::saying(text, trace.about) })
 }
 
-fn show<A: Action>(
+pub(super) fn show<A: Action>(
     owner: Context,
     action: A,
     in_words: impl FnOnce(A::Output) -> String,

@@ -58,6 +58,10 @@ impl Dispatcher {
         for incoming in received.incoming.iter_mut().filter(|_| name != NO_CHANNEL) {
             self.spell_out(name, incoming)?;
         }
+        // For a button, or an app that gives no date: the answer may still have to wait for a restart.
+        for incoming in &mut received.incoming {
+            incoming.sent_at.get_or_insert_with(|| self.app.clock.now());
+        }
         for arrival in self.app.records.receive(name, received, self.app.clock.now())? {
             match Command::parse(&arrival.incoming.text) {
                 Some(command) if command.is_stop() => {

@@ -10,6 +10,7 @@ mod reference;
 mod replies;
 mod response;
 mod signs;
+mod travel;
 mod voice;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -153,9 +154,10 @@ impl Dispatcher {
 
         let mut response = match self.take_turn(words, occasion, exchange, hung_up).await {
             Ok(answer) => Response::of_answer(phrases, answer),
-            Err(failure) => {
-                self.remind_unaided(words, occasion).unwrap_or_else(|| Err(with_hint(failure)))?
-            }
+            Err(failure) => self
+                .remind_unaided(words, occasion)
+                .or_else(|| travel::unaided(self.app.as_owner().answering(occasion), words))
+                .unwrap_or_else(|| Err(with_hint(failure)))?,
         };
         if exchange.channel.is_some() {
             response.buttons.extend(self.offer_interview()?);
@@ -215,10 +217,10 @@ impl Dispatcher {
     }
 }
 
-/// A message that waited while the machine slept counts from when it was written. No app keeps one
-/// for days, so an older date is a wrong clock.
+/// A message that waited while the machine slept counts from when it was written. A date that lies
+/// further back than a long holiday is a wrong clock.
 fn written_at(incoming: &Incoming, now: Timestamp) -> Timestamp {
-    incoming.sent_at.filter(|sent| *sent <= now && now.duration_since(*sent) < days(2)).unwrap_or(now)
+    incoming.sent_at.filter(|sent| *sent <= now && now.duration_since(*sent) < days(30)).unwrap_or(now)
 }
 
 fn with_hint(failure: Failure) -> Failure {

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::routing::announcement;
-use matins_attention::{Expected, Meeting};
+use matins_attention::{Expected, Meeting, Scene};
 use matins_domain::{Message, Result, days, kind, shifted};
 use matins_store::{Fate, Outgoing};
 
@@ -50,19 +50,13 @@ impl Dispatcher {
         })
     }
 
-    /// What the daily cap held back, a line each.
+    /// What the daily cap held back, unless the evening's message has taken it along.
     pub(crate) fn digest(&self, occasion: &str) -> Result<()> {
         let scene = self.app.scene()?;
-        let held = scene.records.outbox(Fate::Overflow)?;
-        let entries = held.iter().flat_map(|outgoing| outgoing.message.text.split("\n\n"));
-        let mut lines: Vec<String> =
-            entries.filter_map(|entry| Some(format!("• {}", entry.lines().next()?))).collect();
-        if lines.is_empty() {
+        let (held, text) = self.held_back(&scene)?;
+        if text.is_empty() {
             return Ok(());
         }
-        let hidden = lines.split_off(lines.len().min(DIGEST_LINES)).len();
-        lines.extend((hidden > 0).then(|| scene.phrases.count("more_loops", hidden)));
-        let text = format!("{}\n{}", scene.phrases.get("digest"), lines.join("\n"));
         let now = scene.moment.now;
         let digest = Outgoing::new(
             Message::new(kind::DIGEST, occasion, text),
@@ -71,5 +65,20 @@ impl Dispatcher {
             shifted(now, days(1)),
         );
         scene.records.merge_messages(&held, &digest, now)
+    }
+
+    /// The messages, and a line on each.
+    pub(crate) fn held_back(&self, scene: &Scene) -> Result<(Vec<Outgoing>, String)> {
+        scene.records.hold_back_again(kind::REVIEW)?;
+        let held = scene.records.outbox(Fate::Overflow)?;
+        let entries = held.iter().flat_map(|outgoing| outgoing.message.text.split("\n\n"));
+        let mut lines: Vec<String> =
+            entries.filter_map(|entry| Some(format!("• {}", entry.lines().next()?))).collect();
+        if lines.is_empty() {
+            return Ok(Default::default());
+        }
+        let hidden = lines.split_off(lines.len().min(DIGEST_LINES)).len();
+        lines.extend((hidden > 0).then(|| scene.phrases.count("more_loops", hidden)));
+        Ok((held, format!("{}\n{}", scene.phrases.get("digest"), lines.join("\n"))))
     }
 }

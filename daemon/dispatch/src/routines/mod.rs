@@ -1,8 +1,10 @@
 //! What each job does. Every routine can run again after a crash without repeating itself, since
 //! a message's id follows from its occasion.
 
+mod alarms;
 mod announce;
 mod check;
+mod evening;
 mod filing;
 mod journey;
 mod morning;
@@ -10,6 +12,7 @@ mod own;
 mod remind;
 mod review;
 mod vip;
+mod zone;
 
 use std::time::Duration;
 

@@ -36,6 +36,7 @@ impl Dispatcher {
                 &outgoing(timing.due(moment), reminder.mention()),
                 moment,
             )?;
+            self.offer_alarms_if_missed(&scene, timing.due(moment))?;
         }
 
         let snoozes = records.snoozes(moment.now)?.into_iter().filter(|snooze| !snooze.has_returned);

@@ -11,6 +11,7 @@ mod slack;
 mod sorting;
 mod spheres;
 pub mod time;
+pub mod travel;
 
 use clap::{Args, Parser, Subcommand};
 
@@ -93,6 +94,8 @@ pub enum Command {
     Routing(routing::RoutingCommand),
     #[command(flatten)]
     Spheres(SphereCommand),
+    #[command(flatten)]
+    Travel(travel::TravelCommand),
     /// Archive, move, label, mark, send or draft mail
     #[command(subcommand)]
     Mail(MailCommand),

@@ -16,6 +16,7 @@ mod service;
 mod sorting;
 mod spheres;
 mod sync;
+mod travel;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -54,6 +55,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
             | Command::Config(ConfigCommand::Get { .. } | ConfigCommand::List)
     );
     let only_reads = only_reads || matches!(&command, Command::Sorting(command) if command.only_reads());
+    let only_reads = only_reads || matches!(&command, Command::Travel(command) if command.only_reads());
     if now.is_some() && !only_reads {
         return Err(Failure::rephrase("--now works only with commands that change nothing"));
     }
@@ -74,6 +76,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Change(command) => change::run(&shell()?, command).await,
         Command::Routing(command) => shell()?.change(Route::from(command)).await,
         Command::Spheres(command) => spheres::run(&shell()?, command).await,
+        Command::Travel(command) => travel::run(&shell()?, command).await,
         Command::Mail(command) => mail::run(&shell()?, command).await,
         Command::Slack(SlackCommand::Reply { id, text }) => {
             shell()?.change(matins_actions::outward::SlackReply::new(id, text)).await

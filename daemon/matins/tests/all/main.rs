@@ -55,6 +55,7 @@ mod talk;
 mod telegram;
 mod tidying;
 mod tools;
+mod travel;
 mod unread;
 mod upcoming;
 #[cfg(feature = "speech")]

@@ -1,5 +1,6 @@
 //! Events from .ics files, feeds, CalDAV, Google Calendar and Microsoft Graph.
 
+mod alarms;
 mod caldav;
 mod cloud;
 mod feed;

@@ -189,6 +189,13 @@ impl Records {
         })
     }
 
+    /// What was held back, and then merged into a message of this kind that never went, is held back again.
+    pub fn hold_back_again(&self, kind: &str) -> Result<()> {
+        let sql = "UPDATE outbox SET state = 'overflow', merged_into = NULL WHERE state = 'merged'
+                   AND merged_into IN (SELECT id FROM outbox WHERE state = 'expired' AND kind = ?)";
+        self.0.with(|db| db.run(sql, [kind]).map(drop))
+    }
+
     pub fn note_attempt(&self, id: &str, passage: &Passage, next_try: Timestamp) -> Result<()> {
         let sql = "UPDATE outbox SET attempts = attempts + 1, passage = ?, next_try = ? WHERE id = ?";
         self.0.with(|db| db.run(sql, params![to_json(passage)?, next_try.as_second(), id]).map(drop))

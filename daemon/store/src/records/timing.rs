@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
-use matins_domain::{Moment, instant};
+use matins_domain::{Moment, days, instant, shifted};
 use matins_when::{Repeat, When};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,9 @@ pub struct Timing {
 
 impl From<When> for Timing {
     fn from(When { first, repeat }: When) -> Self {
-        Self { time: instant(first.as_second() - i64::from(repeat.is_some())), repeat, last_date: None }
+        // A repeat knows its first date, which begins up to 26 hours sooner in a zone further east.
+        let time = if repeat.is_some() { shifted(first, -days(2)) } else { instant(first.as_second()) };
+        Self { time, repeat, last_date: None }
     }
 }
 
@@ -42,7 +44,8 @@ impl Timing {
         self
     }
 
-    pub(super) fn advanced(&self, moment: &Moment) -> Self {
+    /// As it is once the occurrence that is due has been sent.
+    pub fn advanced(&self, moment: &Moment) -> Self {
         let due = self.due(moment);
         Self { time: due, last_date: Some(moment.local(due).date()), repeat: self.repeat.clone() }
     }

@@ -3,6 +3,7 @@
 mod reminders;
 mod routine;
 mod routines;
+mod travel;
 
 use axum::extract::Query;
 use axum::routing::{get, post};
@@ -30,7 +31,8 @@ pub fn routes() -> Routes {
 }
 
 async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
-    let mut plans = visit.ask(|app| app.as_owner().perform(Timetable {})).await?;
+    let (mut plans, away) =
+        visit.ask(|app| Ok((app.as_owner().perform(Timetable {})?, travel::read(app)?))).await?;
     let more = wish.cut(&mut plans.reminders, MOST_REMINDERS, "/schedule?all");
     let (built_in, own, follow_ups) = (
         routines::list(&plans, RoutineKind::BuiltIn),
@@ -44,6 +46,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
     let (new_routine, is_refused) = (routine::form(&visit, None), visit.refusal(routine::FORM).is_some());
     let adding = view! { <details id="add-routine" class="adder" open=is_refused><summary class="button">"New routine"</summary>{new_routine}</details> };
     let (pause, notices) = (plans.pause.is_none().then(pause_menu), notices(&plans));
+    let travel = travel::sections(&visit, away);
     Ok(visit.page("Schedule", view! {
         <div class="schedule">
             <Heading title="Schedule"><a class="button" href="/schedule/free">"Find a time"</a>{pause}</Heading>
@@ -52,6 +55,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
             <Section id="built-in" heading="Built in">{built_in}</Section>
             <Section id="own" heading="Your routines"><div class="stack">{own} {adding.rendered()}</div></Section>
             {follow_ups.map(|list| view! { <Section id="follow-ups" heading="Follow-ups">{list}</Section> })}
+            {travel}
         </div>
     }))
 }

@@ -60,7 +60,7 @@ impl App {
         Ok(())
     }
 
-    fn check_writable_named(&self, scene: &Scene, name: &str) -> Result<()> {
+    pub(crate) fn check_writable_named(&self, scene: &Scene, name: &str) -> Result<()> {
         self.check_writable(&scene.config.connection(name)?.connection)
     }
 }

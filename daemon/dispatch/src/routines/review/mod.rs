@@ -53,7 +53,13 @@ impl Dispatcher {
             review.points.iter().map(|point| point.id).filter(|id| !reviews.told.contains(id)).collect();
         let report = Report { review, filed, entry: self.app.entry(period)?, changes, lessons, session };
         if asked || !untold.is_empty() || !report.lessons.is_empty() {
-            scene.records.enqueue(&report.message(&scene, key, asked))?;
+            let mut outgoing = report.message(&scene, key, asked);
+            let looks_ahead = asked && period.cadence == Cadence::Evening;
+            if let Some(preview) = if looks_ahead { self.tomorrow(&scene)? } else { None } {
+                outgoing.message.text += &format!("\n\n{}", preview.text);
+                outgoing.about.absorb(&preview.about);
+            }
+            scene.records.enqueue(&outgoing)?;
         }
         // The rest of the review stands without it.
         self.app.note_outcome(JOURNAL, &self.record(&scene, reviews.recorded, &report));

@@ -21,6 +21,7 @@ mod slack_inbox;
 mod tidying;
 mod time;
 mod today;
+mod travel;
 #[cfg(feature = "speech")]
 mod voice;
 

@@ -3,7 +3,7 @@
 use matins_actions::change::Remind;
 use matins_testkit::git::WorkTree;
 
-use super::{only_page, review};
+use super::{only_page, review, told};
 use crate::days::*;
 use crate::fixtures::*;
 
@@ -72,16 +72,14 @@ async fn a_chore_that_keeps_coming_up_is_pointed_out_once() {
     live(&desk, &webhook, "2026-03-03T09:00").await;
     add_to_page(&desk, "today.md", "- [x] Water the plants ✅ 2026-03-03\n- [ ] Taxes\n");
 
-    let [text] = &texts(live(&desk, &webhook, "2026-03-03T20:00").await, "review")[..] else {
-        panic!("not one")
-    };
+    let [text] = &told(live(&desk, &webhook, "2026-03-03T20:00").await)[..] else { panic!("not one") };
     let suggested: Vec<&str> = text.lines().filter_map(|line| Some(line.split_once("say: ")?.1)).collect();
     assert_eq!(
         suggested,
         ["remind me every day to Take the pill", "remind me every Tuesday to Water the plants"]
     );
     assert!(desk.ok(&["exec", suggested[1]]).contains("every Tuesday"), "the suggestion works as it stands");
-    assert_eq!(texts(live(&desk, &webhook, "2026-03-08T20:00").await, "review"), [""; 0]);
+    assert_eq!(told(live(&desk, &webhook, "2026-03-08T20:00").await), [""; 0]);
     assert!(page(&desk, "weekly/2026-W10.md").contains("“Take the pill” has come up 3 times"));
 }
 
@@ -102,17 +100,13 @@ async fn an_overloaded_week_is_worth_a_message_and_a_lighter_one_is_not() {
         "- [ ] 2026-03-17 Draft\n- [ ] 2026-03-18 Report\n- [x] 2026-03-19 Slides\n- [ ] 2026-04-01 Talk\n";
     add_to_page(&desk, "roadmap.md", milestones);
     live(&desk, &webhook, "2026-03-08T09:00").await;
-    assert_eq!(texts(live(&desk, &webhook, "2026-03-08T20:00").await, "review"), [""; 0]);
+    assert_eq!(told(live(&desk, &webhook, "2026-03-08T20:00").await), [""; 0]);
 
-    let [text] = &texts(live(&desk, &webhook, "2026-03-15T20:00").await, "review")[..] else {
-        panic!("not one")
-    };
+    let [text] = &told(live(&desk, &webhook, "2026-03-15T20:00").await)[..] else { panic!("not one") };
     assert!(text.starts_with("Weekly review: Monday, 9 March to Sunday, 15 March"), "{text}");
     assert!(text.contains("25 hours of meetings in 45 working hours. Items due: 2."), "{text}");
     assert_eq!(text.matches("Meeting: Workshop").count(), 1, "{text}");
 
     desk.set("work_hours.end", "15:00");
-    assert!(
-        texts(live(&desk, &webhook, "2026-03-22T20:00").await, "review")[0].contains("in 30 working hours")
-    );
+    assert!(told(live(&desk, &webhook, "2026-03-22T20:00").await)[0].contains("in 30 working hours"));
 }

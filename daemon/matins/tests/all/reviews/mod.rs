@@ -17,6 +17,11 @@ fn review(home: &TestHome, cadence: &str) -> String {
     messages[0]["text"].as_str().unwrap().to_owned()
 }
 
+/// What the reviews themselves have sent, without the preview of tomorrow.
+fn told(messages: Vec<matins_domain::Message>) -> Vec<String> {
+    crate::days::texts(messages, "review").into_iter().filter(|text| !text.starts_with("Tomorrow")).collect()
+}
+
 /// The one page in this folder of the journal.
 fn only_page(home: &TestHome, folder: &str) -> String {
     let pages: Vec<_> = std::fs::read_dir(home.path().join("memory").join(folder)).unwrap().collect();

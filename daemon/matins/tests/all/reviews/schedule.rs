@@ -3,7 +3,7 @@
 use matins_actions::change::{Pause, Resume, Skip};
 use matins_testkit::model::Answer;
 
-use super::review_requests;
+use super::{review_requests, told};
 use crate::days::*;
 use crate::fixtures::*;
 
@@ -114,7 +114,7 @@ async fn a_quiet_week_makes_no_model_call() {
     let for_the_first_brief = model.asked().len();
     for day in 2..=8 {
         let sent = live(&desk, &webhook, &format!("2026-03-0{day}T20:00")).await;
-        assert_eq!(texts(sent, "review"), [""; 0]);
+        assert_eq!(told(sent), [""; 0]);
     }
     assert_eq!((runs(&desk, "review"), model.asked().len()), (8, for_the_first_brief));
     assert!(page(&desk, "weekly/2026-W10.md").contains("Meeting: Stand-up"));

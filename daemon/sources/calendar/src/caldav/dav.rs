@@ -10,6 +10,7 @@ use url::Url;
 use crate::MAX_SIZE;
 use crate::web::Site;
 
+pub const XML: &str = "application/xml; charset=utf-8";
 const NAMESPACES: &str =
     r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav" xmlns:S="http://calendarserver.org/ns/""#;
 
@@ -55,10 +56,12 @@ pub async fn propfind(site: &Site, url: &Url, depth: &str, properties: &str) -> 
 pub async fn send(site: &Site, url: &Url, depth: &str, root: &str, content: &str) -> Result<Response> {
     let method =
         Method::from_bytes(if root == "propfind" { b"PROPFIND" } else { b"REPORT" }).or_fix("HTTP")?;
-    let body = format!(r#"<?xml version="1.0" encoding="utf-8"?><{root} {NAMESPACES}>{content}</{root}>"#);
-    let headers =
-        [(CONTENT_TYPE, "application/xml; charset=utf-8"), (HeaderName::from_static("depth"), depth)];
-    site.send(method, url, &headers, &body).await
+    let headers = [(CONTENT_TYPE, XML), (HeaderName::from_static("depth"), depth)];
+    site.send(method, url, &headers, &body(root, content)).await
+}
+
+pub fn body(root: &str, content: &str) -> String {
+    format!(r#"<?xml version="1.0" encoding="utf-8"?><{root} {NAMESPACES}>{content}</{root}>"#)
 }
 
 pub async fn read(site: &Site, response: Response) -> Result<Multistatus> {

@@ -4,6 +4,7 @@ use matins_domain::{Failure, Remedy, Result};
 use matins_net::http::host;
 use url::Url;
 
+use super::alarms::holds_alarms;
 use super::dav::{self, Resource};
 use crate::web::Site;
 
@@ -39,21 +40,37 @@ async fn discover_from(site: &Site, url: &Url) -> Result<Scope> {
     }
     // The owner may have named a collection of calendars other than their home.
     if site.url().path() != "/" {
-        let below = Scope::Below(vec![start.url]);
+        let below = Scope::Below(vec![start.url.clone()]);
         match calendars(site, &below).await {
             Ok(_) => return Ok(below),
             Err(failure) if failure.remedy != Remedy::Fix => return Err(failure),
             Err(_) => {}
         }
     }
-    let homes = match start.principal {
-        Some(principal) if start.homes.is_empty() => pointers(site, &principal).await?.homes,
-        _ => start.homes,
-    };
+    let homes = homes(site, start).await?;
     if homes.is_empty() { Err(no_calendars(site)) } else { Ok(Scope::Below(homes)) }
 }
 
-/// The calendars that can hold events. Having none is a failure, so that it deletes nothing.
+async fn homes(site: &Site, start: Resource) -> Result<Vec<Url>> {
+    match start.principal {
+        Some(principal) if start.homes.is_empty() => Ok(pointers(site, &principal).await?.homes),
+        _ => Ok(start.homes),
+    }
+}
+
+/// Where the owner's new calendars go. What they connected may be someone else's.
+pub async fn home(site: &Site) -> Result<Url> {
+    let homes = match discover(site).await? {
+        Scope::Below(homes) if site.url().path() == "/" => homes,
+        _ => homes(site, pointers(site, site.url()).await?).await?,
+    };
+    homes.into_iter().next().ok_or_else(|| {
+        Failure::fix(format_args!("{} does not say where your calendars are kept", host(site.url())))
+            .with_fix("Connect the calendar by the server's own address, with no path.")
+    })
+}
+
+/// The calendars that can hold events, without that of alarms. Having none is a failure, so that it deletes nothing.
 pub async fn calendars(site: &Site, scope: &Scope) -> Result<Vec<Resource>> {
     let (urls, depth) = match scope {
         Scope::One(url) => (std::slice::from_ref(url), "0"),
@@ -63,7 +80,7 @@ pub async fn calendars(site: &Site, scope: &Scope) -> Result<Vec<Resource>> {
     for url in urls {
         found.extend(dav::propfind(site, url, depth, STATE).await?);
     }
-    found.retain(|resource| resource.is_calendar && resource.takes_events);
+    found.retain(|resource| resource.is_calendar && resource.takes_events && !holds_alarms(resource));
     if found.is_empty() { Err(no_calendars(site)) } else { Ok(found) }
 }
 

@@ -1,5 +1,6 @@
 //! Calendars on a CalDAV server (RFC 4791). Each is a folder, named by its path.
 
+mod alarms;
 mod dav;
 mod discovery;
 mod listing;
@@ -17,9 +18,11 @@ use matins_net::http;
 use reqwest::Method;
 use url::Url;
 
+use crate::alarms::reconcile;
 use crate::folder::Folder;
 use crate::web::Site;
 use crate::{MAX_SIZE, ics};
+use alarms::Collection;
 use dav::Resource;
 use discovery::Scope;
 use write::Writer;
@@ -162,7 +165,11 @@ impl Source for CalDavSource {
 
     async fn apply(&mut self, operation: &Operation) -> Result<Receipt> {
         let site = Site::new(&self.url)?;
-        Writer { calendars: &self.calendars(&site).await?, site: &site }.apply(operation).await
+        match operation {
+            Operation::SetAlarms(wanted) => reconcile(Collection::open(&site, true).await?, wanted).await,
+            Operation::ClearAlarms => reconcile(Collection::open(&site, false).await?, &[]).await,
+            _ => Writer { calendars: &self.calendars(&site).await?, site: &site }.apply(operation).await,
+        }
     }
 
     async fn rehearse(&mut self, change: &EventChange) -> Result<Rehearsal> {

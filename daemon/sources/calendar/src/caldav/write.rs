@@ -61,7 +61,7 @@ impl<'a> Writer<'a> {
             Operation::RestoreEvent(earlier) => self.prepare_restoring(earlier).await?,
             _ => return Err(Failure::fix("a calendar cannot do that")),
         };
-        let url = address(write.calendar, &write.name);
+        let url = address(&write.calendar.url, &write.name);
         let condition =
             write.current.as_ref().map_or((IF_NONE_MATCH, "*"), |current| (IF_MATCH, &current.etag));
         let sent = match &write.next {
@@ -143,7 +143,7 @@ impl<'a> Writer<'a> {
     }
 
     async fn get(&self, calendar: &Resource, name: &str) -> Result<Option<Current>> {
-        let response = self.site.send(Method::GET, &address(calendar, name), &[], "").await?;
+        let response = self.site.send(Method::GET, &address(&calendar.url, name), &[], "").await?;
         if matches!(response.status().as_u16(), 404 | 410) {
             return Ok(None);
         }
@@ -210,8 +210,8 @@ fn name_of(event: &ChosenEvent) -> Result<String> {
     name.map(str::to_owned).ok_or_else(changed)
 }
 
-fn address(calendar: &Resource, name: &str) -> Url {
-    let mut url = calendar.url.clone();
+pub fn address(collection: &Url, name: &str) -> Url {
+    let mut url = collection.clone();
     if let Ok(mut segments) = url.path_segments_mut() {
         segments.pop_if_empty().push(name);
     }

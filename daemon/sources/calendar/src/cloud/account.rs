@@ -100,7 +100,8 @@ impl Account {
     }
 
     pub async fn select(&self) -> Result<Selection> {
-        let all = self.service.calendars(self).await?;
+        let mut all = self.service.calendars(self).await?;
+        all.retain(|calendar| !super::alarms::holds_alarms(calendar));
         let names: Vec<&str> = match self.wanted.as_deref() {
             // A name may have a comma of its own.
             Some(wanted) if all.iter().any(|calendar| calendar.is_called(wanted)) => vec![wanted],

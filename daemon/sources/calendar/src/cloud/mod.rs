@@ -1,6 +1,7 @@
 //! What Google Calendar and Microsoft Graph have in common. Each calendar is a folder, named by its id.
 
 pub mod account;
+pub mod alarms;
 mod busy;
 mod change;
 mod connect;
@@ -22,7 +23,9 @@ use matins_net::api::{Api, Reply, Request};
 use matins_net::oauth::Vendor;
 use serde_json::Value;
 
+use crate::alarms::reconcile;
 use account::{Account, Calendar};
+use alarms::Secondary;
 pub use connect::{ADDRESS, API_URL, CALENDARS, CloudIntegration, instead_of_an_address};
 use remote::{Part, Remote};
 use shelf::Shelf;
@@ -41,6 +44,7 @@ pub struct Profile {
     pub most_people: usize,
     /// After this long a calendar is read anew, though its token still works.
     pub review_after: Option<jiff::SignedDuration>,
+    pub alarms: alarms::Forms,
 }
 
 /// How far a connection's sign-in has to reach.
@@ -166,6 +170,10 @@ impl Source for CloudSource {
     async fn apply(&mut self, operation: &Operation) -> Result<Receipt> {
         match operation {
             Operation::Event(change) => change::apply(&self.account, change).await,
+            Operation::SetAlarms(wanted) => {
+                reconcile(Secondary::open(&self.account, true).await?, wanted).await
+            }
+            Operation::ClearAlarms => reconcile(Secondary::open(&self.account, false).await?, &[]).await,
             _ => Err(Failure::fix("a calendar can only change events")),
         }
     }

@@ -15,6 +15,7 @@ use matins_net::oauth::{self, Vendor};
 use serde_json::{Value, json};
 
 use crate::cloud::account::{Account, Calendar};
+use crate::cloud::alarms::Forms;
 use crate::cloud::remote::{Part, Remote, list, text};
 use crate::cloud::shelf::Shelf;
 use crate::cloud::{self, CloudIntegration, Creation, Edit, Profile, Reach, Service};
@@ -44,10 +45,19 @@ static PROFILE: Profile = Profile {
     entries: "items",
     most_people: 50,
     review_after: None,
+    alarms: Forms {
+        calendars: &["calendars"],
+        name: "summary",
+        listing: &[("maxResults", "2500")],
+        description: "/description",
+        event: write::alarm,
+    },
 };
 
 const LIST: &str = "https://www.googleapis.com/auth/calendar.calendarlist.readonly";
 const BUSY_TIMES: &str = "https://www.googleapis.com/auth/calendar.events.freebusy";
+/// For the calendar of alarms.
+const OWN_CALENDARS: &str = "https://www.googleapis.com/auth/calendar.app.created";
 /// Google names no time, and counts its quotas by the minute.
 const QUOTA_PAUSE: std::time::Duration = std::time::Duration::from_mins(1);
 
@@ -62,8 +72,12 @@ impl Service for Google {
     fn scopes(&self, reach: Reach) -> &'static [&'static str] {
         match reach {
             Reach::Read => &[LIST, BUSY_TIMES, "https://www.googleapis.com/auth/calendar.events.readonly"],
-            Reach::WriteOwn => &[LIST, BUSY_TIMES, "https://www.googleapis.com/auth/calendar.events.owned"],
-            Reach::WriteShared => &[LIST, BUSY_TIMES, "https://www.googleapis.com/auth/calendar.events"],
+            Reach::WriteOwn => {
+                &[LIST, BUSY_TIMES, OWN_CALENDARS, "https://www.googleapis.com/auth/calendar.events.owned"]
+            }
+            Reach::WriteShared => {
+                &[LIST, BUSY_TIMES, OWN_CALENDARS, "https://www.googleapis.com/auth/calendar.events"]
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 //! Creates and changes events, and has Google tell the guests.
 
-use matins_domain::{NewEvent, Result, Slot};
+use matins_domain::{Alarm, NewEvent, Result, Slot};
 use matins_net::api::{Method, Request};
 use serde_json::{Value, json};
 
 use super::event::{self, ANSWERS, is_cancelled};
+use crate::alarms;
 use crate::cloud::account::{Account, Calendar, Written};
 use crate::cloud::remote::{Part, ends, text};
 use crate::cloud::{Creation, Edit};
@@ -64,6 +65,15 @@ pub fn edit(account: &Account, calendar: &Calendar, part: &Part, edit: &Edit) ->
             request(Method::PATCH).json(json!({ "attendeesOmitted": true, "attendees": [own] }))
         }
     }
+}
+
+/// Google chooses its id, since that of a deleted event cannot be used again.
+pub fn alarm(alarm: &Alarm) -> Value {
+    json!({
+        "summary": alarm.title, "description": alarms::description(alarm), "transparency": "transparent",
+        "start": { "dateTime": alarm.at }, "end": { "dateTime": alarms::end(alarm) },
+        "reminders": { "useDefault": false, "overrides": [{ "method": "popup", "minutes": 0 }] },
+    })
 }
 
 fn request(account: &Account, calendar: &Calendar, method: Method, id: Option<&str>) -> Request {

@@ -14,6 +14,7 @@ use matins_net::oauth::{self, Vendor};
 use serde_json::{Value, json};
 
 use crate::cloud::account::{Account, Calendar};
+use crate::cloud::alarms::Forms;
 use crate::cloud::remote::{Part, Remote, ends, list, roughly, text};
 use crate::cloud::shelf::Shelf;
 use crate::cloud::{self, CloudIntegration, Creation, Edit, Profile, Reach, Service};
@@ -51,6 +52,13 @@ static PROFILE: Profile = Profile {
     most_people: 20,
     // This is what moves the window of the delta along.
     review_after: Some(days(7)),
+    alarms: Forms {
+        calendars: &["me", "calendars"],
+        name: "name",
+        listing: &[("$select", "body"), ("$top", "500")],
+        description: "/body/content",
+        event: write::alarm,
+    },
 };
 
 struct Graph;

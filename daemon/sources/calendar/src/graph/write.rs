@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use matins_domain::series::{Answer, Extent, Zone};
 use matins_domain::text::one_line;
-use matins_domain::{Failure, NewEvent, Result, Slot, days, shifted};
+use matins_domain::{Alarm, Failure, NewEvent, Result, Slot, days, shifted};
 use matins_net::api::{Method, Request};
 use matins_recurrence::wall;
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ use super::{error_code, event, pattern, read};
 use crate::cloud::account::{Account, Calendar, Written};
 use crate::cloud::remote::{Part, ends, roughly, text, zone_named};
 use crate::cloud::{Creation, Edit};
-use crate::ics;
+use crate::{alarms, ics};
 
 pub fn creation(account: &Account, calendar: &Calendar, event: &NewEvent, key: &str) -> Result<Request> {
     let guest = |address| json!({ "type": "required", "emailAddress": { "address": address } });
@@ -84,6 +84,14 @@ pub fn edit(account: &Account, calendar: &Calendar, part: &Part, edit: &Edit) ->
             let request = account.api.request(Method::POST, &[&path[..], &[action]].concat());
             request.json(json!({ "sendResponse": part.wants_answers }))
         }
+    })
+}
+
+pub fn alarm(alarm: &Alarm) -> Value {
+    json!({
+        "subject": alarm.title, "body": { "contentType": "text", "content": alarms::description(alarm) },
+        "start": time(Slot::At(alarm.at), None), "end": time(Slot::At(alarms::end(alarm)), None),
+        "showAs": "free", "isReminderOn": true, "reminderMinutesBeforeStart": 0,
     })
 }
 

@@ -46,7 +46,7 @@ pub(crate) fn read(ics: &[u8], connection: &str, origin: &str) -> Result<Calenda
     let zones: Vec<Zones> = calendars.iter().map(Zones::of).collect();
     let mut by_uid: BTreeMap<String, Vec<Part>> = BTreeMap::new();
     for (calendar, zones) in calendars.iter().zip(&zones) {
-        for component in calendar.children.iter().filter(|child| child.is("VEVENT")) {
+        for component in calendar.children.iter().filter(|child| child.is("VEVENT") && !is_alarm(child)) {
             let uid = component.text("UID").unwrap_or_else(|| content_uid(component));
             by_uid.entry(uid).or_default().push(Part { component, zones });
         }
@@ -65,6 +65,11 @@ pub(crate) fn read(ics: &[u8], connection: &str, origin: &str) -> Result<Calenda
         }
     }
     Ok(calendar)
+}
+
+/// A mirrored reminder is no part of the owner's day, by whatever way it comes back.
+fn is_alarm(event: &Component) -> bool {
+    event.get("DESCRIPTION").is_some_and(|description| crate::alarms::key_in(description.value).is_some())
 }
 
 /// Leaves out what feeds stamp anew on each request.

@@ -96,6 +96,12 @@ impl Google {
         })
     }
 
+    /// Those that have not been deleted.
+    pub fn events_in(&self, calendar: &str) -> Vec<Value> {
+        let here = self.events.iter().filter(|((home, _), _)| home == calendar).map(|(_, (_, event))| event);
+        here.filter(|event| event["status"] != "cancelled").cloned().collect()
+    }
+
     fn drop_exceptions(&mut self, calendar: &str, series: &str) {
         let now = self.common.tick();
         for ((home, id), stored) in &mut self.events {
@@ -147,6 +153,10 @@ impl Google {
                     &query,
                     250,
                 )
+            }
+            ("POST", ["calendars"]) => {
+                allow("calendar.app.created calendar.calendars", "")?;
+                self.make_calendar(&request.json())
             }
             ("POST", ["freeBusy"]) => {
                 allow("calendar.events.freebusy calendar.freebusy calendar.readonly", "")?;

@@ -1,4 +1,4 @@
-//! events.insert, events.patch and events.delete.
+//! calendars.insert, events.insert, events.patch and events.delete.
 
 use serde_json::{Value, json};
 
@@ -58,15 +58,26 @@ impl Google {
         Ok(answer)
     }
 
+    pub(super) fn make_calendar(&mut self, body: &Value) -> Result<Value, Refusal> {
+        first_unknown(keys(body), "summary description location timeZone")
+            .map_or(Ok(()), |name| Err(invalid(name)))?;
+        let summary = body["summary"].as_str().ok_or((400, "required", "Missing summary.".into()))?;
+        let id = format!("c{}@group.calendar.google.com", self.common.tick());
+        self.calendars
+            .push(json!({ "id": id, "summary": summary, "accessRole": "owner", "dataOwner": self.address }));
+        Ok(json!({ "kind": "calendar#calendar", "id": id, "summary": summary }))
+    }
+
     fn insert(&mut self, calendar: &str, body: &Value) -> Result<Value, Refusal> {
-        let id = text(&body["id"]);
+        let chosen = format!("event{}", self.common.tick());
+        let id = body["id"].as_str().unwrap_or(&chosen);
         if !(5..=1_024).contains(&id.len()) || !id.chars().all(|c| matches!(c, '0'..='9' | 'a'..='v')) {
             return Err(invalid("id"));
         }
         if self.find(calendar, id).is_some() {
             return Err((409, "duplicate", "The requested identifier already exists.".into()));
         }
-        let mut event = json!({});
+        let mut event = json!({ "id": id });
         merge(&mut event, body);
         for guest in event.get_mut("attendees").and_then(Value::as_array_mut).into_iter().flatten() {
             let status = guest["responseStatus"].as_str().unwrap_or("needsAction");
@@ -111,7 +122,16 @@ fn validate(event: &Value) -> Result<(), Refusal> {
     };
     let has_zone =
         |time: &Value| time["date"].is_string() || jiff::tz::TimeZone::get(text(&time["timeZone"])).is_ok();
-    if to < from {
+    let reminders = list(&event["reminders"]["overrides"]);
+    let is_reminder = |it: &Value| {
+        ["email", "popup"].contains(&text(&it["method"]))
+            && it["minutes"].as_u64().is_some_and(|minutes| minutes <= 40_320)
+    };
+    if !reminders.iter().all(is_reminder)
+        || (!reminders.is_empty() && event["reminders"]["useDefault"] != false)
+    {
+        Err(invalid("reminders"))
+    } else if to < from {
         Err((400, "timeRangeEmpty", "The specified time range is empty.".into()))
     } else if !rules.iter().all(is_rule) || (!rules.is_empty() && event["recurringEventId"].is_string()) {
         Err(invalid("recurrence"))

@@ -99,6 +99,14 @@ impl Graph {
         series::occurrence(&self.events.get(master)?.event, date.parse().ok()?)
     }
 
+    pub fn events_in(&self, calendar: &str) -> Vec<Value> {
+        self.events
+            .values()
+            .filter(|stored| stored.calendar == calendar)
+            .map(|stored| stored.event.clone())
+            .collect()
+    }
+
     fn answer(&mut self, request: &Received) -> Response {
         match self.route(request) {
             Ok((status, Value::Null)) => StatusCode::from_u16(status).unwrap().into_response(),
@@ -126,6 +134,7 @@ impl Graph {
         let answer = match (method, &path[..]) {
             ("GET", ["me"]) => self.user.clone(),
             ("GET", ["me", "calendars"]) => self.page(request, self.calendars.clone())?,
+            ("POST", ["me", "calendars"]) => return self.make_calendar(&request.json()),
             ("POST", ["me", "calendar", "getSchedule"]) => self.schedule(&request.json())?,
             (_, ["me", "calendars", calendar, rest @ ..]) => {
                 let entry =

@@ -7,8 +7,8 @@ use super::series::{self, DAYS, moment};
 use super::{DELETED_ITEMS, Graph, allow_only, bad, not_found};
 use crate::loopback::Received;
 
-const WRITABLE: &str =
-    "subject body location start end isAllDay recurrence attendees showAs responseRequested";
+const WRITABLE: &str = "subject body location start end isAllDay recurrence attendees showAs responseRequested \
+    isReminderOn reminderMinutesBeforeStart";
 
 impl Graph {
     /// Of an event, a series or an occurrence.
@@ -80,6 +80,22 @@ impl Graph {
             }
             _ => Err(bad("The method is not allowed.")),
         }
+    }
+
+    pub(super) fn make_calendar(&mut self, body: &Value) -> Result<(u16, Value), Refusal> {
+        allow_only(keys(body), "name color")?;
+        let name = body["name"].as_str().ok_or_else(|| bad("name"))?;
+        if self.calendars.iter().any(|calendar| calendar["name"] == name) {
+            return Err((
+                409,
+                "ErrorFolderExists",
+                "A folder with the specified name already exists.".into(),
+            ));
+        }
+        let calendar = json!({ "id": format!("AAMkCal{}=", self.common.tick()), "name": name, "canEdit": true,
+                               "isDefaultCalendar": false, "owner": self.calendars[0]["owner"] });
+        self.calendars.push(calendar.clone());
+        Ok((201, calendar))
     }
 
     fn create(&mut self, calendar: &str, mut event: Value) -> Result<(u16, Value), Refusal> {

@@ -14,6 +14,7 @@ use matins_recurrence::{expand, zone};
 
 use self::block::Block;
 use self::event::Event;
+pub use self::new::alarm;
 use super::lines;
 use super::zones::Zones;
 

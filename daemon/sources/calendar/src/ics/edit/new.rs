@@ -6,11 +6,12 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use matins_domain::series::Extent;
-use matins_domain::{NewEvent, days, shifted};
+use matins_domain::{Alarm, NewEvent, days, shifted};
 use matins_recurrence::{wall, zone};
 
 use super::block::Block;
 use super::style::{self, Style};
+use crate::alarms;
 
 /// The calendar repeats after 28 years, so a rule that fits these fits for good.
 const YEARS_DEFINED: i64 = 28;
@@ -43,6 +44,23 @@ pub fn calendar(new: &NewEvent) -> Block {
     }
     calendar.children.push(event);
     calendar
+}
+
+/// An event that takes up no time, and rings at its start.
+pub fn alarm(alarm: &Alarm) -> String {
+    let (mut calendar, mut event, mut ring) = (Block::calendar(), Block::new("VEVENT"), Block::new("VALARM"));
+    event.add_text("UID", &alarms::mark(alarm));
+    style::stamp(&mut event);
+    event.add_text("SUMMARY", &alarm.title);
+    event.add_text("DESCRIPTION", &alarms::description(alarm));
+    style::set_extent(&mut event, None, Extent::Timed { start: alarm.at, end: alarms::end(alarm) });
+    event.add("TRANSP:TRANSPARENT");
+    ring.add("ACTION:DISPLAY");
+    ring.add("TRIGGER:PT0S");
+    ring.add_text("DESCRIPTION", &alarm.title);
+    event.children.push(ring);
+    calendar.children.push(event);
+    calendar.text()
 }
 
 /// A VTIMEZONE that holds from a year before `start`.
