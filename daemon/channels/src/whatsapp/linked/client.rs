@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tokio::time::{sleep, timeout};
-use whatsapp_rust::anyhow::Result;
+use matins_domain::Failure;
+use tokio::time::timeout;
+use whatsapp_rust::anyhow::{Result, ensure};
 use whatsapp_rust::download::{DownloadParams, MediaType};
 use whatsapp_rust::prelude::{Bot, Event, EventHandler, EventInterest, EventKind, InboundMessage, wa};
 use whatsapp_rust::wacore::request::ServerErrorCode;
@@ -16,13 +17,11 @@ use whatsapp_rust::{
 };
 
 use super::wire::Watched;
-use super::{Companion, Library, Link, Uploaded, trouble};
+use super::{Companion, Library, Link, Uploaded, guard, trouble};
 
 const ACKNOWLEDGING: Duration = Duration::from_secs(30);
 const FIRST_SYNC: Duration = Duration::from_secs(20);
 const CLOSING: Duration = Duration::from_secs(15);
-/// For a stanza to get from being noticed to being sent.
-const MOMENT: Duration = Duration::from_millis(100);
 
 /// Not those of contacts, presence, receipts or history.
 const INTERESTS: [EventKind; 14] = [
@@ -47,6 +46,7 @@ pub struct WhatsAppRust;
 #[async_trait]
 impl Library for WhatsAppRust {
     async fn start(&self, companion: Arc<Companion>) -> Result<Arc<dyn Link>> {
+        ensure!(guard::install(), Failure::fix("the guard on what leaves for WhatsApp is not in place"));
         let is_new = companion.store.is_unpaired();
         let caches = CacheConfig { msg_secret_policy: MsgSecretPolicy::Disabled, ..CacheConfig::default() };
         let bot = Bot::builder()
@@ -62,25 +62,14 @@ impl Library for WhatsAppRust {
             .build()
             .await?;
         let client = bot.client();
-        tokio::spawn(stay_offline(client.clone()));
+        // Not from the store, which has a new account only a moment after its first messages.
+        let account = Arc::downgrade(&client);
+        guard::admit_only(move |jid| {
+            let forms = account.upgrade().map(|client| [client.pn(), client.lid()]).unwrap_or_default();
+            forms.iter().flatten().any(|own| own.is_same_chat_as(jid))
+        });
         tokio::spawn(bot.run());
         Ok(Arc::new(Connected { client, is_new }))
-    }
-}
-
-/// The library says "online" whenever it connects, with no option against it. That would silence the
-/// phone and show the owner to others as online, so it is taken back each time.
-async fn stay_offline(client: Arc<Client>) {
-    let next = || client.wait_for_sent_node(NodeFilter::tag("presence").attr("type", "available"));
-    let mut announcement = next();
-    loop {
-        let was_made = announcement.await.is_ok();
-        announcement = next();
-        if was_made {
-            sleep(MOMENT).await;
-            // If this fails, so has the connection that was online.
-            let _ = client.presence().set_unavailable().await;
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod chat;
 mod client;
 mod companion;
+mod guard;
 mod hearing;
 mod media;
 mod seam;

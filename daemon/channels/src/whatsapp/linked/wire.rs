@@ -30,6 +30,8 @@ pub struct Wire {
 
 impl Wire {
     pub(super) fn new(api_url: Option<&str>) -> Result<Self, Failure> {
+        // Now, since a download may use a cipher before any session does.
+        super::guard::install();
         Ok(Self { api_url: api_url.map(|url| http::base_url(url, "the server")).transpose()? })
     }
 
