@@ -9,7 +9,7 @@ use matins_store::{Access, Index, IndexWriter, Records};
 use tokio::sync::Notify;
 
 use crate::gate::{self, Caller};
-use crate::{Context, Pulse, Wiring};
+use crate::{Context, Occasion, Pulse, Wiring};
 
 /// One home, open.
 pub struct App {
@@ -125,6 +125,11 @@ impl App {
         let of_stay = self.records.stay()?.and_then(|stay| stay.zone_at(now));
         let zone = of_stay.or_else(|| config.settings.pinned_zone.clone());
         Ok(Moment { now, zone: zone.unwrap_or_else(|| self.clock.zone()) })
+    }
+
+    /// As the channel may see it that the owner has written on.
+    pub fn scene_for(&self, occasion: &Occasion) -> Result<Scene<'_>> {
+        Ok(self.scene()?.within(occasion.audience.spheres))
     }
 
     pub fn is_replay(&self) -> bool {

@@ -80,6 +80,7 @@ pub const ACTIONS: &[Registered] = &[
     tool::<change::Pause>(),
     tool::<change::Resume>(),
     tool::<change::Travel>(),
+    tool::<change::Off>(),
     tool::<change::Back>(),
     tool::<change::Undo>(),
     tool::<mail_rules::Rules>(),

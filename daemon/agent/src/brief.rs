@@ -25,7 +25,9 @@ impl Agent {
         patience: Duration,
     ) -> Result<(Vec<Remark>, Option<i64>)> {
         let Ok(model) = self.model(scene, &BRIEF) else { return Ok(Default::default()) };
-        let mut last: LastBrief = scene.records.routine_state(LastBrief::STATE)?;
+        let state = scene.key(LastBrief::STATE);
+        let mut last: LastBrief = scene.records.routine_state(&state)?;
+        last.remarks.retain(|remark| scene.covers(&remark.label));
         let voice = format!("{}\n{}", scene.config.settings.language, scene.config.settings.character);
         if last.voice != voice {
             last = LastBrief::default();
@@ -58,7 +60,7 @@ impl Agent {
         let seen =
             brief.candidates(scene).map(|open| open.id).chain(brief.events.iter().map(|meeting| meeting.id));
         let last = LastBrief { date: Some(today), voice, seen: seen.collect(), remarks };
-        scene.records.keep_routine_state(LastBrief::STATE, &last)?;
+        scene.records.keep_routine_state(&state, &last)?;
         Ok((last.remarks, Some(outcome.session)))
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use matins_actions::{Learned, Occasion, Tally};
 use matins_attention::Scene;
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Label, Result};
+use matins_domain::{Failure, Label, Result, Spheres};
 use serde_json::Value;
 
 use crate::Agent;
@@ -18,7 +18,22 @@ const WORDS_BYTES: usize = 4000;
 impl Agent {
     /// Its changes are audited under the occasion. Words that no model got to hear are kept for the next time.
     pub async fn learn(&self, scene: &Scene<'_>, occasion: &Occasion, patience: Duration) -> Result<()> {
-        let said = scene.records.owner_said(scene.records.routine_state(LEARNING.name)?)?;
+        let audiences: &[_] =
+            if scene.is_divided() { &[Spheres::Personal, Spheres::Work] } else { &[Spheres::Both] };
+        for part in scene.for_each_of(audiences) {
+            self.learn_within(&part, occasion, patience).await?;
+        }
+        Ok(())
+    }
+
+    /// What was said on a work channel is work, and the rest is personal.
+    async fn learn_within(&self, scene: &Scene<'_>, occasion: &Occasion, patience: Duration) -> Result<()> {
+        let is_work = scene.spheres() == Spheres::Work;
+        let state = if is_work { scene.key(LEARNING.name) } else { LEARNING.name.to_owned() };
+        let mut said = scene.records.owner_said(scene.records.routine_state(&state)?)?;
+        said.retain(|entry| {
+            scene.spheres() == Spheres::Both || (entry.about.audience == Some(Spheres::Work)) == is_work
+        });
         let Some(last) = said.last() else { return Ok(()) };
         let Ok(mut model) = self.model(scene, &LEARNING) else { return Ok(()) };
         let learned = self.app.learned()?;
@@ -46,7 +61,7 @@ impl Agent {
                 return Ok(());
             }
         }
-        scene.records.keep_routine_state(LEARNING.name, &last.number)
+        scene.records.keep_routine_state(&state, &last.number)
     }
 }
 

@@ -20,12 +20,11 @@ use std::sync::{Arc, OnceLock};
 pub use chat::{Answer, Ending, Event, Listener, Unseen};
 pub use check::{Judgement, Ruling, Triaged};
 use matins_actions::App;
+pub use matins_attention::BUDGET;
 use matins_domain::Failure;
 pub use review::JournalEntry;
 pub use routine::Findings;
 
-/// The subject of the problem that a spent budget is.
-pub const BUDGET: &str = "budget";
 /// The subject of the problem that unreadable rules are.
 pub const RULES: &str = "rules/";
 /// The process under which the ledger books all calls of a trial.

@@ -51,7 +51,13 @@ impl Agent {
         app.note_outcome(RULES, &masks);
         // Without knowing what the owner wants masked, nothing leaves the machine.
         let masks = if is_remote { masks? } else { masks.unwrap_or_default() };
-        let terms = Terms { tools: process.tools.to_vec(), is_remote, masks, ..Terms::default() };
+        let terms = Terms {
+            tools: process.tools.to_vec(),
+            is_remote,
+            masks,
+            spheres: scene.spheres(),
+            ..Terms::default()
+        };
         Ok(Model {
             agent: self,
             scene,

@@ -91,6 +91,7 @@ pub(crate) const INSTRUCTION: Process = Process {
         "pause",
         "resume",
         "travel",
+        "off",
         "back",
         "undo",
     ],

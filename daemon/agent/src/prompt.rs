@@ -34,6 +34,16 @@ impl<'a> Model<'a> {
             asset(app, "persona.md", PERSONA),
             asset(app, &format!("prompts/{}.md", self.process.name), self.process.prompt),
             addendum.to_owned(),
+            self.scene
+                .spheres()
+                .only()
+                .map(|sphere| {
+                    format!(
+                        "Only {} matters are shown here. Say so if the owner asks about others.",
+                        sphere.name()
+                    )
+                })
+                .unwrap_or_default(),
             if tools.contains(&"configure") { self.settings() } else { String::new() },
             if notes.is_empty() { notes } else { format!("The owner's own notes:\n{notes}") },
             settings.character.clone(),

@@ -20,7 +20,7 @@ const MOST_TEXT: usize = 5000;
 impl Agent {
     /// `wish` is what the owner wants said, if they said so. The answer's text is the draft's.
     pub async fn draft_reply(&self, id: Id, wish: &str, occasion: &Occasion) -> Result<Answer> {
-        let scene = self.app.scene()?;
+        let scene = self.app.scene_for(occasion)?;
         let mail = item_or_source(&scene, id)?;
         let Reply { to, subject, .. } = Reply::to(&scene, &mail);
         let recipient = to

@@ -64,7 +64,7 @@ impl Agent {
                 dossier.add(fact.mention.clone(), &one_line(&model.mask(&fact.excerpt), LONGEST_EXCERPT));
             }
         }
-        let state = format!("{} has seen", process.name);
+        let state = scene.key(&format!("{} has seen", process.name));
         let seen: Vec<Id> = scene.records.routine_state(&state)?;
         if news.iter().all(|id| seen.contains(id)) {
             return Ok(None);

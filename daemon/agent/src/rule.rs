@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(300);
 impl Agent {
     /// Unless it `saves`, the rule waits as an approval, which shows its preview.
     pub async fn compile_rule(&self, words: &str, saves: bool, occasion: &Occasion) -> Result<Answer> {
-        let scene = self.app.scene()?;
+        let scene = self.app.scene_for(occasion)?;
         let mut model = self.model(&scene, &RULE)?;
         (model.terms.is_sealed, model.terms.speaks_for_owner) = (true, saves);
         (model.terms.said, model.terms.occasion) = (words.to_owned(), Some(occasion.clone()));

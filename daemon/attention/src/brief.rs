@@ -87,6 +87,13 @@ pub struct Worded<'a> {
 }
 
 impl Brief {
+    /// It is the part for a sphere that has no source, and memory adds nothing to it.
+    pub fn is_needless(&self, scene: &Scene) -> bool {
+        let Remembered { own_tasks, upcoming, .. } = &self.remembered;
+        scene.spheres().only().is_some_and(|sphere| scene.sources_in(sphere).next().is_none())
+            && self.loops.len() + self.reminders.len() + own_tasks.len() + upcoming.len() == 0
+    }
+
     /// The loops that are worth a line today.
     pub fn candidates<'a>(&'a self, scene: &Scene) -> impl Iterator<Item = &'a Loop> + use<'a> {
         let moment = scene.moment.clone();

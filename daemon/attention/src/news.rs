@@ -94,6 +94,7 @@ impl Scene<'_> {
             |open: &Loop, item: &Stored| open.sources.contains(&item.id) || open.witness == Some(item.id);
         let stirred =
             loops.iter().filter(|open| open.is_pressing && others.iter().any(|item| stirs(open, item)));
+        let stirred = stirred.filter(|open| !self.has_piled_up(&open.label(), open.since));
         let untold = self.records.unjudged(&stirred.map(|open| open.id).collect::<Vec<_>>())?;
         let certain = loops.iter().filter(|open| untold.contains(&open.id)).map(|open| News {
             id: open.id,
@@ -122,6 +123,9 @@ impl Scene<'_> {
         let weight = match (open, Letter::of(self, item)) {
             _ if item.from.as_ref().is_some_and(|from| self.is_muted(from)) => {
                 Weight::Noise("the owner has muted its sender")
+            }
+            _ if self.has_piled_up(&Label::of(&item.connections), item.known_at) => {
+                Weight::Noise("it came while the owner was off work, and is left to the brief")
             }
             _ if is_read => Weight::Noise("the owner has read it"),
             (_, Some(letter)) if self.is_vip(letter.from) && !letter.is_own && !letter.is_discarded() => {

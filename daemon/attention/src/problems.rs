@@ -8,6 +8,8 @@ use serde::Serialize;
 
 use crate::{Perspective, Scene};
 
+/// The subject of the problem that a spent budget is.
+pub const BUDGET: &str = "budget";
 /// A source that has not synced for this long is stale, even if nothing failed.
 const STALE_AFTER: SignedDuration = SignedDuration::from_hours(3);
 /// A failure that may pass by itself is announced once it has lasted this long.
@@ -74,6 +76,11 @@ impl Scene<'_> {
             let fix = "Say /resume, or run `matins resume`.".to_owned();
             problems.push(Problem { is_lasting: false, ..standing(self.pause_in_words(until), Some(fix)) });
         }
+        if let Some(until) = self.off_until() {
+            let fix = "Say /back to end that.".to_owned();
+            problems
+                .push(Problem { is_lasting: false, ..standing(self.time_off_in_words(until), Some(fix)) });
+        }
         let flaws = self.config.flaws.iter().filter(|flaw| flaw.breaks);
         problems.extend(flaws.map(|flaw| standing(flaw.failure.cause.clone(), flaw.failure.fix.clone())));
         if self.owner.addresses.is_empty() && self.index.has_mail()? {
@@ -87,7 +94,7 @@ impl Scene<'_> {
 
     /// A source's problems belong to its sphere, and all others to both.
     fn is_concerned_with(&self, subject: &str) -> bool {
-        let is_source = |sphere: &Sphere| self.sources_in(*sphere).any(|name| name == subject);
+        let is_source = |sphere: &Sphere| self.sources_in(*sphere).any(|name| name == connection_in(subject));
         Sphere::ALL.into_iter().filter(is_source).all(|sphere| self.spheres().has(sphere))
     }
 
@@ -159,12 +166,10 @@ impl Scene<'_> {
     fn trouble(&self, trouble: &Trouble) -> Problem {
         let Trouble { subject, failure, since, times } = trouble;
         let has_lasted = *times >= 3 && self.moment.now.duration_since(*since) >= PATIENCE;
-        let is_source = self.sources.iter().any(|source| source.name == *subject);
-        // A model or a channel may quote, in its complaint, what it was sent for the other sphere.
-        let is_muffled = self.is_divided()
-            && self.spheres() != Spheres::Both
-            && !is_source
-            && self.config.connection(subject.trim_end_matches(Trouble::INCOMING)).is_ok();
+        let is_source = self.sources.iter().any(|source| source.name == connection_in(subject));
+        // A model, a channel or memory may quote, in its complaint, what it was given for the other sphere.
+        let is_muffled =
+            self.is_divided() && self.spheres() != Spheres::Both && !is_source && subject != BUDGET;
         let cause = if is_muffled { "`matins doctor` says why" } else { &failure.cause };
         Problem {
             id: trouble.problem(),
@@ -172,7 +177,7 @@ impl Scene<'_> {
             fix: failure.fix.clone(),
             link: None,
             label: match is_source {
-                true => Label::of(&[subject]),
+                true => Label::of(&[connection_in(subject)]),
                 false => Label::OUTSIDE,
             },
             is_lasting: failure.remedy != Remedy::Wait || has_lasted,
@@ -188,6 +193,11 @@ impl Scene<'_> {
             };
         self.phrases.say(phrase, &[("name", name), ("when", &when)])
     }
+}
+
+/// A subject may be a part of a connection's work, such as "mail (attachments)".
+fn connection_in(subject: &str) -> &str {
+    subject.split(" (").next().unwrap_or(subject)
 }
 
 fn standing(text: String, fix: Option<String>) -> Problem {

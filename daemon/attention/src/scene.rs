@@ -4,7 +4,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use matins_config::Config;
 use matins_domain::{Label, Moment, Person, Result, days, shifted};
-use matins_store::{Index, Records, SenderRule, SourceState, Stored};
+use matins_store::{Index, Records, SenderRule, SourceState, Stored, TimeOff};
 
 use crate::owner::Owner;
 use crate::{Audience, Carrier, Phrases};
@@ -34,6 +34,7 @@ pub struct Scene<'a> {
     pub sources: Vec<SourceState>,
     pub carriers: Vec<Carrier>,
     pub(crate) audience: Audience,
+    pub(crate) time_off: Option<TimeOff>,
     pub(crate) owner: Owner,
     /// The sources that were removed without their items.
     retired: Vec<String>,
@@ -62,6 +63,7 @@ impl<'a> Scene<'a> {
             sender_rules: records.sender_rules()?,
             carriers: Vec::new(),
             audience: Audience::default(),
+            time_off: records.time_off()?,
             sources,
             retired,
             index,

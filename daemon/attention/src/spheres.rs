@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use matins_domain::{Label, Result, Sphere, Spheres, kind};
-use matins_store::{Entry, Outgoing};
+use matins_store::{Approval, Entry, Outgoing};
 
 use crate::Scene;
 
@@ -50,6 +50,18 @@ impl Scene<'_> {
     pub fn asked_by(mut self, audience: &Audience) -> Self {
         self.audience.missed = audience.missed.clone();
         self.within(audience.spheres)
+    }
+
+    /// Without those of which nothing is left.
+    pub fn for_each_of(&self, audiences: &[Spheres]) -> Vec<Self> {
+        let narrowed = audiences.iter().map(|audience| self.clone().within(*audience));
+        narrowed.filter(|scene| scene.spheres() != Spheres::Neither).collect()
+    }
+
+    /// What is made of a whole scene goes only where all of that is carried, whatever it happens to quote.
+    pub fn addressed(&self, mut outgoing: Outgoing) -> Outgoing {
+        outgoing.about.audience = Some(self.spheres());
+        outgoing
     }
 
     pub fn spheres(&self) -> Spheres {
@@ -100,6 +112,17 @@ impl Scene<'_> {
         }
     }
 
+    /// A line of memory as the brief may have it. One of both spheres is in neither part, so the personal
+    /// part says that there is one.
+    pub fn for_the_brief(&self, line: String, label: &Label) -> Option<(String, Label)> {
+        if self.covers(label) {
+            return Some((line, label.clone()));
+        }
+        let is_nowhere = self.is_divided() && self.spheres_of(label) == Spheres::Both;
+        (is_nowhere && self.spheres() == Spheres::Personal)
+            .then(|| (self.phrases.get("of_both").to_owned(), Label::default()))
+    }
+
     /// The names of the sources in a sphere.
     pub fn sources_in(&self, sphere: Sphere) -> impl Iterator<Item = &str> {
         let names = self.sources.iter().map(|source| source.name.as_str());
@@ -116,6 +139,18 @@ impl Scene<'_> {
         let mut entries = self.records.conversation()?;
         entries.retain(|entry| self.spheres().covers(entry.about.audience.unwrap_or_default()));
         Ok(entries)
+    }
+
+    /// The latest message for this audience that the owner had not asked for in conversation.
+    pub fn last_unprompted(&self) -> Result<Option<Outgoing>> {
+        let mut latest = self.records.latest_unprompted()?.into_iter();
+        Ok(latest.find(|sent| self.spheres().covers(self.needed_for_message(sent))))
+    }
+
+    pub fn pending_approvals(&self) -> Result<Vec<Approval>> {
+        let mut pending = self.records.pending_approvals(self.moment.now)?;
+        pending.retain(|approval| self.lets_through(&approval.label));
+        Ok(pending)
     }
 
     /// "Work is not shown here."

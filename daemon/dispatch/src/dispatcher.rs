@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use matins_actions::App;
 use matins_agent::Agent;
 use matins_attention::{BuiltIn, Scene, Weight};
-use matins_domain::{Id, Purpose, Result, shifted};
+use matins_domain::{Id, Purpose, Result, kind, shifted};
 use matins_store::{JobState, Run};
 
 use crate::conversation::{Conversation, Listeners};
@@ -160,7 +160,7 @@ impl Dispatcher {
             Outlook { upcoming: vec![schedule.next_hour(), schedule.end_of_quiet()], ..Outlook::default() };
         let mut jobs: Vec<Job> = (!self.app.is_replay()).then(|| schedule.plan()).into_iter().collect();
         let paused_until = scene.records.paused_until(now)?;
-        outlook.upcoming.extend(paused_until);
+        outlook.upcoming.extend(paused_until.into_iter().chain(scene.off_until()));
         outlook.upcoming.extend(scene.records.stay()?.map(|stay| stay.until));
         if paused_until.is_none() && !self.app.is_replay() {
             jobs.extend(schedule.reviews()?);
@@ -173,7 +173,7 @@ impl Dispatcher {
                 scene.sources.iter().all(|source| source.synced_at.is_none()) && scene.problems()?.is_empty();
             jobs.extend((!is_overdue || !(schedule.is_quiet() || is_empty)).then_some(brief));
             let knows_routes = !self.app.is_replay() && self.app.wiring.has(&scene.config, Purpose::Routes);
-            jobs.extend(schedule.alerts(knows_routes)?);
+            jobs.extend(Schedule(&scene.clone().unasked()).alerts(knows_routes)?);
             jobs.extend(schedule.preview()?);
             jobs.push(schedule.digest());
             jobs.extend(schedule.own()?);
@@ -208,7 +208,9 @@ impl Dispatcher {
         if self.app.records.job_state(&hourly.key)? != JobState::Finished {
             return Ok(Some(hourly));
         }
-        if !self.news(scene)?.iter().any(|news| matches!(news.weight, Weight::Pressing | Weight::Certain)) {
+        let parts = self.app.scenes(kind::NOTICE, false)?;
+        let news = parts.iter().map(|part| self.news(part)).collect::<Result<Vec<_>>>()?.concat();
+        if !news.iter().any(|news| matches!(news.weight, Weight::Pressing | Weight::Certain)) {
             return Ok(None);
         }
         let (early, next_chance) = Schedule(scene).early_check();

@@ -3,9 +3,10 @@
 
 use jiff::civil::{Time, time};
 use jiff::{SignedDuration, Timestamp};
+use matins_actions::routing::spheres_of_routine;
 use matins_attention::review::Period;
 use matins_attention::{BuiltIn, Meeting, Scene, Slot, Trip};
-use matins_domain::{Result, shifted};
+use matins_domain::{Result, Sphere, shifted};
 use matins_store::OwnRoutine;
 
 use crate::routines::LONGEST_JOURNEY;
@@ -131,7 +132,13 @@ impl Schedule<'_> {
             let due = routine.timing.clone().caught_up(&self.0.moment).due(&self.0.moment);
             Job { key: format!("routine {} {due}", routine.id), routine: Routine::Own(routine.into()), due }
         };
-        Ok(self.0.records.routines()?.into_iter().map(job).collect())
+        // What happens only once waits for the owner to be back, since leaving it out would lose it.
+        let waits = |routine: &OwnRoutine| {
+            routine.timing.repeat.is_none()
+                && self.0.off_until().is_some()
+                && spheres_of_routine(self.0, routine).has(Sphere::Work)
+        };
+        Ok(self.0.records.routines()?.into_iter().filter(|routine| !waits(routine)).map(job).collect())
     }
 
     /// Whether the owner has skipped or paused this occurrence of a built-in routine.

@@ -14,14 +14,16 @@ impl Memory {
     ///
     /// `keep` is asked about each line as it stands in the file, and about each rule file's path, such
     /// as `rules/tone.md`. A path that it refuses is left out, but not the lines that it passes.
-    pub fn context(&self, limit_bytes: usize, keep: &dyn Fn(&str) -> bool) -> Result<String> {
+    pub fn context(&self, limit_bytes: usize, keep: &dyn Fn(&Page, &str) -> bool) -> Result<String> {
         let mut parts = Vec::new();
         for page in [Page::profile()].into_iter().chain(self.pages_in(RULES)?) {
             let text = file::read(&self.path(&page))?.unwrap_or_default();
-            let name = if page.is_in(RULES) && !keep(page.as_str()) { "rules/" } else { page.as_str() };
-            parts.extend(part(name, split_head(&text).1, keep));
+            let name =
+                if page.is_in(RULES) && !keep(&page, page.as_str()) { "rules/" } else { page.as_str() };
+            parts.extend(part(name, split_head(&text).1, &|line| keep(&page, line)));
         }
-        parts.extend(part(TODAY, &self.with_today(|day| day.own_part())?, keep));
+        let today = Page::today();
+        parts.extend(part(TODAY, &self.with_today(|day| day.own_part())?, &|line| keep(&today, line)));
         Ok(within(limit_bytes, parts))
     }
 

@@ -51,6 +51,10 @@ impl Page {
         Self(PROFILE.to_owned())
     }
 
+    pub fn today() -> Self {
+        Self(TODAY.to_owned())
+    }
+
     pub(crate) fn index() -> Self {
         Self(INDEX.to_owned())
     }

@@ -19,6 +19,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("routine_set", "Set a routine"), ("routine_remove", "Remove a routine"), ("skip", "Skip a routine"),
     ("travel", "Use another time zone for a while"), ("alarms", "Mirror reminders as alarms"), ("back", "Say that you are back"),
     ("route", "Choose where messages go"), ("sphere", "Mark as work or personal"),
+    ("off", "Take time off work"), 
     ("routine_pause", "Pause one routine"), ("routine_resume", "Resume one routine"),
     ("follow_up", "Set a follow-up"), ("pause", "Pause everything"), ("resume", "Resume everything"),
     ("undo", "Undo a change"), ("mail_send", "Send mail"), ("mail_draft", "Draft a mail"),

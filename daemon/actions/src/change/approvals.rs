@@ -63,7 +63,8 @@ fn carry_out(cleared: &Cleared, approval: &Approval, call: &Payload) -> Result<(
         return Ok((change.text, trace.is_uncertain));
     }
     // What was fetched is there for the next turn to use.
-    let fetched = Entry::new(cleared.app.clock.now(), kind::QUOTED, &texts(&output), trace.about);
+    let about = About { audience: Some(cleared.app.spheres()), ..trace.about };
+    let fetched = Entry::new(cleared.app.clock.now(), kind::QUOTED, &texts(&output), about);
     cleared.app.records.add_entries(&[fetched])?;
     Ok((cleared.app.scene()?.phrases.say("fetched", &[("what", &approval.shown)]), false))
 }
@@ -105,7 +106,7 @@ fn take(cleared: &Cleared, scene: &Scene, typed: Option<&str>, to: Stage) -> Res
             .records
             .approval(typed.parse()?)?
             .ok_or_else(|| listed(format!("no approval has the id \"{typed}\"")))?,
-        None => match scene.records.pending_approvals(scene.moment.now)?.as_slice() {
+        None => match scene.pending_approvals()?.as_slice() {
             [only] => only.clone(),
             [] => return Err(Failure::fix("nothing waits for approval")),
             several => {
@@ -116,6 +117,7 @@ fn take(cleared: &Cleared, scene: &Scene, typed: Option<&str>, to: Stage) -> Res
             }
         },
     };
+    cleared.require(scene, &approval.label)?;
     let fate = match approval.stage {
         Stage::Pending if approval.expires <= scene.moment.now => "has expired",
         Stage::Pending if scene.records.move_approval(approval.id, Stage::Pending, to)? => {

@@ -64,6 +64,7 @@ impl Target {
     pub fn find(cleared: &Cleared, scene: &Scene, typed: &str) -> Result<Self> {
         let id: Id = typed.parse()?;
         if let Some(reminder) = scene.records.reminder(id)? {
+            cleared.require(scene, &reminder.mention().label)?;
             cleared.names(reminder.mention());
             return Ok(Self { id, what: one_line(&reminder.text, 80), thing: Thing::Reminder(reminder) });
         }
@@ -75,6 +76,12 @@ impl Target {
                 return Ok(Self { id: open.id, what: open.line.clone(), thing: Thing::Loop(Some(open)) });
             }
             (None, _) if id.is_of_a_loop() => {
+                if scene.spheres().only().is_some() {
+                    let all = cleared.context.app.scene()?.undecided_loops(&scene.snoozes()?)?;
+                    all.iter()
+                        .filter(|open| open.id == id)
+                        .try_for_each(|open| cleared.require(scene, &open.label()))?;
+                }
                 let what = scene.phrases.get("loop_not_open").to_owned();
                 return Ok(Self { id, what, thing: Thing::Loop(None) });
             }

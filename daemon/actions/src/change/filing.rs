@@ -105,8 +105,8 @@ impl App {
         let entries = self.records.audit_log(&filter)?.into_iter().rev();
         let standing = entries.filter(|entry| !entry.is_undone && !entry.text.is_empty());
         let line = |entry: matins_store::Audited| match entry.result {
-            Ending::Done => (entry.text, Label::OUTSIDE),
-            _ => (format!("⚠ {}", entry.text), Label::OUTSIDE),
+            Ending::Done => (entry.text, Label::OUTSIDE.or_personal()),
+            _ => (format!("⚠ {}", entry.text), Label::OUTSIDE.or_personal()),
         };
         Ok(standing.map(line).collect())
     }

@@ -49,9 +49,8 @@ impl Action for Forget {
         let mut lines = Vec::new();
         for patch in &patches {
             let removed = patch.removed();
-            cleared.quotes(
-                &app.labels_of(removed.iter().copied().chain([patch.page().name()]))?.iter().collect(),
-            );
+            cleared.quotes(&app.labels_in(patch.page(), removed.iter().copied())?.iter().collect());
+            cleared.quotes(&app.label_of_name(patch.page())?);
             cleared.quotes(&crate::read::label_of_page(patch.page()));
             let text = one_line(&removed.join(" "), 200);
             lines.push(scene.phrases.say("forgotten", &[("page", patch.page().as_str()), ("text", &text)]));

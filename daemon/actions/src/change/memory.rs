@@ -161,7 +161,9 @@ fn write(
     cleared.app.memory().confine(page)?;
     // A page's name is text too.
     added.extend(cleared.app.memory().read(page)?.is_none().then(|| page.name().to_owned()));
-    let labelled: Vec<(String, Label)> = added.into_iter().map(|line| (line, cleared.origin())).collect();
+    let scene = cleared.app.scene()?;
+    let labelled: Vec<(String, Label)> =
+        added.iter().map(|line| (line.clone(), cleared.origin_of(&scene, line))).collect();
     cleared.app.write_memory(&labelled, change)
 }
 

@@ -1,6 +1,7 @@
 //! Actions that change something. Each confirms in words taken from what was committed.
 
 mod approvals;
+mod back;
 mod configure;
 mod connections;
 mod done;
@@ -21,11 +22,13 @@ mod setup;
 mod snooze;
 mod sphere;
 mod tidy_mail;
+mod time_off;
 mod told;
 mod travel;
 mod undo;
 
 pub use approvals::{Approve, Deny};
+pub use back::Back;
 pub use configure::Configure;
 pub use connections::{CheckConnection, Connect, Disconnect};
 pub use done::Done;
@@ -51,7 +54,8 @@ pub use snooze::Snooze;
 pub use sphere::SetSphere;
 pub use tidy_mail::TidyMail;
 pub(crate) use tidy_mail::listed;
-pub use travel::{Back, Travel};
+pub use time_off::Off;
+pub use travel::Travel;
 pub(crate) use undo::Inverse;
 pub use undo::Undo;
 

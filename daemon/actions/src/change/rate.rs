@@ -34,8 +34,12 @@ impl Action for Rate {
             "none" => Reaction::Withdrawn,
             other => return Err(Failure::rephrase(format_args!("\"{other}\" is not up, down or none"))),
         };
-        let latest =
-            || scene.records.last_unprompted()?.ok_or_else(|| Failure::fix("nothing has been sent yet"));
+        let latest = || {
+            scene
+                .last_unprompted()?
+                .map(|sent| sent.message.id)
+                .ok_or_else(|| Failure::fix("nothing has been sent yet"))
+        };
         let id = self.id.map_or_else(latest, |id| Ok(id.trim().to_lowercase()))?;
         let unknown = || Failure::fix(format_args!("no message has the id \"{id}\""));
         let rated = scene.records.track_message(&id)?.ok_or_else(unknown)?.outgoing;

@@ -2,7 +2,7 @@
 
 use matins_attention::{BuiltIn, Scene};
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Id, Result};
+use matins_domain::{Failure, Id, Result, Spheres};
 use matins_store::OwnRoutine;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,15 @@ impl Action for SetRoutine {
         }
         if let Some(channel) = &routine.channel {
             text = format!("{text}\n{}", scene.phrases.say("routine_channel", &[("channel", channel)]));
+        }
+        if scene.is_divided() {
+            let reach = match cleared.app.audiences_of(&scene, &routine)?[..] {
+                [Spheres::Work] => "routine_for_work",
+                [Spheres::Personal] => "routine_for_personal",
+                [_] => "routine_for_both",
+                _ => "routine_for_each",
+            };
+            text = format!("{text}\n{}", scene.phrases.get(reach));
         }
         save(cleared, &scene, &routine, text)
     }

@@ -5,7 +5,7 @@ use std::io::Read;
 use matins_attention::Scene;
 use matins_domain::text::{one_line, printable};
 use matins_domain::{
-    Details, Explain, Failure, File, Id, Image, Message, Purpose, Result, days, kind, shifted,
+    About, Details, Explain, Failure, File, Id, Image, Message, Purpose, Result, days, kind, shifted,
 };
 use matins_memory::Page;
 use matins_store::{Outgoing, Stored};
@@ -50,13 +50,20 @@ impl Action for SendFile {
                 Failure::fix("no channel is connected").with_fix("Connect a chat app to be sent files.")
             );
         }
+        cleared.require(&scene, &cleared.label())?;
+        let needed = scene.spheres_of(&cleared.label());
+        if !scene.carriers.iter().any(|carrier| !carrier.is_public && carrier.carries.covers(needed)) {
+            return Err(Failure::fix("no connected channel may carry that file")
+                .with_fix("`matins connections` shows what each carries."));
+        }
         let what = wanted.in_words(&scene);
         let files = wanted.fetch(cleared, &scene)?.into_iter().map(fit_to_send).collect::<Result<_>>()?;
         let text = scene.phrases.say("file_here", &[("what", &what)]);
         let message = Message { files, ..Message::new(kind::REPLY, &cleared.id().to_string(), text) };
         let channel = cleared.context.occasion.map(|occasion| scene.records.channel_of(&occasion.key));
         let (id, now) = (message.id.clone(), scene.moment.now);
-        let outgoing = Outgoing::new(message, cleared.label().into(), now, shifted(now, days(1)));
+        let about = About { audience: scene.spheres().only().map(Into::into), ..cleared.label().into() };
+        let outgoing = Outgoing::new(message, about, now, shifted(now, days(1)));
         scene.records.enqueue_with_files(&Outgoing {
             asked: true,
             channel: channel.transpose()?.flatten(),
@@ -126,7 +133,10 @@ fn of_memory(cleared: &Cleared, page: Page) -> Result<Wanted> {
     memory.confine(&page)?;
     let text = memory.read(&page)?.ok_or_else(|| Failure::fix(format_args!("memory has no page {page}")))?;
     cleared.quotes(&label_of_page(&page));
-    cleared.app.labels_of(text.lines().chain([page.name()]))?.iter().for_each(|label| cleared.quotes(label));
+    cleared.quotes(&cleared.app.label_of_name(&page)?);
+    cleared.quotes(
+        &cleared.app.labels_in(&page, text.lines().filter(|line| !line.trim().is_empty()))?.iter().collect(),
+    );
     Ok(Wanted::Memory(page, text))
 }
 

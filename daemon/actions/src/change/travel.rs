@@ -87,25 +87,6 @@ impl Travel {
     }
 }
 
-/// The owner is back from another time zone.
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Back {}
-
-impl Action for Back {
-    const NAME: &str = "back";
-    const EFFECT: Effect = Effect::Standing;
-    type Output = Confirmation;
-
-    fn run(self, cleared: &Cleared) -> Result<Confirmation> {
-        let (text, inverse) = end_stay(cleared)?.ok_or_else(|| Failure::rephrase("you are not away"))?;
-        Ok(cleared.confirm(Self::NAME, text, Some(inverse)))
-    }
-
-    fn propose(&mut self, _: &Cleared) -> Result<Proposal> {
-        Ok(Proposal::local("End your stay in another time zone".to_owned()))
-    }
-}
-
 /// Gives the confirmation and the way back, if there was a stay to end.
 pub(super) fn end_stay(cleared: &Cleared) -> Result<Option<(String, Inverse)>> {
     let Some(stay) = cleared.app.scene()?.stay()? else { return Ok(None) };

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use matins_config::Editor;
 use matins_domain::{Explain, Failure, Id, Operation, Remedy, Result};
 use matins_memory::Patch;
-use matins_store::{Audited, Decision, Grant, MailRule, OwnRoutine, Reminder, SenderRule};
+use matins_store::{Audited, Decision, Grant, MailRule, OwnRoutine, Reminder, SenderRule, TimeOff};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,8 @@ pub(crate) enum Inverse {
     Skip { routine: String, date: Date },
     Pause { earlier: Option<Timestamp> },
     Stay { earlier: Option<matins_store::Stay> },
+    TimeOff { earlier: Option<TimeOff> },
+    Several(Vec<Inverse>),
     RoutinePause { routine: String, earlier: Option<Timestamp> },
     Sender { address: String, earlier: Option<SenderRule> },
     Routing(Vec<crate::routing::Rule>),
@@ -60,6 +62,8 @@ impl Inverse {
             Self::Skip { routine, date } => records.set_skipped(&routine, date, false),
             Self::Pause { earlier } => records.pause(earlier),
             Self::Stay { earlier } => records.set_stay(earlier.as_ref()),
+            Self::TimeOff { earlier } => records.set_time_off(earlier.as_ref()),
+            Self::Several(parts) => parts.into_iter().try_for_each(|part| part.apply(app).map(drop)),
             Self::RoutinePause { routine, earlier } => records.pause_routine(&routine, earlier),
             Self::Sender { address, earlier } => records.set_sender_rule(&address, earlier),
             Self::Routing(earlier) => earlier.iter().try_for_each(|rule| rule.keep(records)),
@@ -145,7 +149,7 @@ impl Action for Undo {
 impl Undo {
     /// Newest first. An id may also be that of the thing that changed, or a setting's key.
     fn changes(&self, cleared: &Cleared) -> Result<Vec<(Audited, Inverse)>> {
-        let records = &cleared.app.records;
+        let (records, scene) = (&cleared.app.records, cleared.app.scene()?);
         let mut changes = Vec::new();
         for typed in self.id.iter().flat_map(|ids| ids.split_whitespace()) {
             let change =
@@ -177,6 +181,7 @@ impl Undo {
             if is_owners && cleared.mandate().is_some() {
                 return Err(Failure::rephrase("only the owner can undo that, with /undo"));
             }
+            cleared.require(&scene, &change.label)?;
             cleared.quotes(&change.label);
             Ok((change, inverse))
         };

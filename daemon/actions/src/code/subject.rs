@@ -50,6 +50,7 @@ impl Repository {
     /// By its connection, its name with or without the owner, or its address. The only one needs none.
     pub(crate) fn find(cleared: &Cleared, scene: &Scene, typed: Option<&str>) -> Result<Self> {
         let mut all = cleared.app.repositories();
+        all.retain(|it| scene.lets_through(&it.label()));
         all.retain(|it| {
             cleared.mandate().is_none_or(|mandate| !mandate.terms.is_remote || scene.may_leave(&it.label()))
         });

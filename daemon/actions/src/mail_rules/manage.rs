@@ -53,8 +53,11 @@ impl Action for AddRule {
 /// The whole preview. Its label keeps it from a session that may not see the mail in it.
 fn for_the_owner(cleared: &Cleared, scene: &Scene, rule: &MailRule) -> Result<String> {
     let quotes = |label: &Label| {
-        cleared.quotes(label);
-        true
+        let is_covered = scene.covers(label);
+        if is_covered {
+            cleared.quotes(label);
+        }
+        is_covered
     };
     Preview::of(scene, rule, quotes).map(|preview| preview.in_words())
 }
@@ -146,7 +149,7 @@ impl App {
 }
 
 fn mention(scene: &Scene, rule: &MailRule) -> Mention {
-    Mention::new(rule.id, "mail rule", &scene.rule_in_words(rule), rule.label.clone())
+    Mention::new(rule.id, "mail rule", &scene.rule_in_words(rule), rule.label.clone().or_personal())
 }
 
 pub(super) fn find(cleared: &Cleared, scene: &Scene, typed: &str) -> Result<MailRule> {

@@ -19,12 +19,13 @@ impl App {
                 Some(("user", _)) => DatedPage::Personal,
                 project => DatedPage::Plans(project.map(|(_, name)| name)),
             };
-            let found = scene.upcoming(kind, &memory.searchable(&page).unwrap_or_default());
-            if !found.is_empty() {
-                // A page's name is text too.
-                let lines = found.iter().map(|dated| dated.written.as_str()).chain([page.name()]);
-                label.absorb(&self.labels_of(lines)?.iter().chain([&label_of_page(&page)]).collect());
-                upcoming.extend(found);
+            for dated in scene.upcoming(kind, &memory.searchable(&page).unwrap_or_default()) {
+                let labels =
+                    [self.label_in(&page, &dated.written)?, self.label_of_name(&page)?, label_of_page(&page)];
+                if let Some((line, own)) = scene.for_the_brief(dated.line, &labels.iter().collect()) {
+                    label.absorb(&own);
+                    upcoming.push(Upcoming { line, ..dated });
+                }
             }
         }
         upcoming.sort_by_key(|dated| (scene.moment.days_since(dated.date).abs(), dated.date));

@@ -32,7 +32,7 @@ impl App {
     pub fn notes_for(&self, period: Period) -> Result<Notes> {
         let tasks =
             self.memory().tasks_between(period.last.saturating_sub(CHORE_DAYS.days()), period.last)?;
-        let labels = self.labels_of(tasks.iter().map(|task| task.text.as_str()))?;
+        let labels = self.labels_in(&Page::today(), tasks.iter().map(|task| task.text.as_str()))?;
         let tasks = tasks.into_iter().zip(labels);
         let tasks = tasks.map(|(task, label)| Noted {
             date: task.date,
@@ -56,7 +56,7 @@ impl App {
         projects.sort_by_key(|listed| std::cmp::Reverse(listed.modified));
         let projects = projects.into_iter().take(most_projects).map(|listed| listed.page);
         let named = |page: Page| {
-            let name = (format!("From {page}:"), self.label_of_line(page.name())?);
+            let name = (format!("From {page}:"), self.label_of_name(&page)?);
             Ok([name].into_iter().chain(self.lines_of(&page)?).collect())
         };
         [page(ROADMAP)?].into_iter().chain(projects).map(named).collect()
@@ -81,7 +81,8 @@ impl App {
 
     /// What a model wrote about this period, as it stands on the page.
     pub fn entry(&self, period: Period) -> Result<Lines> {
-        self.labelled(self.memory().fenced(&page(&period.page())?, ENTRY).unwrap_or_default())
+        let page = page(&period.page())?;
+        self.labelled(&page, self.memory().fenced(&page, ENTRY).unwrap_or_default())
     }
 
     /// `sections` are headings, each with lines of plain text.
@@ -101,14 +102,16 @@ impl App {
         })
     }
 
-    pub fn write_entry(&self, period: Period, mut text: &str, label: &Label) -> Result<()> {
+    /// It takes the place of what was written before for the scene's spheres.
+    pub fn write_entry(&self, scene: &Scene, period: Period, mut text: &str, label: &Label) -> Result<()> {
         // On a day's page, a box would pass for a task of the owner's.
         while let Some(task) = Checkbox::parse(text) {
             text = task.text;
         }
-        let line = [(inert(text), label.clone())];
-        self.write_memory(&line, |memory| {
-            memory.write_fenced(&page(&period.page())?, ENTRY, std::slice::from_ref(&line[0].0)).map(drop)
+        let others = self.entry(period)?.into_iter().filter(|(_, label)| !scene.covers(label));
+        let lines: Vec<String> = others.map(|(line, _)| line).chain([inert(text)]).collect();
+        self.write_memory(&[(inert(text), label.clone())], |memory| {
+            memory.write_fenced(&page(&period.page())?, ENTRY, &lines).map(drop)
         })
     }
 
@@ -123,11 +126,11 @@ impl App {
     /// A page that cannot be read has none.
     pub(super) fn lines_of(&self, page: &Page) -> Result<Lines> {
         let text = self.memory().searchable(page).unwrap_or_default();
-        self.labelled(text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect())
+        self.labelled(page, text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect())
     }
 
-    fn labelled(&self, lines: Vec<String>) -> Result<Lines> {
-        let labels = self.labels_of(lines.iter().map(String::as_str))?;
+    fn labelled(&self, page: &Page, lines: Vec<String>) -> Result<Lines> {
+        let labels = self.labels_in(page, lines.iter().map(String::as_str))?;
         Ok(lines.into_iter().zip(labels).collect())
     }
 }

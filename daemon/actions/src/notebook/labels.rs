@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use matins_domain::text::Checkbox;
 use matins_domain::{Id, Label, Result};
-use matins_memory::Memory;
+use matins_memory::{Memory, Page};
 
 use crate::App;
 
@@ -44,6 +44,11 @@ impl App {
         self.records.labels(&all.collect::<Vec<_>>())
     }
 
+    /// Without those of lines that only share a run of words with them.
+    pub(super) fn exact_labels_of<'a>(&self, lines: impl Iterator<Item = &'a str>) -> Result<Vec<Label>> {
+        self.records.labels(&lines.map(|line| prints(line).whole).collect::<Vec<_>>())
+    }
+
     pub(crate) fn label_of_line(&self, line: &str) -> Result<Label> {
         Ok(self.labels_of([line].into_iter())?.pop().unwrap_or_default())
     }
@@ -53,7 +58,7 @@ impl App {
             return Ok(());
         }
         // Or else a stranger could switch off a rule by having it copied somewhere.
-        let is_own = |line: &str| self.label_of_line(line).is_ok_and(|label| label.is_owners());
+        let is_own = |_: &Page, line: &str| self.label_of_line(line).is_ok_and(|label| label.is_owners());
         let own = memory.context(usize::MAX, &is_own)?;
         let own: HashSet<Id> =
             own.lines().map(prints).flat_map(|prints| [prints.whole, prints.runs].concat()).collect();

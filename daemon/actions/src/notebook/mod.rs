@@ -5,12 +5,13 @@ mod indexing;
 mod journal;
 mod labels;
 mod lessons;
+mod spheres;
 
 use std::sync::PoisonError;
 
 use matins_attention::{Remembered, Scene};
 use matins_domain::{Label, Result};
-use matins_memory::Memory;
+use matins_memory::{Memory, Page};
 
 pub(crate) use self::indexing::page_of;
 pub use self::journal::{Lines, is_kept_by_reviews};
@@ -78,9 +79,9 @@ impl App {
         limit_bytes: usize,
     ) -> Result<(String, Label)> {
         let whole = std::cell::RefCell::new(Label::default());
-        let keep = |line: &str| {
+        let keep = |page: &Page, line: &str| {
             let label =
-                self.label_of_line(line).ok().filter(|label| !label.outside && terms.may_see(scene, label));
+                self.label_in(page, line).ok().filter(|label| !label.outside && terms.may_see(scene, label));
             label.inspect(|label| whole.borrow_mut().absorb(label)).is_some()
         };
         Ok((self.memory().context(limit_bytes, &keep)?, whole.into_inner()))
@@ -89,7 +90,11 @@ impl App {
     pub(crate) fn remembered(&self, scene: &Scene) -> Result<Remembered> {
         let own_tasks = self.read_today(Memory::own_tasks);
         let (upcoming, mut label) = self.upcoming(scene)?;
-        label.absorb(&self.labels_of(own_tasks.iter().map(String::as_str))?.iter().collect());
+        let labels = self.labels_in(&Page::today(), own_tasks.iter().map(String::as_str))?;
+        let shown =
+            own_tasks.into_iter().zip(labels).filter_map(|(task, label)| scene.for_the_brief(task, &label));
+        let (own_tasks, labels): (Vec<_>, Vec<_>) = shown.unzip();
+        label.absorb(&labels.iter().collect());
         Ok(Remembered { own_tasks, upcoming, label })
     }
 }

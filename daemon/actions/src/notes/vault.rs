@@ -191,7 +191,8 @@ impl Jotting {
 
     fn vault(&self, app: &App, scene: &Scene) -> Result<String> {
         let (vaults, named) = (vaults(app, scene), self.vault.as_deref().map_or("", str::trim));
-        let found = vaults.iter().find(|vault| named.is_empty() || vault.eq_ignore_ascii_case(named));
+        let meant = vaults.iter().filter(|vault| named.is_empty() || vault.eq_ignore_ascii_case(named));
+        let found = meant.min_by_key(|vault| !scene.covers(&Label::of(&[vault])));
         found.cloned().ok_or_else(|| match vaults.is_empty() {
             true => Failure::fix("no notes folder is connected").with_fix("Run `matins connect notes PATH`."),
             false => Failure::rephrase(format_args!("no notes folder is called \"{named}\""))
@@ -212,6 +213,8 @@ impl Jotting {
         }
         let links = self.links.iter().map(|link| path_or_name(scene, &vault, link)).collect::<Result<_>>()?;
         let wish = NoteWish { note, links, text: text.clone() };
+        // What is written there is of the vault's sphere from then on.
+        cleared.require(scene, &Label::of(&[&vault]))?;
         cleared.quotes(&Label::of(&[&vault]));
         let mut place =
             crate::outward::with_source(cleared.app, &vault, async |source| source.place_note(&wish).await)?;

@@ -87,6 +87,11 @@ impl Action for MailDraft {
     type Output = Confirmation;
 
     fn run(mut self, cleared: &Cleared) -> Result<Confirmation> {
+        let scene = cleared.app.scene()?;
+        // It comes back as a mail of that account, and so of its sphere.
+        if let (Some(account), _) = self.letter.clone().settle(cleared, &scene)? {
+            cleared.require(&scene, &Label::of(&[&account.name]))?;
+        }
         self.letter.hand_over(cleared, Operation::SaveDraft, "mail_drafted")
     }
 
@@ -191,7 +196,9 @@ impl Letter {
         let subject = bare_subject(&self.subject);
         let Some(recipient) = self.to.first().filter(|_| subject != self.subject) else { return Ok(None) };
         let mails = scene.index.latest_from(&recipient.to_lowercase(), scene.until())?;
-        Ok(mails.into_iter().find(|mail| bare_subject(&mail.title).eq_ignore_ascii_case(subject)))
+        Ok(mails.into_iter().find(|mail| {
+            scene.holds(&mail.connections) && bare_subject(&mail.title).eq_ignore_ascii_case(subject)
+        }))
     }
 
     fn account<'a>(
@@ -211,7 +218,7 @@ impl Letter {
             let has_parent =
                 parent.is_some_and(|parent| parent.connections.iter().any(|name| **name == account.name));
             let can_send = account.setting(OUTGOING).is_some();
-            (!is_senders, !has_parent, !can_send)
+            (!is_senders, !has_parent, !scene.covers(&Label::of(&[&account.name])), !can_send)
         })
     }
 

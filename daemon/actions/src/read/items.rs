@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use matins_attention::Scene;
-use matins_domain::text::{head, one_line};
-use matins_domain::{Class, Details, Failure, Id, Result};
-use matins_store::{Query, Stored};
+use matins_domain::text::{head, one_line, words_of};
+use matins_domain::{Class, Details, Failure, Id, Result, Spheres};
+use matins_store::{Hit, Query, Stored};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,8 @@ use crate::{Action, Effect};
 const USUAL_RESULTS: usize = 10;
 const MOST_RESULTS_FOR_A_MODEL: usize = 6;
 const MOST_TEXT_FOR_A_MODEL: usize = 5000;
+/// How many hits are looked through for those of one sphere.
+const HITS_SIFTED: usize = 300;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Found {
@@ -81,11 +83,16 @@ impl Action for Search {
             Some(_) => MOST_RESULTS_FOR_A_MODEL,
             None => self.limit.map_or(USUAL_RESULTS, |limit| limit as usize),
         };
+        let is_narrowed = scene.spheres() != Spheres::Both;
+        let sifted = if is_narrowed { limit.max(HITS_SIFTED) } else { limit };
         let hits = scene
             .index
-            .search(&query, scene.cutoff(), limit, |item, text| cleared.prepare(&scene, item, text))?;
+            .search(&query, scene.cutoff(), sifted, |item, text| cleared.prepare(&scene, item, text))?;
         let (mut found, mut meetings) = (Vec::new(), HashSet::new());
-        for hit in hits {
+        for hit in hits.into_iter().filter(|hit| !is_narrowed || !self.rests_on_hidden_lines(hit)) {
+            if found.len() == limit {
+                break;
+            }
             // One meeting may be in several calendars.
             let meeting = match &hit.item.details {
                 Details::Event(series) => Some((series.uid.clone(), hit.item.time)),
@@ -103,6 +110,18 @@ impl Action for Search {
             }
         }
         Ok(found)
+    }
+}
+
+impl Search {
+    /// That a page of memory is found at all would tell what its other sphere's lines say.
+    fn rests_on_hidden_lines(&self, hit: &Hit) -> bool {
+        let (shown, query) =
+            (format!("{} {}", hit.item.title, hit.snippet).to_lowercase(), self.query.to_lowercase());
+        let stems: Vec<String> = words_of(&query).map(|word| word.chars().take(4).collect()).collect();
+        hit.item.details == Details::Memory
+            && !stems.is_empty()
+            && !stems.iter().any(|stem| shown.contains(stem))
     }
 }
 

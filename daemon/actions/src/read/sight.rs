@@ -21,7 +21,10 @@ pub fn item_or_source(scene: &Scene, id: Id) -> Result<Stored> {
         let source = loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first());
         item = source.map_or(Ok(None), |source| scene.index.item(*source))?;
     }
-    item.filter(|item| item.known_at <= scene.until()).ok_or_else(|| unknown(id))
+    let item = item.filter(|item| item.known_at <= scene.until()).ok_or_else(|| unknown(id))?;
+    // A page of memory is judged line by line.
+    let is_shown = item.details == Details::Memory || scene.holds(&item.connections);
+    is_shown.then_some(item).ok_or_else(|| Failure::fix(scene.held_back()))
 }
 
 pub(crate) fn unknown(id: Id) -> Failure {
@@ -32,11 +35,11 @@ impl Cleared<'_> {
     pub(crate) fn admits_item(&self, scene: &Scene, item: &Stored) -> Result<bool> {
         let mut mention = item.mention();
         if item.details == Details::Memory {
-            let by_place = page_of(item).map_or(Label::OUTSIDE, |page| label_of_page(&page));
-            mention = Mention {
-                label: [&by_place, &self.app.label_of_line(&item.title)?].into_iter().collect(),
-                ..mention
+            let labels = match page_of(item) {
+                Some(page) => [label_of_page(&page), self.app.label_of_name(&page)?],
+                None => [Label::OUTSIDE.or_personal(), self.app.label_of_line(&item.title)?],
             };
+            mention = Mention { label: labels.iter().collect(), ..mention };
         }
         Ok(self.admits(scene, mention))
     }
@@ -45,7 +48,8 @@ impl Cleared<'_> {
     pub(super) fn prepare(&self, scene: &Scene, item: &Stored, mut text: String) -> String {
         if item.details == Details::Memory {
             // Without its labels, no line can be vouched for.
-            let labels = self.app.labels_of(text.lines()).unwrap_or_default();
+            let labels = page_of(item).and_then(|page| self.app.labels_in(&page, text.lines()).ok());
+            let labels = labels.unwrap_or_default();
             let visible = text.lines().zip(labels).filter(|(_, label)| self.shows(scene, label));
             text = visible.flat_map(|(line, _)| [line, "\n"]).collect();
         }

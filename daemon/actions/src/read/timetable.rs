@@ -21,6 +21,8 @@ pub struct Plans {
     pub now: String,
     /// Of everything.
     pub pause: Option<Paused>,
+    /// The owner's time off work.
+    pub off: Option<Paused>,
     /// Without one, nothing but the reviews runs by itself.
     pub has_channel: bool,
     pub has_model: bool,
@@ -104,6 +106,7 @@ impl Action for Timetable {
         Ok(Plans {
             now: moment.stamp(moment.now),
             pause: in_force(moment, scene.records.paused_until(moment.now)?),
+            off: in_force(moment, scene.off_until()),
             has_channel: has(Purpose::Channel),
             has_model: has(Purpose::Backend),
             reminders: reminders.into_iter().map(describe).collect(),

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use matins_attention::{Adjustment, Scene};
-use matins_domain::{Details, Failure, Id, Result, kind};
+use matins_domain::{Details, Failure, Id, Result, Spheres, kind};
 use matins_memory::Memory;
 use matins_store::{Ending, Fate, Judged, Ruled, Stored, Tracked};
 use schemars::JsonSchema;
@@ -43,8 +43,12 @@ impl Action for Why {
 
     fn run(self, cleared: &Cleared) -> Result<Explanation> {
         let scene = cleared.app.scene()?;
-        let latest =
-            || scene.records.last_unprompted()?.ok_or_else(|| Failure::fix("nothing has been sent yet"));
+        let latest = || {
+            scene
+                .last_unprompted()?
+                .map(|sent| sent.message.id)
+                .ok_or_else(|| Failure::fix("nothing has been sent yet"))
+        };
         let id: Id = self.id.filter(|id| !id.trim().is_empty()).map_or_else(latest, Ok)?.parse()?;
         let mut account = Account { cleared, scene: &scene, lines: Vec::new(), sessions: Vec::new() };
         if let Some(message) = scene.records.track_message(&id.to_string())? {
@@ -73,6 +77,7 @@ impl Account<'_> {
 
     fn message(&mut self, tracked: &Tracked) -> Result<()> {
         let (message, about) = (&tracked.outgoing.message, &tracked.outgoing.about);
+        self.cleared.require(self.scene, &self.scene.needed_for_message(&tracked.outgoing).into())?;
         let cause = match message.kind.as_str() {
             _ if tracked.outgoing.asked => "you asked for it",
             kind::BRIEF => "it is due each day at brief.time",
@@ -130,7 +135,8 @@ impl Account<'_> {
     /// What follows a colon is a model's wording, which may quote other mail.
     fn reason<'j>(&self, judged: &'j Judged) -> &'j str {
         let reason = judged.verdict.reason.as_str();
-        self.cleared.mandate().and_then(|_| reason.split(':').next()).unwrap_or(reason)
+        let sees_all = self.cleared.mandate().is_none() && self.scene.spheres().only().is_none();
+        reason.split(':').next().filter(|_| !sees_all).unwrap_or(reason)
     }
 
     fn verdict(&mut self, id: Id) -> Result<bool> {
@@ -195,7 +201,9 @@ impl Account<'_> {
         for Ruled { rule, change } in records.ruled(mail)? {
             let Some(run) = records.changes_to(&change.to_string())?.pop() else { continue };
             let known = rules.iter().find(|known| known.id == rule);
-            let reading = match known.filter(|known| self.cleared.shows(self.scene, &known.label)) {
+            let reading = match known
+                .filter(|known| self.cleared.shows(self.scene, &known.label.clone().or_personal()))
+            {
                 Some(known) => self.scene.rule_in_words(known),
                 None if known.is_none() => "It has been removed since.".to_owned(),
                 None => String::new(),
@@ -223,6 +231,12 @@ impl Account<'_> {
             }
             _ if item.from.as_ref().is_some_and(|from| scene.is_owner(from)) => "it is from you",
             None => "it was already history when Matins first saw it",
+            Some(_)
+                if scene.is_off_at(item.known_at)
+                    && !scene.clone().within(Spheres::Personal).holds(&item.connections) =>
+            {
+                "it came while you were off work"
+            }
             Some(seen) if seen < scene.news_since() => "no check ran while it was still news",
             Some(_) if scene.records.paused_until(scene.moment.now)?.is_some() => "Matins is paused",
             Some(_) => {

@@ -1,5 +1,6 @@
 //! Which channel a message goes to: the owner's rules, and the choice that follows from them.
 
+mod audiences;
 mod list;
 mod route;
 mod switchboard;
@@ -7,6 +8,7 @@ mod words;
 
 use matins_domain::kind;
 
+pub use self::audiences::spheres_of_routine;
 pub use self::list::{Routed, RoutedChannel, Routes, Routing};
 pub use self::route::Route;
 pub(crate) use self::route::Rule;

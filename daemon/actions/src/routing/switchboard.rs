@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use matins_attention::Scene;
 use matins_config::Hours;
-use matins_domain::{Connection, Failure, Id, Message, Purpose, Rank, Result, kind};
-use matins_store::{Choice, Detour, Outgoing, Passage, Setback};
+use matins_domain::{Connection, Failure, Id, Message, Purpose, Rank, Result, Spheres, kind};
+use matins_store::{Choice, Detour, Outgoing, Passage, Setback, Veil};
 
 use super::{DEFAULT, group_of};
 use crate::App;
@@ -21,7 +21,9 @@ pub struct Switchboard {
 pub struct Line {
     pub name: String,
     kind: String,
-    rank: Rank,
+    pub(super) rank: Rank,
+    pub(super) carries: Spheres,
+    pub(super) is_public: bool,
     pub silence: Option<Hours>,
     pub is_silent: bool,
     pub setback: Option<Setback>,
@@ -35,6 +37,16 @@ pub struct Itinerary<'a> {
     choice: Choice,
     /// Best first.
     pub lines: Vec<&'a Line>,
+    needed: Spheres,
+    /// What those of them get that may not have it.
+    veil: Veil,
+    is_signalled: bool,
+}
+
+impl Line {
+    fn may_have(&self, needed: Spheres) -> bool {
+        !self.is_public && self.carries.covers(needed)
+    }
 }
 
 /// The message that tells of a problem.
@@ -49,8 +61,11 @@ impl Switchboard {
         let line = |Connection { name, kind, .. }: &Connection| {
             let silence = silences.get(name).map(|&(start, end)| Hours { start, end });
             let trouble = troubles.iter().find(|trouble| trouble.subject == *name);
+            let carrier = scene.carriers.iter().find(|carrier| carrier.name == *name);
             Ok(Line {
                 name: name.clone(),
+                carries: carrier.map_or(Spheres::Neither, |carrier| carrier.carries),
+                is_public: carrier.is_none_or(|carrier| carrier.is_public),
                 kind: kind.clone(),
                 rank: app.wiring.integration(kind)?.rank(),
                 is_silent: silence
@@ -75,6 +90,8 @@ impl Switchboard {
             name: name.to_owned(),
             kind: String::new(),
             rank: Rank::OneWay,
+            carries: Spheres::Both,
+            is_public: false,
             silence: None,
             is_silent: false,
             setback: None,
@@ -83,18 +100,26 @@ impl Switchboard {
         Self { lines: vec![line], default: Some(name.to_owned()), routes: BTreeMap::new() }
     }
 
-    /// Where a message is meant to go, and everywhere that it may. `None` if no channel is connected.
-    pub fn channels_for(&self, outgoing: &Outgoing) -> Option<Itinerary<'_>> {
-        let Message { id, kind, .. } = &outgoing.message;
+    /// Where a message is meant to go, and everywhere that it may. `None` if no channel carries its sphere.
+    pub fn channels_for(&self, scene: &Scene, outgoing: &Outgoing) -> Option<Itinerary<'_>> {
+        let (Message { id, kind, .. }, needed) = (&outgoing.message, scene.needed_for_message(outgoing));
+        let has_a_home = self.lines.iter().any(|line| line.may_have(needed));
+        // What is of both spheres would wait for ever where each has a channel of its own.
+        let is_open = |line: &&Line| match has_a_home {
+            true => line.carries.covers(needed) && !(line.is_public && outgoing.is_signalled),
+            false => line.carries.covers(needed) || needed == Spheres::Both,
+        };
         let wishes = [
             (Choice::Answer, outgoing.channel.as_ref()),
             (Choice::Routine, outgoing.wished.as_ref()),
             (Choice::Route, group_of(kind).and_then(|group| self.routes.get(group))),
             (Choice::Default, self.default.as_ref()),
         ];
-        let (choice, meant) =
-            wishes.into_iter().find_map(|(choice, name)| Some((choice, self.line(name?)?)))?;
-        let others = self.lines.iter().filter(|line| line.name != meant.name);
+        let wished =
+            wishes.into_iter().find_map(|(choice, name)| Some((choice, self.line(name?).filter(is_open)?)));
+        let first_open = || self.lines.iter().filter(is_open).min_by_key(|line| line.rank == Rank::Aside);
+        let (choice, meant) = wished.or_else(|| Some((Choice::Sphere, first_open()?)))?;
+        let others = self.lines.iter().filter(is_open).filter(|line| line.name != meant.name);
         let (mut lines, silent): (Vec<_>, Vec<_>) = std::iter::once(meant)
             .chain(others)
             .partition(|line| !line.is_silent || outgoing.channel.as_ref() == Some(&line.name));
@@ -104,7 +129,8 @@ impl Switchboard {
         }
         // If the channel took the news of its own failure, that would be untrue.
         lines.retain(|line| line.complaint.as_ref() != Some(id));
-        Some(Itinerary { meant, choice, lines })
+        let veil = if has_a_home { Veil::Ahead } else { Veil::Instead };
+        Some(Itinerary { meant, choice, lines, needed, veil, is_signalled: outgoing.is_signalled })
     }
 
     /// The failing channel that this message tells of.
@@ -149,6 +175,13 @@ impl Itinerary<'_> {
             Some(setback) if setback.is_demanded => Some(Detour::Limited),
             _ => Some(Detour::Failing),
         };
-        Passage { channel: line.name.clone(), meant: self.meant.name.clone(), choice: self.choice, detour }
+        Passage {
+            channel: line.name.clone(),
+            meant: self.meant.name.clone(),
+            choice: self.choice,
+            detour,
+            veil: (!line.may_have(self.needed)).then_some(self.veil),
+            is_signalled: self.is_signalled,
+        }
     }
 }

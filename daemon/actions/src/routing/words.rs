@@ -10,12 +10,18 @@ pub(super) fn clock(time: Time) -> String {
     time.strftime("%H:%M").to_string()
 }
 
-pub(crate) fn passage_in_words(Passage { channel, meant, choice, detour }: &Passage) -> String {
+pub(crate) fn passage_in_words(Passage { channel, meant, choice, detour, veil, .. }: &Passage) -> String {
+    if veil.is_some() {
+        return format!(
+            "No channel may carry it, so \"{channel}\" got only word of it. `matins messages` shows it."
+        );
+    }
     let chosen = match choice {
         Choice::Answer => "where you had written",
         Choice::Routine => "the channel of its routine",
         Choice::Route => "the channel that you chose for its kind",
         Choice::Default => "the default channel",
+        Choice::Sphere => "the first channel that may carry it",
     };
     let hindrance = match detour {
         None => return format!("It went to \"{channel}\", {chosen}."),
@@ -29,8 +35,9 @@ pub(crate) fn passage_in_words(Passage { channel, meant, choice, detour }: &Pass
 impl Switchboard {
     /// Completes "it waits".
     pub(crate) fn delay_in_words(&self, scene: &Scene, outgoing: &Outgoing) -> String {
-        let Some(itinerary) = self.channels_for(outgoing) else {
-            return "for a channel to be connected".to_owned();
+        let Some(itinerary) = self.channels_for(scene, outgoing) else {
+            let carrying = if self.lines.is_empty() { "" } else { " that may carry it" };
+            return format!("for a channel{carrying} to be connected");
         };
         let Some(line) = itinerary.lines.first() else {
             return "for a channel that works and is not in its silent hours".to_owned();

@@ -87,8 +87,8 @@ impl Agent {
     /// Answers the latest entries of the conversation, among them `words`, the owner's own. It fails
     /// only if the model has neither said nor done anything.
     pub async fn chat(&self, words: &str, occasion: &Occasion, listener: Listener<'_>) -> Result<Answer> {
-        let scene = self.app.scene()?;
-        let (mut model, entries) = (self.model(&scene, &CHAT)?, scene.records.conversation()?);
+        let scene = self.app.scene_for(occasion)?;
+        let (mut model, entries) = (self.model(&scene, &CHAT)?, scene.conversation()?);
         let typed = entries.iter().filter(|entry| entry.kind == kind::OWNER);
         model.terms.typed = typed.flat_map(|entry| [entry.text.as_str(), "\n"]).collect();
         words.clone_into(&mut model.terms.said);

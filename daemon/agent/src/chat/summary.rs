@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use matins_attention::Scene;
 use matins_domain::text::head;
-use matins_domain::{Label, Result, kind};
+use matins_domain::{About, Label, Result, Spheres, kind};
 use matins_store::Entry;
 
 use super::recap;
@@ -34,14 +35,41 @@ impl Agent {
         entries.truncate(
             latest_covered.map_or(0, |place| place + 1).min(entries.len().saturating_sub(LAST_TURN)),
         );
-        entries.pop_if(|entry| entry.kind == kind::SUMMARY);
+        while entries.pop_if(|entry| entry.kind == kind::SUMMARY).is_some() {}
         let Some(covers) = entries.last().map(|entry| entry.number) else { return Ok(()) };
 
-        let scene = self.app.scene()?;
-        let model = self.model(&scene, &SUMMARY)?;
+        let (scene, mut summaries) = (self.app.scene()?, Vec::new());
+        for part in scene.for_each_of(&[Spheres::Personal, Spheres::Work, Spheres::Both]) {
+            let audience_of = |entry: &Entry| {
+                entry
+                    .about
+                    .audience
+                    .filter(|audience| scene.is_divided() && audience.only().is_some())
+                    .unwrap_or_default()
+            };
+            let own: Vec<&Entry> =
+                entries.iter().filter(|entry| audience_of(entry) == part.spheres()).collect();
+            let is_worth_keeping = |entry: &&Entry| {
+                !entry.text.is_empty() && (recap::is_dialogue(entry) || entry.kind == kind::SUMMARY)
+            };
+            match own[..] {
+                _ if !own.iter().any(is_worth_keeping) => {}
+                [earlier] if earlier.kind == kind::SUMMARY => summaries.push(earlier.clone()),
+                _ => match self.summary_of(&part, own).await? {
+                    Some(summary) => summaries.push(summary),
+                    None => return Ok(()),
+                },
+            }
+        }
+        scene.records.summarise(&summaries, covers)
+    }
+
+    /// What was said for one audience is summarised apart, so that its channel can go on from there.
+    async fn summary_of(&self, scene: &Scene<'_>, entries: Vec<&Entry>) -> Result<Option<Entry>> {
+        let model = self.model(scene, &SUMMARY)?;
         let mut dossier = model.dossier();
         dossier.heading("The conversation");
-        for entry in recap::within_room(entries.iter().collect()) {
+        for entry in recap::within_room(entries) {
             let speaker = match entry.kind.as_str() {
                 kind::OWNER => "Owner: ",
                 kind::MODEL => "You: ",
@@ -52,11 +80,10 @@ impl Agent {
             dossier.passage(&format!("{speaker}{text}"), &label);
         }
         let outcome = model.work(&dossier, None, PATIENCE, |_| true).await?;
-        match head(outcome.text.trim(), LONGEST_SUMMARY) {
-            "" => Ok(()),
-            text => scene
-                .records
-                .summarise(&Entry::new(scene.moment.now, kind::SUMMARY, text, outcome.tally.seen), covers),
-        }
+        let (text, about) = (
+            head(outcome.text.trim(), LONGEST_SUMMARY),
+            About { audience: Some(scene.spheres()), ..outcome.tally.seen },
+        );
+        Ok((!text.is_empty()).then(|| Entry::new(scene.moment.now, kind::SUMMARY, text, about)))
     }
 }

@@ -42,7 +42,7 @@ pub(super) struct Thread {
 
 impl Thread {
     pub fn load(model: &Model, entries: Vec<Entry>) -> Result<Self> {
-        let mut left: Left = model.scene.records.routine_state(CHAT.name)?;
+        let mut left: Left = model.scene.records.routine_state(&model.scene.key(CHAT.name))?;
         let is_current = model.scene.moment.now.duration_since(left.at) < STALE
             && entries.first().is_some_and(|first| first.number == left.first_entry);
         if !is_current {
@@ -136,6 +136,6 @@ impl Thread {
             label: session.mandate.label(),
             ..self.left
         };
-        model.scene.records.keep_routine_state(CHAT.name, &left)
+        model.scene.records.keep_routine_state(&model.scene.key(CHAT.name), &left)
     }
 }

@@ -18,6 +18,7 @@ use crate::{Loop, Perspective, Scene};
 
 const MOST_HEARD: usize = 8;
 
+#[derive(Clone)]
 pub struct Review {
     pub period: Period,
     pub done: Vec<Fact>,
@@ -28,6 +29,7 @@ pub struct Review {
     pub points: Vec<Mention>,
 }
 
+#[derive(Clone)]
 pub struct Fact {
     pub mention: Mention,
     pub excerpt: String,

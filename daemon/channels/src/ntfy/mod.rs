@@ -52,8 +52,8 @@ impl Integration for NtfyIntegration {
         let public = topic.is_public().await?;
         if public {
             dialog.tell(
-                "Anyone who knows or guesses this topic's name can read your messages there, and write ones that \
-                 look like Matins's. Use a long random name, or better a topic that needs a sign-in.",
+                "Anyone who knows or guesses this topic's name can read it, and write messages that look like \
+                 Matins's. So it is only told that there is a message. A topic that needs a sign-in gets the text.",
             );
         }
         dialog.tell("You cannot answer through ntfy: approve in the dashboard, or with `matins approve`.");

@@ -1,7 +1,8 @@
 //! Chat commands. They work in every channel, and those here need no model.
 
 use matins_actions::change::{
-    Approve, Confirmation, Deny, Done, Pause, Remind, Resume, SendFile, Sender, Snooze, Undo,
+    Approve, Back, Confirmation, Deny, Done, Off, Pause, Remind, Resume, SendFile, Sender, SetSphere, Snooze,
+    Undo,
 };
 use matins_actions::mail_rules::Rules;
 use matins_actions::{Action, Context, Occasion, read};
@@ -19,7 +20,7 @@ Write in your own words, or use a command:
 /unread · /reply N [what to say] · /rules · /rule [add] WORDS · /rule apply N · /rule remove N
 /done N · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
 /remind WHEN TEXT · /reminders · /routines · /alarms
-/travel [PLACE until DAY] · /back
+/travel [PLACE until DAY] · /off [until] · /back · /sphere NAME work
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
 /status · /cost · /interview · /help
@@ -57,7 +58,7 @@ impl<'a> Command<'a> {
 
 impl Dispatcher {
     pub(super) fn obey(&self, Command { name, rest }: &Command, occasion: &Occasion) -> Result<Response> {
-        let (owner, scene) = (self.app.as_owner().answering(occasion), self.app.scene()?);
+        let (owner, scene) = (self.app.as_owner().answering(occasion), self.app.scene_for(occasion)?);
         let given = (!rest.is_empty()).then(|| (*rest).to_owned());
         let referent = || reference::resolve(&scene, rest);
         let plainly = |text: &str| Ok(Response::saying(text, About::default()));
@@ -122,7 +123,7 @@ impl Dispatcher {
             "mute" | "vip" => sender(name),
             "unmute" => sender("normal"),
             "remind" => self.remind_of(without_word(rest, "me").unwrap_or(rest), occasion),
-            "approvals" => match scene.records.pending_approvals(scene.moment.now)? {
+            "approvals" => match scene.clone().asked_by(&occasion.audience).pending_approvals()? {
                 pending if pending.is_empty() => plainly("Nothing waits for approval."),
                 pending => Ok(Response::asking_for(pending)),
             },
@@ -133,9 +134,18 @@ impl Dispatcher {
             "cost" => show(owner, read::Cost {}, |costs| costs.to_string()),
             "pause" => change(owner, Pause { until: given }),
             "travel" => super::travel::command(owner, rest),
-            "back" => change(owner, matins_actions::change::Back {}),
+
             "alarms" => show(owner, matins_actions::alarms::Alarms {}, |alarms| alarms.to_string()),
             "resume" => change(owner, Resume {}),
+            "off" => change(owner, Off { until: given }),
+            "back" => change(owner, Back { at: given }),
+            "sphere" => {
+                let (name, sphere) = rest.rsplit_once(char::is_whitespace).ok_or_else(|| {
+                    Failure::rephrase("name a source, and work or personal")
+                        .with_fix("Try /sphere mail work. /status lists the sources.")
+                })?;
+                change(owner, SetSphere { name: name.to_owned(), sphere: sphere.to_owned() })
+            }
             "stop" if self.stop_turn() => Ok(Response::default()),
             "stop" => {
                 plainly(scene.phrases.get(if self.end_interview()? { "stopped" } else { "nothing_to_stop" }))

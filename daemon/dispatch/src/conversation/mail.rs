@@ -47,7 +47,7 @@ impl Dispatcher {
         hung_up: impl Future<Output = ()>,
     ) -> Result<Response> {
         self.enter(exchange, self.quotes(exchange.channel, exchange.incoming)?, "", occasion)?;
-        let (scene, (agent, stopper)) = (self.app.scene()?, self.begin_turn()?);
+        let (scene, (agent, stopper)) = (self.app.scene_for(occasion)?, self.begin_turn()?);
         let work = async {
             if command.name == "rule" {
                 let (verb, words) = verb(command.rest);

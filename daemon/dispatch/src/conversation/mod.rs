@@ -10,6 +10,7 @@ mod reference;
 mod replies;
 mod response;
 mod signs;
+mod time_off;
 mod travel;
 mod voice;
 
@@ -19,7 +20,7 @@ use jiff::Timestamp;
 use matins_actions::{LiveTurn, Occasion, Step};
 use matins_agent::{Agent, Answer, Event, Listener};
 use matins_domain::text::one_line;
-use matins_domain::{About, Failure, Incoming, Result, days, kind};
+use matins_domain::{About, Failure, Incoming, Result, Spheres, days, kind};
 use matins_store::Entry;
 use tokio::sync::watch;
 
@@ -64,7 +65,10 @@ impl Dispatcher {
             true => Some(self.conversation.floor.lock().await),
             false => None,
         };
-        let occasion = Occasion::new(incoming.key.clone(), written_at(incoming, self.app.clock.now()));
+        let occasion = Occasion {
+            audience: self.carried_by(exchange.channel).into(),
+            ..Occasion::new(incoming.key.clone(), written_at(incoming, self.app.clock.now()))
+        };
         let earlier =
             if interruptions > 0 { self.app.records.changes_for(&occasion.key)? } else { Vec::new() };
         let response = if !earlier.is_empty() || interruptions >= MOST_INTERRUPTIONS {
@@ -89,9 +93,15 @@ impl Dispatcher {
         };
         let handed_over = response
             .or_else(|failure| self.failing(failure, &occasion.key))
-            .and_then(|response| response.hand_over(&self.app, &exchange, command.is_some()));
+            .and_then(|response| response.hand_over(&self.app, &exchange, &occasion, command.is_some()));
         self.app.pulse.update_turn(|turn| drop(turn.take_if(|_| floor.is_some())));
         handed_over
+    }
+
+    /// The terminal and the dashboard see everything.
+    fn carried_by(&self, channel: Option<&str>) -> Spheres {
+        let config = self.app.config.current();
+        channel.and_then(|name| config.connection(name).ok()).map(|known| known.carries).unwrap_or_default()
     }
 
     fn failing(&self, failure: Failure, occasion: &str) -> Result<Response> {
@@ -112,6 +122,7 @@ impl Dispatcher {
         entries.extend(
             (!words.is_empty()).then(|| Entry::new(occasion.at, kind::OWNER, words, About::default())),
         );
+        entries.iter_mut().for_each(|entry| entry.about.audience = Some(occasion.audience.spheres));
         if exchange.interruptions > 0 {
             let known = records.conversation()?;
             let is_same = |one: &Entry, other: &Entry| one.text == other.text && one.at == other.at;
@@ -156,6 +167,7 @@ impl Dispatcher {
             Ok(answer) => Response::of_answer(phrases, answer),
             Err(failure) => self
                 .remind_unaided(words, occasion)
+                .or_else(|| time_off::unaided(self.app.as_owner().answering(occasion), words))
                 .or_else(|| travel::unaided(self.app.as_owner().answering(occasion), words))
                 .unwrap_or_else(|| Err(with_hint(failure)))?,
         };

@@ -9,7 +9,7 @@ pub(super) fn resolve(scene: &Scene, typed: &str) -> Result<String> {
     if place.is_none() && !typed.is_empty() {
         return Ok(typed.to_owned());
     }
-    let entries = scene.records.conversation()?;
+    let entries = scene.conversation()?;
     let naming =
         entries.iter().rev().filter(|entry| entry.kind != kind::SUMMARY).map(|entry| &entry.about.mentions);
     let mut naming = naming.filter(|mentions| !mentions.is_empty());

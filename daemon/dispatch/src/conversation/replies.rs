@@ -22,7 +22,7 @@ impl Dispatcher {
             return Ok(());
         }
         let original = match (&incoming.about_part, &incoming.quoted) {
-            (None, None) => self.just_sent()?,
+            (None, None) => self.just_sent(channel)?,
             _ => self.replied_to(Some(channel), incoming)?,
         };
         let Some(original) = original else { return Ok(()) };
@@ -41,20 +41,17 @@ impl Dispatcher {
     }
 
     /// The last message that came unasked, if nothing has been said since.
-    fn just_sent(&self) -> Result<Option<Outgoing>> {
-        let records = &self.app.records;
-        let tracked = records.last_unprompted()?.map(|id| records.track_message(&id)).transpose()?.flatten();
-        let last_said = records.latest_entries(1)?.pop().map(|entry| entry.text);
-        Ok(tracked
-            .map(|tracked| tracked.outgoing)
-            .filter(|sent| Some(&sent.message.text) == last_said.as_ref()))
+    fn just_sent(&self, channel: &str) -> Result<Option<Outgoing>> {
+        let scene = self.app.scene()?.within(self.carried_by(Some(channel)));
+        let last_said = scene.conversation()?.pop().map(|entry| entry.text);
+        Ok(scene.last_unprompted()?.filter(|sent| Some(&sent.message.text) == last_said.as_ref()))
     }
 
     /// One on anything but a message of ours means nothing.
     pub(super) fn take_thumb(&self, channel: &str, incoming: &Incoming, reaction: Reaction) -> Result<()> {
         let rated = match incoming.about_part {
             Some(_) => self.replied_to(Some(channel), incoming)?,
-            None => self.just_sent()?,
+            None => self.just_sent(channel)?,
         };
         let thumb = match reaction {
             Reaction::Up => "up",

@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 use matins_actions::read::Waiting;
-use matins_actions::{App, Change, Trace};
+use matins_actions::{App, Change, Occasion, Trace};
 use matins_agent::{Answer, Ending, Event, Unseen};
-use matins_attention::Phrases;
+use matins_attention::{Phrases, Scene};
 use matins_domain::{About, Button, Failure, Label, Message, Result, kind};
 use matins_store::{Approval, Audited, Entry, Outgoing};
 
@@ -100,9 +100,34 @@ impl Response {
         }
     }
 
+    /// The gate has kept the other sphere from each action. This holds for whatever came by another way.
+    fn keep_within(&mut self, scene: &Scene, occasion: &Occasion) {
+        self.said.take_if(|(_, seen)| !scene.lets_through(&seen.label));
+        self.approvals.retain(|approval| scene.lets_through(&approval.label));
+        if !scene.covers(&self.about.label) {
+            let done = (!self.changes.is_empty()).then(|| scene.phrases.get("done_unshown").to_owned());
+            let lines = done.into_iter().chain([scene.held_back().to_owned()]).collect();
+            // A failure whose cause was withheld already says just that.
+            let failure = self.failure.take().filter(|failure| failure.cause.ends_with(scene.held_back()));
+            let lines = if failure.is_some() { Vec::new() } else { lines };
+            (self.changes, self.buttons, self.about) = Default::default();
+            (self.lines, self.failure) = (lines, failure);
+        } else if occasion.audience.has_missed_something() {
+            self.lines.push(format!("({})", scene.held_back()));
+        }
+        self.about.audience = Some(scene.spheres());
+    }
+
     /// Enters it in the conversation, queues it for the channel, and reports it.
-    pub fn hand_over(mut self, app: &App, exchange: &Exchange, was_command: bool) -> Result<()> {
-        let (scene, incoming) = (app.scene()?, exchange.incoming);
+    pub fn hand_over(
+        mut self,
+        app: &App,
+        exchange: &Exchange,
+        occasion: &Occasion,
+        was_command: bool,
+    ) -> Result<()> {
+        let (scene, incoming) = (app.scene()?.asked_by(&occasion.audience), exchange.incoming);
+        self.keep_within(&scene, occasion);
         let now = scene.moment.now;
         let own_words = paragraphs(&[confirmations(&self.changes), self.lines.join("\n")]);
         let warning = self.failure.as_ref().map(warning).unwrap_or_default();
@@ -131,6 +156,7 @@ impl Response {
                 .map(|request| Entry::new(now, kind::APPROVAL, &request.message.text, request.about.clone())),
         );
 
+        entries.iter_mut().for_each(|entry| entry.about.audience = self.about.audience);
         let asked_for = self.approvals.iter().map(|Approval { id, shown, .. }| {
             format!("{}\n{shown}\n\nmatins approve {id} · matins deny {id}", scene.phrases.get("approval"))
         });
@@ -151,7 +177,11 @@ impl Response {
                 outgoing.message.id =
                     reply_to(&format!("{} {}", incoming.key, outgoing.message.id), String::new()).id;
             }
-            Some(Outgoing { asked: true, channel: Some(exchange.channel?.to_owned()), ..outgoing })
+            Some(Outgoing {
+                asked: true,
+                channel: Some(exchange.channel?.to_owned()),
+                ..scene.addressed(outgoing)
+            })
         };
         let messages: Vec<Outgoing> =
             messages.filter(|outgoing| !outgoing.message.text.is_empty()).filter_map(addressed).collect();

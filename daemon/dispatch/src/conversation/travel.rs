@@ -23,8 +23,15 @@ pub(super) fn unaided(owner: Context, words: &str) -> Option<Result<Response>> {
     let words = words.trim_end_matches(['.', '!']);
     let short = ["i'm", "i’m", "im"].iter().find_map(|word| without_word(words, word));
     let rest = short.or_else(|| without_word(without_word(words, "i")?, "am"))?;
-    if ["back", "back home", "home"].iter().any(|said| rest.eq_ignore_ascii_case(said)) {
-        return Some(change(owner, Back {}));
+    let returns = [
+        ("back", ""),
+        ("back home", "home"),
+        ("home", "home"),
+        ("back at work", "work"),
+        ("back to work", "work"),
+    ];
+    if let Some((_, place)) = returns.iter().find(|(said, _)| rest.eq_ignore_ascii_case(said)) {
+        return Some(change(owner, Back { at: Some((*place).to_owned()) }));
     }
     Some(change(owner, Travel::said(without_word(rest, "in")?)?))
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use matins_actions::routing::announcement;
 use matins_attention::Scene;
-use matins_domain::{Message, Result, kind};
+use matins_domain::{Message, Result, Spheres, kind};
 use matins_store::{Fate, Outgoing};
 
 use super::lanes::Taken;
@@ -14,7 +14,10 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
     let now = scene.moment.now;
     let mut waiting = scene.records.outbox(Fate::Waiting)?;
     waiting.retain(|outgoing| !taken.has_message(&outgoing.message.id));
-    let newest_brief = waiting.iter().rposition(|outgoing| outgoing.message.kind == kind::BRIEF);
+    let brief_for = |outgoing: &Outgoing| {
+        (outgoing.message.kind == kind::BRIEF).then(|| outgoing.about.audience.unwrap_or_default())
+    };
+    let briefs: Vec<_> = waiting.iter().map(brief_for).collect();
     let is_capped = || {
         Ok(scene.records.sent_unasked(kind::NOTICE, scene.moment.day(0))?
             >= scene.config.settings.daily_notices)
@@ -23,16 +26,22 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
     let mut admitted = Vec::new();
     for (place, outgoing) in waiting.into_iter().enumerate() {
         let Message { id, kind, .. } = &outgoing.message;
+        let is_off = scene.off_until().is_some()
+            && !outgoing.asked
+            && scene.needed_for_message(&outgoing) == Spheres::Work;
         let is_hushed = !outgoing.asked
             && kind != kind::REMINDER
-            && (is_paused || (kind != kind::ALERT && Schedule(scene).is_quiet()));
+            && (is_paused || is_off || (kind != kind::ALERT && Schedule(scene).is_quiet()));
         let is_ready = outgoing.due <= now && (at_once || outgoing.next_try <= now);
         // One that never expires has a reminder in it.
-        let is_superseded = kind == kind::BRIEF
-            && Some(place) != newest_brief
+        let has_successor = |own| briefs.iter().skip(place + 1).flatten().any(|later| later.covers(own));
+        let is_superseded = brief_for(&outgoing).is_some_and(has_successor)
             && outgoing.expires.as_second() < Timestamp::MAX.as_second();
         if outgoing.expires <= now || is_superseded || (kind == kind::PROBLEM && has_cleared(scene, id)?) {
             scene.records.settle_message(id, Fate::Expired, now)?;
+        } else if is_off && [kind::NOTICE, kind::VIP].contains(&kind.as_str()) {
+            // It would expire before the owner is back.
+            scene.records.settle_message(id, Fate::Overflow, now)?;
         } else if is_hushed || !is_ready {
             continue;
         } else if kind == kind::NOTICE && !outgoing.asked && is_capped()? {

@@ -13,8 +13,8 @@ use jiff::Timestamp;
 use matins_actions::App;
 use matins_actions::routing::Switchboard;
 use matins_attention::Scene;
-use matins_domain::{Channel, Failure, Message, Port, Purpose, Result, shifted};
-use matins_store::{Fate, Outgoing, Passage};
+use matins_domain::{About, Channel, Failure, Message, Port, Purpose, Result, shifted};
+use matins_store::{Fate, Outgoing, Passage, Veil};
 
 use self::lanes::{Claim, Lanes, Next, Taken};
 
@@ -85,7 +85,7 @@ impl Outbox {
         let board = self.switchboard(app, &scene)?;
         admitted.retain(|outgoing| !health::awaits_check(&board, &outgoing.message, scene.moment.now));
         let route = |taken: &Taken, outgoing: Outgoing| {
-            let itinerary = board.channels_for(&outgoing)?;
+            let itinerary = board.channels_for(&scene, &outgoing)?;
             match taken.next_for(&outgoing, &itinerary, scene.moment.now, hurried)? {
                 Next::Go(line) => Some((itinerary.passage_through(line), outgoing)),
                 Next::Busy | Next::Held(_) => None,
@@ -94,9 +94,13 @@ impl Outbox {
         let mut routed: Vec<_> =
             admitted.into_iter().filter_map(|outgoing| route(&taken, outgoing)).collect();
         let mut chosen = Vec::new();
-        while let Some((passage, _)) = routed.first().cloned() {
+        while let Some((passage, first)) = routed.first().cloned() {
             let here = routed.extract_if(.., |(other, _)| other.channel == passage.channel);
-            let alike = here.filter(|(other, _)| other.meant == passage.meant).collect();
+            // Work and home in one message could take neither's channel if this one failed.
+            let needed = |outgoing: &Outgoing| scene.is_divided().then(|| scene.needed_for_message(outgoing));
+            let alike = here
+                .filter(|(way, other)| way.meant == passage.meant && needed(other) == needed(&first))
+                .collect();
             let Some((passage, outgoing)) = batching::first_of(&scene, alike)? else { continue };
             // Noted first: after a crash in mid-send it must go again as it is, under its own id.
             let next_try = shifted(scene.moment.now, health::backoff(outgoing.attempts));
@@ -114,14 +118,24 @@ impl Outbox {
     /// Gives the channel's name if that has failed.
     async fn carry(&self, app: &App, parcel: Parcel<'_>) -> Result<Option<String>> {
         let Parcel { outgoing, passage, .. } = &parcel;
-        let (message, began) = (wrapping::wrap(&app.scene()?, outgoing, passage)?, app.clock.now());
+        let (message, audience) = {
+            let scene = app.scene()?;
+            (wrapping::wrap(&scene, outgoing, passage)?, Some(scene.needed_for_message(outgoing)))
+        };
+        let began = app.clock.now();
         let outcome = match &self.stand_in {
             Some(stand_in) => stand_in.send(&message, &mut Vec::new()).await,
             None => send(app, message, &passage.channel).await,
         };
         match &outcome {
             Ok(()) => {
-                app.records.note_delivery(outgoing, app.clock.now())?;
+                let about = About { audience, ..outgoing.about.clone() };
+                match passage.veil {
+                    Some(Veil::Ahead) => app.records.note_signal(&outgoing.message.id)?,
+                    _ => {
+                        app.records.note_delivery(&Outgoing { about, ..outgoing.clone() }, app.clock.now())?
+                    }
+                }
                 health::note_success(app, passage)?;
             }
             Err(failure) => {

@@ -58,7 +58,7 @@ impl Outbox {
         }
         let (board, troubles) = (self.switchboard(app, &scene)?, scene.records.troubles()?);
         let obstacle = |outgoing: &matins_store::Outgoing| {
-            let itinerary = board.channels_for(outgoing)?;
+            let itinerary = board.channels_for(&scene, outgoing)?;
             let line = match taken.next_for(outgoing, &itinerary, scene.moment.now, None)? {
                 Next::Go(line) | Next::Held(line) if line.setback.is_some() => line,
                 _ => return outgoing.asked.then_some(Obstacle::Busy),

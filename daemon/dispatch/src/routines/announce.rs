@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::routing::announcement;
 use matins_attention::{Expected, Meeting, Scene};
-use matins_domain::{Message, Result, days, kind, shifted};
+use matins_domain::{Mention, Message, Result, days, kind, shifted};
 use matins_store::{Fate, Outgoing};
 
 use crate::Dispatcher;
@@ -13,7 +13,9 @@ const DIGEST_LINES: usize = 12;
 
 impl Dispatcher {
     pub(crate) fn alert(&self, occasion: &str, due: Timestamp, meeting: &Meeting) -> Result<()> {
-        let (text, about) = self.app.scene()?.alert(meeting)?;
+        let scene =
+            self.app.scenes(kind::ALERT, false)?.into_iter().find(|scene| scene.holds(&meeting.connections));
+        let (text, about) = scene.map_or_else(|| self.app.scene(), Ok)?.alert(meeting)?;
         let expires = meeting.end.max(shifted(meeting.start, SignedDuration::from_mins(1)));
         self.app.records.enqueue(&Outgoing::new(
             Message::new(kind::ALERT, occasion, text),
@@ -33,8 +35,13 @@ impl Dispatcher {
             scene.records.enqueue(&Outgoing::new(message, about, now, shifted(now, days(1))))
         };
         let expected: Vec<Expected> = scene.records.routine_state(EXPECTED)?;
-        let (changes, expected) = scene.changed_plans(&expected)?;
-        if !changes.is_empty() {
+        let (mut changes, expected) = scene.changed_plans(&expected)?;
+        let parts = if changes.is_empty() { Vec::new() } else { self.app.scenes(kind::NOTICE, false)? };
+        for part in parts {
+            let changes: Vec<Mention> = changes.extract_if(.., |change| part.covers(&change.label)).collect();
+            if changes.is_empty() {
+                continue;
+            }
             let text = changes.iter().map(|change| change.line.as_str()).collect::<Vec<_>>().join("\n");
             enqueue(
                 Message::new(kind::NOTICE, &format!("{} {text}", scene.moment.today()), text),
@@ -44,16 +51,25 @@ impl Dispatcher {
         scene.records.keep_routine_state(EXPECTED, &expected)?;
         scene.watch_meetings()?;
 
-        let mut lasting = scene.problems()?.into_iter().filter(|problem| problem.is_lasting);
-        lasting.try_for_each(|problem| {
-            enqueue(announcement(problem.id, problem.line(1000)), problem.label.into())
-        })
+        // One that concerns both has one id, and so goes once.
+        for part in self.app.scenes(kind::PROBLEM, false)? {
+            for problem in part.problems()?.into_iter().filter(|problem| problem.is_lasting) {
+                enqueue(announcement(problem.id, problem.line(1000)), problem.label.into())?;
+            }
+        }
+        Ok(())
     }
 
     /// What the daily cap held back, unless the evening's message has taken it along.
     pub(crate) fn digest(&self, occasion: &str) -> Result<()> {
-        let scene = self.app.scene()?;
-        let (held, text) = self.held_back(&scene)?;
+        let mut parts = self.app.scenes(kind::DIGEST, false)?;
+        // Whatever is of both spheres is left over for the last.
+        parts.push(self.app.scene()?.unasked());
+        parts.iter().try_for_each(|scene| self.digest_for(scene, &scene.key(occasion)))
+    }
+
+    fn digest_for(&self, scene: &Scene, occasion: &str) -> Result<()> {
+        let (held, text) = self.held_back(scene)?;
         if text.is_empty() {
             return Ok(());
         }
@@ -70,7 +86,8 @@ impl Dispatcher {
     /// The messages, and a line on each.
     pub(crate) fn held_back(&self, scene: &Scene) -> Result<(Vec<Outgoing>, String)> {
         scene.records.hold_back_again(kind::REVIEW)?;
-        let held = scene.records.outbox(Fate::Overflow)?;
+        let mut held = scene.records.outbox(Fate::Overflow)?;
+        held.retain(|outgoing| scene.spheres().covers(scene.needed_for_message(outgoing)));
         let entries = held.iter().flat_map(|outgoing| outgoing.message.text.split("\n\n"));
         let mut lines: Vec<String> =
             entries.filter_map(|entry| Some(format!("• {}", entry.lines().next()?))).collect();

@@ -49,11 +49,16 @@ impl Dispatcher {
         let debatable: Vec<&News> = weighing(Weight::Pressing).chain(weighing(Weight::Notable)).collect();
         let mut mails = self.recent(scene, Index::mail_observed_since)?;
         let perused: HashSet<Id> = scene.records.routine_state(PERUSED)?;
-        let fresh: Vec<Id> = mails.iter().copied().filter(|id| !perused.contains(id)).collect();
+        let mut fresh = Vec::new();
+        for id in mails.iter().filter(|id| !perused.contains(id)) {
+            fresh.extend(
+                scene.index.item(*id)?.filter(|mail| scene.holds(&mail.connections)).map(|mail| mail.id),
+            );
+        }
         let mut binding = scene.binding_mail(&fresh)?;
         let put_off: HashSet<Id> =
             binding.drain(binding.len().min(MOST_BINDING)..).map(|later| later.mention.id).collect();
-        mails.retain(|id| !put_off.contains(id));
+        mails.retain(|id| perused.contains(id) || (fresh.contains(id) && !put_off.contains(id)));
 
         let triaged =
             agent.judge(scene, &debatable, &binding, if asked { PATIENCE } else { 2 * PATIENCE }).await;
@@ -67,9 +72,19 @@ impl Dispatcher {
             self.tell_of_vips(true)?;
         }
         let _alone = self.checking.lock().await;
+        for scene in self.app.scenes(kind::NOTICE, asked)? {
+            self.check_within(&scene, asked).await?;
+        }
         let scene = self.app.scene()?;
-        let news = self.news(&scene)?;
-        let judgements = self.triage(&scene, &news, asked).await?;
+        if scene.moment.now >= crate::schedule::Schedule(&scene).plan().due {
+            self.refresh_plan();
+        }
+        Ok(())
+    }
+
+    async fn check_within(&self, scene: &Scene<'_>, asked: bool) -> Result<()> {
+        let news = self.news(scene)?;
+        let judgements = self.triage(scene, &news, asked).await?;
         // A brief may have gone out while the model thought.
         let still_news = scene.records.unjudged(&news.iter().map(|news| news.id).collect::<Vec<_>>())?;
         let (mut verdicts, mut entries) = (Vec::new(), Vec::<(&News, Option<&str>)>::new());
@@ -86,17 +101,13 @@ impl Dispatcher {
             verdicts.push(verdict);
         }
         let now = self.app.clock.now();
-        let notice = message_of(&scene, kind::NOTICE, &entries, now).map(|mut notice| {
+        let notice = message_of(scene, kind::NOTICE, &entries, now).map(|mut notice| {
             for (news, _) in entries.iter().filter(|(_, sentence)| sentence.is_some()) {
                 judgements.get(&news.id).inspect(|judged| notice.about.label.absorb(&judged.label));
             }
             Outgoing { asked, ..notice }
         });
-        scene.records.judge(&verdicts, notice.as_ref(), now)?;
-        if scene.moment.now >= crate::schedule::Schedule(&scene).plan().due {
-            self.refresh_plan();
-        }
-        Ok(())
+        scene.records.judge(&verdicts, notice.as_ref(), now)
     }
 }
 

@@ -28,7 +28,13 @@ impl Schedule<'_> {
 
 impl Dispatcher {
     pub(crate) fn preview(&self, occasion: &str) -> Result<()> {
-        let scene = self.app.scene()?;
+        self.app
+            .scenes(kind::REVIEW, false)?
+            .iter()
+            .try_for_each(|part| self.preview_for(part, &part.key(occasion)))
+    }
+
+    fn preview_for(&self, scene: &Scene, occasion: &str) -> Result<()> {
         let now = scene.moment.now;
         // After a crash, what has been held back since must not join a message that is queued already.
         let is_queued =
@@ -36,12 +42,16 @@ impl Dispatcher {
         if is_queued || scene.is_quiet_at(now) {
             return Ok(());
         }
-        let Some(Preview { text, mut about, .. }) = self.tomorrow(&scene)? else { return Ok(()) };
-        let (held, digest) = self.held_back(&scene)?;
+        let Some(Preview { text, mut about, .. }) = self.tomorrow(scene)? else { return Ok(()) };
+        let (held, digest) = self.held_back(scene)?;
         about.absorb(&Outgoing::about_all(&held));
         let message = Message::new(kind::REVIEW, occasion, paragraphs(&[text, digest]));
         // From midnight on, "tomorrow" would be wrong.
-        scene.records.merge_messages(&held, &Outgoing::new(message, about, now, scene.moment.day(1)), now)
+        scene.records.merge_messages(
+            &held,
+            &scene.addressed(Outgoing::new(message, about, now, scene.moment.day(1))),
+            now,
+        )
     }
 
     pub(crate) fn tomorrow(&self, scene: &Scene) -> Result<Option<Preview>> {

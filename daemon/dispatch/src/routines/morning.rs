@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use jiff::Timestamp;
 use matins_attention::{Brief, Loop, LoopKind, Scene};
-use matins_domain::{Id, Label, Message, Result, kind};
+use matins_domain::{Id, Label, Message, Result, Spheres, kind};
 use matins_memory::{Line, Plan, Section};
 use matins_store::{Outgoing, Verdict};
 
@@ -41,9 +42,15 @@ impl Dispatcher {
 
     pub(crate) async fn brief(&self, occasion: &str, due: Timestamp, asked: bool) -> Result<()> {
         self.refresh_plan();
+        let parts = self.app.scenes(kind::BRIEF, asked)?;
+        let briefs = parts.iter().map(|part| self.brief_for(part.spheres(), occasion, due, asked));
+        join_all(briefs).await.into_iter().collect()
+    }
+
+    async fn brief_for(&self, audience: Spheres, occasion: &str, due: Timestamp, asked: bool) -> Result<()> {
         let (mut remarks, mut session) = (Vec::new(), None);
         if let Some(agent) = &self.agent {
-            let scene = self.app.scene()?;
+            let scene = self.app.scene()?.within(audience);
             let until_due = Duration::try_from(due.duration_since(scene.moment.now))
                 .ok()
                 .filter(|lead| lead.as_secs() > 1);
@@ -54,10 +61,19 @@ impl Dispatcher {
         if let Ok(rest) = Duration::try_from(due.duration_since(self.app.clock.now())) {
             tokio::time::sleep(rest).await;
         }
-        let scene = self.app.scene()?;
+        let scene = self.app.scene()?.within(audience);
         let brief = self.app.brief(&scene)?;
+        if scene.is_divided() && brief.is_needless(&scene) {
+            return Ok(());
+        }
         let mut worded = brief.word(&scene, &remarks);
         worded.about.session = session.or(worded.about.session);
+        let time_off = scene.time_off_to_catch_up();
+        if let Some(off) = time_off {
+            let (pile, about) = scene.piled_up(off)?;
+            worded.text = format!("{}\n\n{pile}", worded.text);
+            worded.about.absorb(&about);
+        }
         let told = |item: &_| Verdict {
             item: *item,
             told: true,
@@ -68,13 +84,14 @@ impl Dispatcher {
         let outgoing = Outgoing {
             asked,
             ..Outgoing::new(
-                Message::new(kind::BRIEF, occasion, worded.text),
+                Message::new(kind::BRIEF, &scene.key(occasion), worded.text),
                 worded.about,
                 due,
                 scene.moment.day(1),
             )
         };
-        scene.records.judge(&verdicts, Some(&outgoing), scene.moment.now)
+        scene.records.judge(&verdicts, Some(&scene.addressed(outgoing)), scene.moment.now)?;
+        time_off.map_or(Ok(()), |off| scene.note_as_caught_up(off))
     }
 }
 

@@ -41,7 +41,9 @@ impl Dispatcher {
 
         let snoozes = records.snoozes(moment.now)?.into_iter().filter(|snooze| !snooze.has_returned);
         let (ended, running): (Vec<_>, Vec<_>) = snoozes.partition(|snooze| snooze.until <= moment.now);
-        let loops = if ended.is_empty() { Vec::new() } else { self.app.loops(&scene)? };
+        // While the owner is off, a loop of work comes back without a word, and is in the first brief.
+        let parts = if ended.is_empty() { Vec::new() } else { self.app.scenes(kind::REMINDER, false)? };
+        let loops = parts.iter().map(|part| self.app.loops(part)).collect::<Result<Vec<_>>>()?.concat();
         for snooze in &ended {
             let still_open = loops.iter().find(|open| open.id == snooze.id);
             records

@@ -36,15 +36,22 @@ impl Dispatcher {
         if !asked && (is_hushed || !self.outbox.has_channel(&self.app, &scene)) {
             return Ok(());
         }
-        let mut by_sender: BTreeMap<String, Vec<News>> = BTreeMap::new();
-        for news in scene.vip_news(&self.recent(&scene, Index::observed_since)?, || self.app.loops(&scene))? {
-            by_sender.entry(news.sender.clone().unwrap_or_default()).or_default().push(news);
+        let mut by_sender: BTreeMap<(String, &str), Vec<News>> = BTreeMap::new();
+        for part in self.app.scenes(kind::VIP, asked)? {
+            for news in
+                part.vip_news(&self.recent(&part, Index::observed_since)?, || self.app.loops(&part))?
+            {
+                by_sender
+                    .entry((news.sender.clone().unwrap_or_default(), part.spheres().name()))
+                    .or_default()
+                    .push(news);
+            }
         }
         let mut told: Told = records.routine_state(kind::VIP)?;
         if told.date != today {
             told = Told { date: today, ..Told::default() };
         }
-        for (sender, news) in by_sender {
+        for ((sender, _), news) in by_sender {
             let verdicts: Vec<_> = news.iter().map(|news| decide(news, None)).collect();
             let entries: Vec<_> =
                 news.iter().filter(|news| news.weight == Weight::Vip).map(|news| (news, None)).collect();

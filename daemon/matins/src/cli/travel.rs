@@ -13,8 +13,11 @@ pub enum TravelCommand {
         #[arg(long, value_name = "DAY", requires = "words")]
         until: Option<String>,
     },
-    /// End a stay in another time zone
-    Back,
+    /// End a stay in another zone, and time off work
+    Back {
+        /// "home" or "work", to end only one of them
+        at: Option<String>,
+    },
     /// Say whether reminders are mirrored as alarms into a calendar
     Alarms,
 }

@@ -51,6 +51,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Read(_)
             | Command::Code(CodeCommand::Issues { .. } | CodeCommand::Build { .. } | CodeCommand::Git(_))
             | Command::Remind { dry_run: true, .. }
+            | Command::Spheres(crate::cli::SphereCommand::Messages { .. })
             | Command::Notion(crate::cli::notes::NotionCommand::Query { .. })
             | Command::Config(ConfigCommand::Get { .. } | ConfigCommand::List)
     );

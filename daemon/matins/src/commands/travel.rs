@@ -23,7 +23,7 @@ pub async fn run(shell: &Shell, command: TravelCommand) -> Result<()> {
             };
             shell.change(travel.ok_or_else(unsaid)?).await?;
         }
-        TravelCommand::Back => shell.change(Back {}).await?,
+        TravelCommand::Back { at } => shell.change(Back { at }).await?,
         TravelCommand::Alarms => {
             shell.output.show(&shell.reading().await?.as_owner().perform(Alarms {})?, ToString::to_string);
         }

@@ -51,6 +51,7 @@ mod sign_in;
 mod slack_inbox;
 mod sleep;
 mod sockets;
+mod spheres;
 mod talk;
 mod telegram;
 mod tidying;

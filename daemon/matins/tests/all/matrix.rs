@@ -51,13 +51,13 @@ fn commands_and_approvals_are_typed_and_a_spoilt_room_is_one_problem() {
 }
 
 #[test]
-fn ntfy_warns_of_a_public_topic_keeps_it_secret_and_gets_the_brief() {
+fn ntfy_warns_of_a_public_topic_keeps_it_secret_and_gets_word_of_the_brief() {
     let (desk, ntfy) = (busy_desk(), Ntfy::start(&[]));
     let said = desk.run(&["connect", "ntfy", &ntfy.url()]);
     assert_has(&said.stderr, &["Anyone who knows", "matins approve"]);
     let settings = std::fs::read_to_string(desk.path().join("config.toml")).unwrap();
     assert_has(&settings, &["public = true"]);
     desk.ok(&["run", "morning"]);
-    shown(&ntfy, "Reply to Ravi");
+    shown(&ntfy, "Morning brief: 1.");
     assert_lacks(&[settings, said.stdout, desk.ok(&["connections"])].concat(), &[Ntfy::TOPIC]);
 }

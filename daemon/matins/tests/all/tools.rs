@@ -78,6 +78,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("skip", RunsIfClean, json!({ "routine": "brief", "day": "tomorrow" })),
         ("pause", RunsIfClean, json!({})),
         ("resume", RunsIfClean, json!({})),
+        ("off", RunsIfClean, json!({ "until": "in 3 days" })),
         ("travel", RunsIfClean, json!({ "place": "London", "until": "in 3 days" })),
         ("zone", OwnersRead, json!({})),
         ("back", RunsIfClean, json!({})),

@@ -71,7 +71,7 @@ fn a_task_appended_to_today_is_the_owners_and_is_carried_over() {
         }
         folder.memory.append(&page("today"), Some("Open"), &lines(&["- [ ] Taxes"])).unwrap();
         folder.plan(5, &["Lunch"], &[]);
-        assert!(folder.memory.context(1000, &|_| true).unwrap().ends_with("\n- [ ] Taxes"));
+        assert!(folder.memory.context(1000, &|_, _| true).unwrap().ends_with("\n- [ ] Taxes"));
         folder.plan(6, &[], &[]);
         assert_eq!(folder.memory.own_tasks().unwrap(), ["Taxes"]);
     }

@@ -7,7 +7,7 @@ fn the_starting_files_say_nothing_and_are_laid_out_once() {
     let folder = Folder::new();
     assert!(folder.path.join(".matins-memory").exists() && !folder.memory.today_path().exists());
     folder.plan(5, &["Standup"], &["Reply"]);
-    assert_eq!(folder.memory.context(1000, &|_| true).unwrap(), "");
+    assert_eq!(folder.memory.context(1000, &|_, _| true).unwrap(), "");
     fs::remove_file(folder.path.join("user/profile.md")).unwrap();
     folder.memory.create_if_new().unwrap();
     assert!(!folder.path.join("user/profile.md").exists());
@@ -23,7 +23,7 @@ fn only_the_owners_words_are_given() {
     folder.append("- Standup\nLeaving early.\n");
     let expected = "From user/profile.md:\n# Profile\n## About me\nI teach.\n\nFrom rules/tone.md:\nBe brief.\n\n\
                     From today.md:\n## My tasks and notes\nLeaving early.";
-    assert_eq!(folder.memory.context(1000, &|_| true).unwrap(), expected);
+    assert_eq!(folder.memory.context(1000, &|_, _| true).unwrap(), expected);
 }
 
 #[test]
@@ -31,8 +31,8 @@ fn a_long_profile_does_not_crowd_out_the_rules() {
     let folder = Folder::new();
     folder.write("user/profile.md", &"会議が多い。\n".repeat(500));
     folder.write("rules/tone.md", "Be brief.");
-    assert!((0..400).all(|limit| folder.memory.context(limit, &|_| true).unwrap().len() <= limit));
-    let context = folder.memory.context(400, &|_| true).unwrap();
+    assert!((0..400).all(|limit| folder.memory.context(limit, &|_, _| true).unwrap().len() <= limit));
+    let context = folder.memory.context(400, &|_, _| true).unwrap();
     assert!(context.len() > 350 && context.ends_with("Be brief."));
 }
 
@@ -46,7 +46,7 @@ fn lines_headings_and_file_names_are_put_to_keep() {
     folder.write("rules/work/Planted name.md", "Customers first.\n");
     folder.plan(5, &["Standup"], &[]);
     folder.memory.append(&page("today"), Some("Errands"), &lines(&["- Planted task", "- Mine"])).unwrap();
-    let keep = |line: &str| !line.contains("Planted") && line != "Be brief.";
+    let keep = |_: &matins_memory::Page, line: &str| !line.contains("Planted") && line != "Be brief.";
     let expected = "From rules/tone.md:\nBe brief.\n\nFrom rules/:\nCustomers first.\n\nFrom today.md:\n## Errands\n- Mine";
     assert_eq!(folder.memory.context(1000, &keep).unwrap(), expected);
 }

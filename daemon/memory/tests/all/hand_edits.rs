@@ -52,7 +52,7 @@ fn a_loop_moved_out_of_the_fence_is_neither_repeated_nor_the_owners_text() {
     folder.append(&line);
     assert_eq!(folder.plan(5, &[], &["Reply"]).matches("Reply").count(), 1);
     assert!(folder.memory.own_tasks().unwrap().is_empty());
-    assert_eq!(folder.memory.context(1000, &|_| true).unwrap(), "");
+    assert_eq!(folder.memory.context(1000, &|_, _| true).unwrap(), "");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn damaged_markers_are_mended() {
         let first = folder.plan(5, &["Standup"], &["Reply"]);
         folder.write("today.md", &damage(format!("Above\n{first}- [ ] Taxes\n")));
         assert_eq!(
-            folder.memory.context(1000, &|_| true).unwrap(),
+            folder.memory.context(1000, &|_, _| true).unwrap(),
             "From today.md:\nAbove\n## My tasks and notes\n- [ ] Taxes"
         );
 
@@ -98,7 +98,7 @@ fn without_the_record_of_generated_lines_none_is_lost_or_doubled() {
     let folder = Folder::new();
     let first = folder.plan(5, &["Standup"], &["Reply"]);
     fs::remove_file(folder.path.join(".matins-generated")).unwrap();
-    assert_eq!(folder.memory.context(1000, &|_| true).unwrap(), "");
+    assert_eq!(folder.memory.context(1000, &|_, _| true).unwrap(), "");
     assert_eq!(folder.plan(5, &["Standup"], &["Reply"]), first);
 }
 

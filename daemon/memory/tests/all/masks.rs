@@ -23,7 +23,7 @@ fn a_mask_works_however_it_is_typed() {
     for (text, save) in typed.iter().flat_map(|text| SAVES.map(|save| (text, save))) {
         let folder = with_rules(&save(text));
         assert_eq!(folder.memory.masks().unwrap().apply("é BLUE\nbird."), "é [masked].", "{text}");
-        assert!(!folder.memory.context(1000, &|_| true).unwrap().to_lowercase().contains("mask"));
+        assert!(!folder.memory.context(1000, &|_, _| true).unwrap().to_lowercase().contains("mask"));
     }
 }
 

@@ -37,7 +37,7 @@ fn a_subject_is_shown_as_it_is_and_does_nothing() {
 
         folder.plan(5, &[], &[subject]);
         assert_eq!(folder.memory.ticked().unwrap(), []);
-        assert_eq!(folder.memory.context(1000, &|_| true).unwrap(), "");
+        assert_eq!(folder.memory.context(1000, &|_, _| true).unwrap(), "");
         folder.replace("- [ ]", "- [x]");
         assert_eq!(folder.memory.ticked().unwrap(), [id(subject)]);
     }

@@ -36,9 +36,9 @@ impl Records {
         self.0.with(|db| entries.iter().try_for_each(|entry| insert(db, entry, None).map(drop)))
     }
 
-    /// From now on `summary` stands in for the entries up to `covers`.
-    pub fn summarise(&self, summary: &Entry, covers: i64) -> Result<()> {
-        self.0.with(|db| insert(db, summary, Some(covers)).map(drop))
+    /// From now on `summaries`, one for each audience, stand in for the entries up to `covers`.
+    pub fn summarise(&self, summaries: &[Entry], covers: i64) -> Result<()> {
+        self.0.with(|db| summaries.iter().try_for_each(|summary| insert(db, summary, Some(covers)).map(drop)))
     }
 
     /// Puts all that was said so far out of any session's sight.
@@ -50,9 +50,11 @@ impl Records {
         })
     }
 
-    /// The latest summary, if there is one, and then the entries that it does not cover.
+    /// The latest summaries, and then the entries that they do not cover.
     pub fn conversation(&self) -> Result<Vec<Entry>> {
-        let mut entries = self.entries("covers IS NOT NULL ORDER BY covers DESC, entry DESC LIMIT 1", [])?;
+        let latest =
+            "covers = (SELECT max(covers) FROM conversation WHERE covers IS NOT NULL) ORDER BY entry DESC";
+        let mut entries = self.entries(latest, [])?;
         let uncovered = "covers IS NULL AND entry > (SELECT coalesce(max(covers), 0) FROM conversation WHERE covers IS NOT NULL)
                          ORDER BY entry DESC LIMIT ?";
         entries.extend(self.entries(uncovered, [MOST_ENTRIES])?);

@@ -25,6 +25,8 @@ pub struct Outgoing {
     pub wished: Option<String>,
     pub attempts: u32,
     pub next_try: Timestamp,
+    /// A channel that may not have it has been given word of it.
+    pub is_signalled: bool,
 }
 
 impl Outgoing {
@@ -39,6 +41,7 @@ impl Outgoing {
             wished: None,
             attempts: 0,
             next_try: due,
+            is_signalled: false,
         }
     }
 
@@ -74,7 +77,8 @@ pub struct Tracked {
 
 const SELECT: &str =
     "SELECT id, kind, text, buttons, about, due, expires, asked, channel, attempts, next_try,
-                             json_quote(state), settled_at, merged_into, markdown, wished, passage FROM outbox";
+                             json_quote(state), settled_at, merged_into, markdown, wished, passage,
+                      coalesce(passage ->> 'is_signalled', false) FROM outbox";
 
 fn read(row: &Row) -> Sql<Outgoing> {
     Ok(Outgoing {
@@ -94,6 +98,7 @@ fn read(row: &Row) -> Sql<Outgoing> {
         wished: row.get(15)?,
         attempts: row.get(9)?,
         next_try: row.instant(10)?,
+        is_signalled: row.get(17)?,
     })
 }
 
@@ -156,10 +161,12 @@ impl Records {
         })
     }
 
-    /// The id of the latest message that the owner had not asked for in conversation.
-    pub fn last_unprompted(&self) -> Result<Option<String>> {
-        let sql = "SELECT id FROM outbox WHERE state = 'sent' AND channel IS NULL ORDER BY settled_at DESC, rowid DESC LIMIT 1";
-        self.0.with(|db| db.first(sql, [], |row| row.get(0)))
+    /// The latest few that the owner had not asked for in conversation, newest first.
+    pub fn latest_unprompted(&self) -> Result<Vec<Outgoing>> {
+        let sql = format!(
+            "{SELECT} WHERE state = 'sent' AND channel IS NULL ORDER BY settled_at DESC, rowid DESC LIMIT 30"
+        );
+        self.0.with(|db| db.all(&sql, [], read))
     }
 
     pub fn settle_message(&self, id: &str, fate: Fate, at: Timestamp) -> Result<()> {
@@ -199,6 +206,12 @@ impl Records {
     pub fn note_attempt(&self, id: &str, passage: &Passage, next_try: Timestamp) -> Result<()> {
         let sql = "UPDATE outbox SET attempts = attempts + 1, passage = ?, next_try = ? WHERE id = ?";
         self.0.with(|db| db.run(sql, params![to_json(passage)?, next_try.as_second(), id]).map(drop))
+    }
+
+    /// From now on it waits for a channel that may have its content.
+    pub fn note_signal(&self, id: &str) -> Result<()> {
+        let sql = "UPDATE outbox SET next_try = due, passage = json_set(passage, '$.is_signalled', json('true')) WHERE id = ?";
+        self.0.with(|db| db.run(sql, [id]).map(drop))
     }
 
     /// From now on it waits only for a channel that will take it.

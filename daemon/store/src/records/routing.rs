@@ -22,6 +22,21 @@ pub struct Passage {
     pub choice: Choice,
     /// Why it did not go where it was meant to.
     pub detour: Option<Detour>,
+    #[serde(default)]
+    pub veil: Option<Veil>,
+    /// An earlier channel has been given word of it.
+    #[serde(default)]
+    pub is_signalled: bool,
+}
+
+/// The channel may not have the message, and gets only its kind and a count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Veil {
+    /// The message goes on to another.
+    Ahead,
+    /// No other may have it either, so it is kept for the owner to read.
+    Instead,
 }
 
 /// What made a channel the one that a message was meant for.
@@ -32,6 +47,8 @@ pub enum Choice {
     Routine,
     Route,
     Default,
+    /// None of those may carry it.
+    Sphere,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

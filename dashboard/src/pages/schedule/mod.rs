@@ -3,6 +3,7 @@
 mod reminders;
 mod routine;
 mod routines;
+mod time_off;
 mod travel;
 
 use axum::extract::Query;
@@ -49,7 +50,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
     let travel = travel::sections(&visit, away);
     Ok(visit.page("Schedule", view! {
         <div class="schedule">
-            <Heading title="Schedule"><a class="button" href="/schedule/free">"Find a time"</a>{pause}</Heading>
+            <Heading title="Schedule"><a class="button" href="/schedule/free">"Find a time"</a>{time_off::menu(&plans)}{pause}</Heading>
             {notices}
             <Section id="reminders" heading="Reminders"><div class="stack">{new_reminder} {reminders} {more}</div></Section>
             <Section id="built-in" heading="Built in">{built_in}</Section>
@@ -99,5 +100,6 @@ fn notices(plans: &Plans) -> AnyView {
             connect(),
         )
     });
-    view! { <div class="stack" id="notices">{paused} {no_channel} {no_model}</div> }.rendered()
+    view! { <div class="stack" id="notices">{paused} {time_off::notice(plans)} {no_channel} {no_model}</div> }
+        .rendered()
 }

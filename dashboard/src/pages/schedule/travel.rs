@@ -30,7 +30,8 @@ fn line(text: String, button: AnyView) -> AnyView {
 }
 
 fn zone(visit: &Visit, zone: ZoneInForce) -> AnyView {
-    let back = zone.until.map(|_| view! { <Act action="back" label="I’m back" /> });
+    let back =
+        zone.until.map(|_| view! { <Act action="back" with=[("at", "home".to_owned())] label="I’m back" /> });
     let draft = Draft { visit, id: "new-stay" };
     let fields = [draft.input("place", "I’m in", "", "London"), draft.input("until", "Until", "", "Friday")];
     let form = draft.form(

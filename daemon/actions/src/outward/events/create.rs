@@ -87,11 +87,14 @@ impl EventCreate {
         };
         let known = scene.config.connection(&wanted).ok().map(|known| &known.connection);
         let Some(known) = known.filter(has_events) else {
-            let first = writable.into_iter().next().ok_or_else(|| {
-                Failure::rephrase("no calendar is connected that Matins can write to").with_fix(
-                    "Connect a CalDAV, Google or Outlook account. A file or a feed can only be read.",
-                )
-            })?;
+            let first = writable
+                .into_iter()
+                .min_by_key(|name| !scene.covers(&matins_domain::Label::of(&[name])))
+                .ok_or_else(|| {
+                    Failure::rephrase("no calendar is connected that Matins can write to").with_fix(
+                        "Connect a CalDAV, Google or Outlook account. A file or a feed can only be read.",
+                    )
+                })?;
             return Ok((first, named(typed)));
         };
         cleared.app.check_writable(known).map(|()| (wanted, named(rest)))

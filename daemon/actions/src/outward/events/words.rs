@@ -105,12 +105,14 @@ impl Plan {
             };
             self.chosen().is_some_and(is_same)
         };
-        let mut meetings = scene.agenda(start, end)?;
+        let mut meetings = scene.whole_agenda(start, end)?;
         meetings
             .retain(|meeting| meeting.is_appointment() && meeting.start < meeting.end && !is_itself(meeting));
         let line = |meeting: &Meeting| {
-            cleared.quotes(&Label::of(&meeting.connections));
-            let title = scene.phrases.title(&meeting.occurrence.title);
+            if scene.holds(&meeting.connections) {
+                cleared.quotes(&Label::of(&meeting.connections));
+            }
+            let title = scene.title_of(meeting);
             scene.phrases.say(
                 "event_clash",
                 &[("title", &title), ("when", &in_words(scene, meeting.occurrence.extent))],

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use matins_actions::{Lines, Occasion};
 use matins_attention::Scene;
 use matins_attention::review::{Cadence, Period, Review};
-use matins_domain::{Label, Result, kind};
+use matins_domain::{Label, Result, Spheres, kind};
 use matins_store::{Audited, Ending};
 
 use self::timing::Reviews;
@@ -34,35 +34,33 @@ impl Dispatcher {
         self.app.note_outcome(JOURNAL, &written);
         let (review, filed) = written?;
 
-        let [keeping, learning] =
-            ["plans", "lessons"].map(|part| Occasion::new(format!("{key} {part}"), scene.moment.now));
-        let (patience, mut session) = (if asked { PATIENCE } else { PATIENCE_UNASKED }, None);
-        if let Some(agent) = &self.agent {
-            let entry = agent.journal(&scene, &review, &keeping, patience).await?;
-            session = entry.as_ref().and_then(|entry| entry.about.session);
-            if let Some(entry) = entry.filter(|entry| !entry.text.is_empty()) {
-                self.app.write_entry(period, &entry.text, &entry.about.label)?;
+        let (mut untold, mut changed) = (Vec::new(), Vec::new());
+        for part in self.app.scenes(kind::REVIEW, asked)? {
+            let review = match part.spheres() {
+                Spheres::Both => review.clone(),
+                _ => part.review(period, reviews.start_of(&part, period), &self.app.notes_for(period)?)?,
+            };
+            let report = self.report_on(&part, key, review, &filed, asked).await?;
+            let points = report.review.points.iter().map(|point| point.id);
+            let points: Vec<_> = points.filter(|id| !reviews.told.contains(id)).collect();
+            let is_needless =
+                part.spheres().only().is_some_and(|sphere| part.sources_in(sphere).next().is_none())
+                    && part.is_divided()
+                    && report.is_empty();
+            if (asked && !is_needless) || !points.is_empty() || !report.lessons.is_empty() {
+                let mut outgoing = report.message(&part, &part.key(key), asked);
+                let looks_ahead = asked && period.cadence == Cadence::Evening;
+                if let Some(preview) = if looks_ahead { self.tomorrow(&part)? } else { None } {
+                    outgoing.message.text += &format!("\n\n{}", preview.text);
+                    outgoing.about.absorb(&preview.about);
+                }
+                part.records.enqueue(&part.addressed(outgoing))?;
             }
-            if period.cadence == Cadence::Evening {
-                agent.learn(&scene, &learning, patience).await?;
-            }
-        }
-        // From the audit log, so that what a run changed before a crash is told by the next.
-        let (changes, lessons) = (self.changed_on(&keeping)?, self.changed_on(&learning)?);
-        let untold: Vec<_> =
-            review.points.iter().map(|point| point.id).filter(|id| !reviews.told.contains(id)).collect();
-        let report = Report { review, filed, entry: self.app.entry(period)?, changes, lessons, session };
-        if asked || !untold.is_empty() || !report.lessons.is_empty() {
-            let mut outgoing = report.message(&scene, key, asked);
-            let looks_ahead = asked && period.cadence == Cadence::Evening;
-            if let Some(preview) = if looks_ahead { self.tomorrow(&scene)? } else { None } {
-                outgoing.message.text += &format!("\n\n{}", preview.text);
-                outgoing.about.absorb(&preview.about);
-            }
-            scene.records.enqueue(&outgoing)?;
+            untold.extend(points);
+            changed.extend(report.changes.into_iter().chain(report.lessons));
         }
         // The rest of the review stands without it.
-        self.app.note_outcome(JOURNAL, &self.record(&scene, reviews.recorded, &report));
+        self.app.note_outcome(JOURNAL, &self.record(&scene, reviews.recorded, period, &changed));
 
         reviews = Reviews::load(&scene)?;
         reviews.told.splice(..0, untold);
@@ -70,6 +68,36 @@ impl Dispatcher {
         reviews.recorded = Some(self.app.clock.now());
         reviews.note(&scene, period);
         reviews.keep(&scene)
+    }
+
+    /// Has a model add its entry, and gathers what one audience is told.
+    async fn report_on(
+        &self,
+        scene: &Scene<'_>,
+        key: &str,
+        review: Review,
+        filed: &Lines,
+        asked: bool,
+    ) -> Result<Report> {
+        let period = review.period;
+        let [keeping, learning] = ["plans", "lessons"]
+            .map(|part| Occasion::new(format!("{} {part}", scene.key(key)), scene.moment.now));
+        let (patience, mut session) = (if asked { PATIENCE } else { PATIENCE_UNASKED }, None);
+        if let Some(agent) = &self.agent {
+            let entry = agent.journal(scene, &review, &keeping, patience).await?;
+            session = entry.as_ref().and_then(|entry| entry.about.session);
+            if let Some(entry) = entry.filter(|entry| !entry.text.is_empty()) {
+                self.app.write_entry(scene, period, &entry.text, &entry.about.label)?;
+            }
+            if period.cadence == Cadence::Evening {
+                agent.learn(scene, &learning, patience).await?;
+            }
+        }
+        // From the audit log, so that what a run changed before a crash is told by the next.
+        let (changes, lessons) = (self.changed_on(&keeping)?, self.changed_on(&learning)?);
+        let [filed, entry] = [filed.clone(), self.app.entry(period)?]
+            .map(|lines| lines.into_iter().filter(|(_, label)| scene.covers(label)).collect());
+        Ok(Report { review, filed, entry, changes, lessons, session })
     }
 
     /// Writes the period's facts, and those of any that were missed before it.
@@ -109,16 +137,22 @@ impl Dispatcher {
     }
 
     /// Changes are named by place and id, so that nothing which is undone lives on in this page.
-    fn record(&self, scene: &Scene, since: Option<Timestamp>, report: &Report) -> Result<()> {
+    fn record(
+        &self,
+        scene: &Scene,
+        since: Option<Timestamp>,
+        period: Period,
+        changed: &[Audited],
+    ) -> Result<()> {
         let (since, now) = (since.unwrap_or(scene.moment.day(0)), self.app.clock.now());
         let sent = UNASKED.iter().map(|kind| scene.records.sent_unasked(kind, since)).sum::<Result<u32>>()?;
         let calls: u64 = scene.records.spending(since, now)?.iter().map(|spent| spent.calls).sum();
-        let (title, local) = (scene.review_title(report.review.period), scene.moment.local(now));
+        let (title, local) = (scene.review_title(period), scene.moment.local(now));
         let values = [("title", &title), ("messages", &sent.to_string()), ("calls", &calls.to_string())];
         let summary = scene.phrases.say("review_record", &values.map(|(name, value)| (name, value.as_str())));
 
         let stamp = local.strftime("%Y-%m-%d %H:%M");
-        let changed = report.changes.iter().chain(&report.lessons).map(|change| {
+        let changed = changed.iter().map(|change| {
             let Audited { action, subject, id, label, .. } = change;
             (format!("{stamp} {action} {} ({id})", subject.as_deref().unwrap_or_default()), label.clone())
         });

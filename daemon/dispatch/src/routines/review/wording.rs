@@ -45,6 +45,10 @@ pub(super) fn sections(
 }
 
 impl Report {
+    pub fn is_empty(&self) -> bool {
+        self.review.done.len() + self.review.carried.len() + self.filed.len() + self.changes.len() == 0
+    }
+
     pub fn message(&self, scene: &Scene, key: &str, asked: bool) -> Outgoing {
         let (phrases, review) = (scene.phrases, &self.review);
         let sections = sections(scene, review, &self.filed, LINES_IN_A_MESSAGE);

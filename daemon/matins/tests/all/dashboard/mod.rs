@@ -18,6 +18,7 @@ mod setup;
 mod sign_in;
 mod slack;
 mod slack_inbox;
+mod spheres;
 mod tidying;
 mod time;
 mod today;
