@@ -11,6 +11,7 @@ mod gate;
 pub mod mail_rules;
 mod notebook;
 pub mod notes;
+pub mod one_to_ones;
 pub mod outward;
 mod pulse;
 pub mod read;

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::gate::{self, Caller, Cleared};
 use crate::{
-    Action, Change, Context, Effect, Trace, change, code, mail_rules, notes, outward, read, report, routing,
+    Action, Change, Context, Effect, Trace, change, code, mail_rules, notes, one_to_ones, outward, read,
+    report, routing,
 };
 
 /// `None` for a session's call that has to wait for the owner.
@@ -65,6 +66,10 @@ pub const ACTIONS: &[Registered] = &[
     tool::<notes::NotionCreate>(),
     tool::<notes::NotionUpdate>(),
     tool::<notes::NotionArchive>(),
+    tool::<one_to_ones::Prep>(),
+    tool::<one_to_ones::Points>(),
+    tool::<one_to_ones::Raise>(),
+    tool::<one_to_ones::Noted>(),
     tool::<change::Remind>(),
     tool::<change::Done>(),
     tool::<change::Snooze>(),

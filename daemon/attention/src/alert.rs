@@ -5,7 +5,7 @@ use matins_domain::{About, FolderRole, Origin, Result, days, shifted};
 
 use crate::loops::Letter;
 use crate::phrases::clock;
-use crate::{Meeting, Scene};
+use crate::{Meeting, Preparation, Scene};
 
 /// Older mail is unlikely to bear on the meeting.
 const MAIL_REACH: i64 = 30;
@@ -13,7 +13,7 @@ const MAILS_SHOWN: usize = 2;
 const GUESTS_LOOKED_UP: usize = 20;
 
 impl Scene<'_> {
-    pub fn alert(&self, meeting: &Meeting) -> Result<(String, About)> {
+    pub fn alert(&self, meeting: &Meeting, preparation: Option<&Preparation>) -> Result<(String, About)> {
         let occurrence = &meeting.occurrence;
         let (time, title) = (clock(&self.moment, meeting.start), self.phrases.title(&occurrence.title));
         let mut lines = vec![self.phrases.say("starts", &[("time", &time), ("title", &title)])];
@@ -46,6 +46,7 @@ impl Scene<'_> {
                     && !item.marks.is_in(FolderRole::Trash)
             }));
         }
+        latest.retain(|item| preparation.is_none_or(|prepared| !prepared.sources.contains(&item.id)));
         latest.sort_by_key(|item| std::cmp::Reverse((item.known_at, item.id)));
         latest.dedup_by_key(|item| item.id);
         for item in latest.iter().filter(|item| news.iter().all(|news| news.id != item.id)).take(MAILS_SHOWN)
@@ -56,6 +57,7 @@ impl Scene<'_> {
             let title = self.phrases.subject(&item.title);
             lines.push(self.phrases.say("latest_mail", &[("who", &who), ("when", &when), ("title", &title)]));
         }
-        Ok((lines.join("\n"), about))
+        let prepared = preparation.map(|prepared| prepared.word(self, true, &mut about)).unwrap_or_default();
+        Ok(([vec![lines.join("\n")], prepared].concat().join("\n\n"), about))
     }
 }

@@ -13,6 +13,7 @@ mod loops;
 mod mail_rules;
 mod news;
 mod obligations;
+mod one_to_ones;
 mod owner;
 mod phrases;
 mod plans;
@@ -41,6 +42,9 @@ pub use loops::{Adjustment, Faded, Loop, LoopKind};
 pub use mail_rules::{Catch, PREVIEW_DAYS};
 pub use news::{News, Weight};
 pub use obligations::Binding;
+pub use one_to_ones::{
+    Contact, Excerpt, Part, Preparation, due_in, is_same_person, latest_entry, plain_words,
+};
 pub use phrases::Phrases;
 pub use plans::Expected;
 pub use problems::{BUDGET, Problem};

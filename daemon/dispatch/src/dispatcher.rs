@@ -175,6 +175,7 @@ impl Dispatcher {
             let knows_routes = !self.app.is_replay() && self.app.wiring.has(&scene.config, Purpose::Routes);
             jobs.extend(Schedule(&scene.clone().unasked()).alerts(knows_routes)?);
             jobs.extend(schedule.preview()?);
+            jobs.extend(schedule.debriefs()?);
             jobs.push(schedule.digest());
             jobs.extend(schedule.own()?);
             if let Some(hourly) = schedule.check() {
@@ -228,6 +229,7 @@ impl Dispatcher {
                 Routine::Plan => self.begin_day(),
                 Routine::Brief => self.brief(&job.key, due, false).await?,
                 Routine::Alert(meeting) => self.alert(&job.key, due, meeting)?,
+                Routine::Debrief(meeting) => self.debrief(meeting)?,
                 Routine::Journey(trip) => self.look_up_way(*trip.clone()).await?,
                 Routine::Check => self.check(false).await?,
                 Routine::Preview => self.preview(&job.key)?,

@@ -25,6 +25,7 @@ pub(crate) enum Routine {
     Plan,
     Brief,
     Alert(Box<Meeting>),
+    Debrief(Box<Meeting>),
     Journey(Box<Trip>),
     Check,
     Preview,
@@ -159,7 +160,7 @@ impl Schedule<'_> {
         let Some(set_up) = first_sync.filter(|time| *time <= self.0.moment.now) else { return false };
         match &job.routine {
             Routine::Brief => set_up.duration_since(job.due) > STILL_MORNING,
-            Routine::Alert(meeting) => meeting.start < set_up,
+            Routine::Alert(meeting) | Routine::Debrief(meeting) => meeting.start < set_up,
             _ => false,
         }
     }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Item, Result};
+use crate::{Item, Person, Result};
 
 /// A pull request or an issue. Its item's time is that of its last change.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +19,31 @@ pub struct Ticket {
     pub url: String,
     /// What it still asks of the owner.
     pub demands: Vec<Demand>,
+    /// Of an open pull request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<PullProgress>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PullProgress {
+    pub stage: PullStage,
+    /// When a review was asked for, if none has come; else its last change.
+    pub since: Timestamp,
+    /// The logins whose review is still asked for.
+    pub reviewers: Vec<String>,
+    /// Who wrote all its commits, as git has them.
+    pub committer: Option<Person>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PullStage {
+    Draft,
+    Unreviewed,
+    ChangesRequested,
+    Approved,
+    /// Reviewed without a verdict, or too old to have been read.
+    Open,
 }
 
 impl Ticket {

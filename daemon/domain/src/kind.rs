@@ -11,6 +11,8 @@ pub const PROBLEM: &str = "problem";
 pub const REVIEW: &str = "review";
 /// What one of the owner's own routines, or a follow-up, has to say.
 pub const ROUTINE: &str = "routine";
+/// Asks what came of a meeting. It counts as a notice does, but is never merged or kept for the digest.
+pub const QUESTION: &str = "question";
 pub const APPROVAL: &str = "approval";
 /// The answer to a message of the owner's.
 pub const REPLY: &str = "reply";

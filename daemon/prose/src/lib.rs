@@ -13,6 +13,7 @@ mod habits;
 mod layout;
 mod lexicon;
 mod mask;
+mod minutes;
 mod names;
 mod obligation;
 mod passage;
@@ -29,6 +30,10 @@ pub use dates::{WrittenDate, dates, names_anniversary};
 pub use habits::Manner;
 pub use layout::own_text;
 pub use mask::{mask, mask_within, shorten};
+pub use minutes::{
+    Minute, Sense, folded_words, may_be_an_order, minutes, name_in_title, names_a_deed, says_nothing,
+    with_english_days,
+};
 pub use obligation::{commitments, deadlines, sentence_with, words_around};
 pub use quoting::unquoted;
 pub use reading::{Reading, read};

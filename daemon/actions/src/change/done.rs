@@ -68,6 +68,11 @@ impl Target {
             cleared.names(reminder.mention());
             return Ok(Self { id, what: one_line(&reminder.text, 80), thing: Thing::Reminder(reminder) });
         }
+        if let Some(mention) = scene.records.matter(id)?.map(|matter| scene.mention_of_matter(&matter)) {
+            cleared.require(scene, &mention.label)?;
+            cleared.names(mention.clone());
+            return Ok(Self { id, what: mention.line, thing: Thing::Loop(None) });
+        }
         let mut loops = scene.undecided_loops(&scene.snoozes()?)?;
         loops.retain(|open| open.id == id || open.sources.contains(&id));
         let cause = match (loops.pop(), loops.len()) {

@@ -42,6 +42,7 @@ pub use memory::{Remember, Restore, Rewrite};
 pub use pause::{Pause, Resume, Skip};
 pub use rate::Rate;
 pub use remind::Remind;
+pub(crate) use remind::check_length;
 pub use routine_pause::{PauseRoutine, ResumeRoutine};
 pub use routines::{ALLOWANCES, FollowUp, RemoveRoutine, SetRoutine, find_routine};
 pub use save_page::{Keep, SavePage};

@@ -70,7 +70,7 @@ impl Remind {
     }
 }
 
-pub(super) fn check_length(what: &str, text: &str) -> Result<()> {
+pub(crate) fn check_length(what: &str, text: &str) -> Result<()> {
     let fits = !text.trim().is_empty() && text.chars().count() <= LONGEST_TEXT;
     fits.then_some(()).ok_or_else(|| {
         Failure::rephrase(format_args!("{what} needs a text, of at most {LONGEST_TEXT} characters"))

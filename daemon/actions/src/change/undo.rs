@@ -35,6 +35,7 @@ pub(crate) enum Inverse {
     Grant { id: Id, earlier: Option<Grant> },
     MailRule { id: Id, earlier: Option<Box<MailRule>> },
     Pages(Vec<Patch>),
+    Matters { added: Vec<Id>, ended: Vec<Id>, page: Option<Patch> },
     Note { connection: String, key: String, written: matins_memory::Written },
     Page { connection: String, operation: Operation },
     Filed(Vec<Filed>),
@@ -77,6 +78,11 @@ impl Inverse {
             Self::Pages(patches) => app.write_memory(&[], |memory| {
                 patches.iter().try_for_each(|patch| memory.apply(patch).map(drop))
             }),
+            Self::Matters { added, ended, page } => {
+                page.iter()
+                    .try_for_each(|patch| app.write_memory(&[], |memory| memory.apply(patch).map(drop)))?;
+                records.drop_matters(&added).and_then(|()| records.end_matters(&ended, None))
+            }
             Self::Filed(files) => app.unfile(&files),
             Self::Tidied(reversals) => return untidy(app, &reversals),
             Self::Event { connection, operation, uid } => {

@@ -13,6 +13,10 @@ pub(crate) fn page_of(item: &Stored) -> Option<Page> {
     Page::try_from(format!("{}.md", item.title)).ok().filter(|_| item.details == Details::Memory)
 }
 
+pub(crate) fn id_of_page(page: &Page) -> Id {
+    Id::of(&["memory", page.as_str()])
+}
+
 impl App {
     /// Whether search knows every page as it is. A folder that is away counts as unchanged.
     pub fn is_memory_indexed(&self) -> bool {
@@ -38,7 +42,9 @@ impl App {
                     memory.confine(&listed.page).and_then(|()| memory.read(&listed.page)).ok()??,
                 ))
             };
-            self.records.keep_versions(&pages.iter().filter_map(text).collect::<Vec<_>>(), author, now)?;
+            let texts: Vec<_> = pages.iter().filter_map(text).collect();
+            self.records.keep_versions(&texts, author, now)?;
+            texts.iter().try_for_each(|(page, text)| self.follow_edits(page, text))?;
             let changes = pages.iter().filter_map(|listed| change(memory, listed)).collect();
             sink.commit(Batch { changes, ..Batch::default() })?;
         }
@@ -61,7 +67,7 @@ fn change(memory: &Memory, Listed { page, version, modified }: &Listed) -> Optio
         Ok(text) if text.is_empty() => Change::SetAside(location, String::new()),
         Ok(text) => {
             let item = Item {
-                id: Id::of(&["memory", page.as_str()]),
+                id: id_of_page(page),
                 title: page.name().to_owned(),
                 from: None,
                 time: *modified,

@@ -13,7 +13,7 @@ use matins_attention::{Remembered, Scene};
 use matins_domain::{Label, Result};
 use matins_memory::{Memory, Page};
 
-pub(crate) use self::indexing::page_of;
+pub(crate) use self::indexing::{id_of_page, page_of};
 pub use self::journal::{Lines, is_kept_by_reviews};
 pub use self::lessons::Learned;
 use crate::{App, Terms};

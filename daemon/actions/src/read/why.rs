@@ -86,6 +86,7 @@ impl Account<'_> {
             kind::DIGEST => "notices.daily_cap, or the limit for one VIP, held these back",
             kind::PROBLEM => "something had stopped working",
             kind::NOTICE => "there was news",
+            kind::QUESTION => "a meeting with one person had ended",
             kind::VIP => "a sender whom you have made a VIP wrote",
             kind::REVIEW => "it was the time of the evening's message, or of a review",
             kind::APPROVAL => "a session asked for something that needs your word",

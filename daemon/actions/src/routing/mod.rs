@@ -25,7 +25,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("brief", &[kind::BRIEF]),
     ("reminders", &[kind::REMINDER]),
     ("alerts", &[kind::ALERT]),
-    ("notices", &[kind::NOTICE, kind::VIP, kind::DIGEST]),
+    ("notices", &[kind::NOTICE, kind::VIP, kind::DIGEST, kind::QUESTION]),
     ("reviews", &[kind::REVIEW]),
     ("routines", &[kind::ROUTINE]),
     ("approvals", &[kind::APPROVAL]),

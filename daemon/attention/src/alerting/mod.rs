@@ -39,7 +39,7 @@ impl Scene<'_> {
 
     /// Whatever makes a routine meeting or a solo block worth an alert belongs here, and in the alert's text.
     fn has_news(&self, meeting: &Meeting) -> Result<bool> {
-        Ok(!self.news_about(meeting)?.is_empty())
+        Ok(!self.news_about(meeting)?.is_empty() || self.has_one_to_one_news(meeting)?)
     }
 
     /// What is different this time, a line each.

@@ -16,6 +16,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use fading::Faded;
+pub(crate) use fading::last_day_of_promise;
 pub use feedback::Adjustment;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -23,6 +24,7 @@ pub(crate) use letter::Letter;
 use matins_domain::text::one_line;
 use matins_domain::{Id, Label, Mention, Person, Result, days, shifted};
 use matins_store::Snooze;
+pub(crate) use promise::weight_of_promise;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -162,6 +164,7 @@ impl Scene<'_> {
     fn loops_before_fading(&self, snoozes: &[Snooze], with_old_promises: bool) -> Result<Vec<Loop>> {
         let mut loops = mail::loops(self, snoozes)?;
         loops.extend(promise::loops(self, snoozes, &loops, with_old_promises)?);
+        loops.extend(crate::one_to_ones::loops(self)?);
         loops.extend(calendar::loops(self)?);
         loops.extend(work::tasks(self)?);
         loops.extend(work::overlaps(self)?);

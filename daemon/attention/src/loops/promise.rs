@@ -1,5 +1,6 @@
 //! What the owner has promised in mail, and the deadlines that mail has set them.
 
+use jiff::civil::Date;
 use matins_domain::{Id, Label, Person, Result};
 use matins_store::{Promised, Snooze};
 
@@ -55,17 +56,21 @@ fn is_settled(scene: &Scene, letter: &Letter, other: &Person) -> Result<bool> {
     Ok(false)
 }
 
+pub(crate) fn weight_of_promise(scene: &Scene, due: Option<Date>) -> i64 {
+    match due.map(|due| scene.moment.days_since(due)) {
+        Some(overdue @ 0..) => (78 - 4 * overdue).max(40),
+        Some(ahead) => (78 + 12 * ahead).max(30),
+        None => 40,
+    }
+}
+
 fn promise_loop(scene: &Scene, id: Id, promised: Promised, letter: &Letter, other: &Person) -> Loop {
     let (item, phrases) = (letter.item, scene.phrases);
     let phrase = if letter.is_own { "promise" } else { "deadline" };
     let what = phrases.say(phrase, &[("who", &name(other)), ("title", &phrases.subject(&item.title))]);
     let with_due =
         |due| phrases.say("with_due", &[("what", &what), ("when", &phrases.day(&scene.moment, due))]);
-    let weight = match promised.due.map(|due| scene.moment.days_since(due)) {
-        Some(overdue @ 0..) => (78 - 4 * overdue).max(40),
-        Some(ahead) => (78 + 12 * ahead).max(30),
-        None => 40,
-    };
+    let weight = weight_of_promise(scene, promised.due);
     Loop {
         id,
         kind: LoopKind::Promise,

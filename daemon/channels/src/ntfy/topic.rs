@@ -142,6 +142,7 @@ fn heading(kind: &str) -> (&'static str, &'static str) {
         kind::APPROVAL => ("Approval", HIGH),
         kind::VIP => ("Important mail", HIGH),
         kind::BRIEF => ("Brief", USUAL),
+        kind::QUESTION => ("After your meeting", USUAL),
         kind::PROBLEM => ("Problem", USUAL),
         kind::DIGEST => ("Digest", LOW),
         kind::REVIEW => ("Review", LOW),

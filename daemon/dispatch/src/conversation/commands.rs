@@ -21,6 +21,7 @@ Write in your own words, or use a command:
 /done N · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
 /remind WHEN TEXT · /reminders · /routines · /alarms
 /travel [PLACE until DAY] · /off [until] · /back · /sphere NAME work
+/prep [NAME] · /raise NAME TEXT · /raise N [with NAME] · /points · /noted NAME TEXT
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
 /status · /cost · /interview · /help
@@ -123,6 +124,7 @@ impl Dispatcher {
             "mute" | "vip" => sender(name),
             "unmute" => sender("normal"),
             "remind" => self.remind_of(without_word(rest, "me").unwrap_or(rest), occasion),
+            "prep" | "points" | "raise" | "noted" => self.obey_on_one_to_ones(name, rest, occasion),
             "approvals" => match scene.clone().asked_by(&occasion.audience).pending_approvals()? {
                 pending if pending.is_empty() => plainly("Nothing waits for approval."),
                 pending => Ok(Response::asking_for(pending)),
@@ -167,11 +169,7 @@ impl Dispatcher {
 
     /// "Remind me …", when no model can take it.
     pub(super) fn remind_unaided(&self, words: &str, occasion: &Occasion) -> Option<Result<Response>> {
-        // A transcript has the full stop and the courtesies of speech.
-        let mut words = words.trim_end_matches(['.', '?']);
-        while let Some(rest) = COURTESIES.iter().find_map(|word| without_word(words, word)) {
-            words = rest;
-        }
+        let words = without_courtesies(words);
         Some(self.remind_of(without_word(without_word(words, "remind")?, "me")?, occasion))
     }
 
@@ -213,6 +211,15 @@ fn length_and_days(words: &str) -> read::Free {
     read::Free { duration: duration.to_owned(), on: Some(on.to_owned()), ..read::Free::default() }
 }
 
+/// A transcript has the full stop and the courtesies of speech.
+pub(super) fn without_courtesies(words: &str) -> &str {
+    let mut words = words.trim_end_matches(['.', '?']);
+    while let Some(rest) = COURTESIES.iter().find_map(|word| without_word(words, word)) {
+        words = rest;
+    }
+    words
+}
+
 pub(super) fn without_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let (first, rest) = text.split_once(char::is_whitespace)?;
     first.trim_end_matches([',', ':']).eq_ignore_ascii_case(word).then(|| rest.trim_start())
@@ -236,7 +243,7 @@ pub(super) fn show<A: Action>(
     owner.trace(action).map(|(output, trace)| Response::saying(in_words(output), trace.about))
 }
 
-fn list<T, A: Action<Output = Vec<T>>>(
+pub(super) fn list<T, A: Action<Output = Vec<T>>>(
     owner: Context,
     action: A,
     if_none: &str,

@@ -6,6 +6,7 @@ mod commands;
 mod interview;
 mod listen;
 mod mail;
+mod one_to_ones;
 mod reference;
 mod replies;
 mod response;
@@ -159,6 +160,11 @@ impl Dispatcher {
             };
         }
         if !passes_on && let Some(response) = self.take_interview_answer(words, occasion)? {
+            return Ok(response);
+        }
+        if files.is_empty()
+            && let Some(response) = self.take_one_to_one(exchange, words, &quotes, occasion)?
+        {
             return Ok(response);
         }
         self.enter(exchange, [quotes, files].concat(), words, occasion)?;

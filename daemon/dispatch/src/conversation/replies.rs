@@ -10,7 +10,7 @@ use super::LONGEST_MESSAGE;
 use crate::Dispatcher;
 
 impl Dispatcher {
-    fn replied_to(&self, channel: Option<&str>, incoming: &Incoming) -> Result<Option<Outgoing>> {
+    pub(super) fn replied_to(&self, channel: Option<&str>, incoming: &Incoming) -> Result<Option<Outgoing>> {
         let Some((channel, key)) = channel.zip(incoming.about_part.as_deref()) else { return Ok(None) };
         self.app.records.message_with_part(channel, key)
     }

@@ -19,8 +19,8 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
     };
     let briefs: Vec<_> = waiting.iter().map(brief_for).collect();
     let is_capped = || {
-        Ok(scene.records.sent_unasked(kind::NOTICE, scene.moment.day(0))?
-            >= scene.config.settings.daily_notices)
+        let sent = |kind| scene.records.sent_unasked(kind, scene.moment.day(0));
+        Ok(sent(kind::NOTICE)? + sent(kind::QUESTION)? >= scene.config.settings.daily_notices)
     };
     let is_paused = scene.records.paused_until(now)?.is_some();
     let mut admitted = Vec::new();
@@ -46,6 +46,8 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
             continue;
         } else if kind == kind::NOTICE && !outgoing.asked && is_capped()? {
             scene.records.settle_message(id, Fate::Overflow, now)?;
+        } else if kind == kind::QUESTION && is_capped()? {
+            scene.records.settle_message(id, Fate::Expired, now)?;
         } else {
             admitted.push(outgoing);
         }

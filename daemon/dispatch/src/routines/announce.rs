@@ -15,7 +15,7 @@ impl Dispatcher {
     pub(crate) fn alert(&self, occasion: &str, due: Timestamp, meeting: &Meeting) -> Result<()> {
         let scene =
             self.app.scenes(kind::ALERT, false)?.into_iter().find(|scene| scene.holds(&meeting.connections));
-        let (text, about) = scene.map_or_else(|| self.app.scene(), Ok)?.alert(meeting)?;
+        let (text, about) = self.app.alert(&scene.map_or_else(|| self.app.scene(), Ok)?, meeting)?;
         let expires = meeting.end.max(shifted(meeting.start, SignedDuration::from_mins(1)));
         self.app.records.enqueue(&Outgoing::new(
             Message::new(kind::ALERT, occasion, text),

@@ -4,6 +4,7 @@
 mod alarms;
 mod announce;
 mod check;
+mod debrief;
 mod evening;
 mod filing;
 mod journey;

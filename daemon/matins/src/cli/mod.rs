@@ -5,6 +5,7 @@ mod code;
 mod events;
 mod mail;
 pub mod notes;
+pub mod one_to_ones;
 mod reading;
 mod routing;
 mod slack;
@@ -106,6 +107,8 @@ pub enum Command {
     Code(CodeCommand),
     #[command(flatten)]
     Calendar(CalendarCommand),
+    #[command(flatten)]
+    OneToOne(one_to_ones::OneToOneCommand),
     /// Go back in memory, or take something out of it
     #[command(subcommand)]
     Memory(MemoryCommand),

@@ -9,6 +9,7 @@ mod exec;
 pub mod lifecycle;
 mod mail;
 mod notes;
+mod one_to_ones;
 mod read;
 mod remind;
 mod routines;
@@ -57,6 +58,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
     );
     let only_reads = only_reads || matches!(&command, Command::Sorting(command) if command.only_reads());
     let only_reads = only_reads || matches!(&command, Command::Travel(command) if command.only_reads());
+    let only_reads = only_reads || matches!(&command, Command::OneToOne(command) if command.only_reads());
     if now.is_some() && !only_reads {
         return Err(Failure::rephrase("--now works only with commands that change nothing"));
     }
@@ -68,9 +70,9 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Disconnect { name, keep_data } => shell()?.change(Disconnect { name, keep_data }).await,
         Command::Setup { print } => lifecycle::setup(&shell()?, print).await,
         Command::Sync { name, attachments } => sync::run(&shell()?, name, attachments).await,
-        Command::Read(command @ (ReadCommand::Search { .. } | ReadCommand::Show { .. })) => {
-            read::run(&shell()?.reading_memory().await?, output, command)
-        }
+        Command::Read(
+            command @ (ReadCommand::Search { .. } | ReadCommand::Show { .. } | ReadCommand::Loops),
+        ) => read::run(&shell()?.reading_memory().await?, output, command),
         Command::Read(command) => read::run(&shell()?.reading().await?, output, command),
         Command::Sorting(command) => sorting::run(&shell()?, command).await,
         Command::Exec { text } => exec::run(&shell()?, text.join(" ")).await,
@@ -84,6 +86,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         }
         Command::Code(command) => code::run(&shell()?, command).await,
         Command::Calendar(command) => events::run(&shell()?, command).await,
+        Command::OneToOne(command) => one_to_ones::run(&shell()?, command).await,
         Command::Memory(command) => change::memory(&shell()?, command).await,
         Command::Note(command) => notes::note(&shell()?, command).await,
         Command::Notion(command) => notes::notion(&shell()?, command).await,

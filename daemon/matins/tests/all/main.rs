@@ -31,6 +31,7 @@ mod memory;
 mod morning;
 mod notes;
 mod notion;
+mod one_to_ones;
 mod patience;
 mod promises;
 mod public_data;

@@ -8,7 +8,7 @@ use super::read::select;
 use super::{Index, Stored};
 
 /// In this order of tables, the key of `locations` serves as the index.
-const PLACES: &str = "SELECT doc FROM sources CROSS JOIN locations USING (source)";
+pub(super) const PLACES: &str = "SELECT doc FROM sources CROSS JOIN locations USING (source)";
 
 impl Index {
     /// Those that ask something of the owner.

@@ -7,6 +7,7 @@ mod docs;
 mod labels;
 mod mailbox;
 mod marks;
+mod people;
 mod read;
 mod search;
 mod sorting;

@@ -32,6 +32,8 @@ const PLACES: &[(&str, &str, &str)] = &[
         "UPDATE approvals SET calls = '[]', shown = '', state = iif(state = 'pending', 'denied', state) WHERE rowid = ?",
     ),
     ("reminders", "text", "DELETE FROM reminders WHERE rowid = ? AND ended_at IS NOT NULL"),
+    ("matters", "text || person", "DELETE FROM matters WHERE rowid = ?"),
+    ("sittings", "person", "DELETE FROM sittings WHERE rowid = ?"),
     ("thumbs", "coalesce(sender, '')", "DELETE FROM thumbs WHERE rowid = ?"),
     ("runs", "outcome", "UPDATE runs SET outcome = '' WHERE rowid = ?"),
 ];

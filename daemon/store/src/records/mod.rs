@@ -11,6 +11,7 @@ mod inbox;
 mod jobs;
 mod ledger;
 mod mail_rules;
+mod matters;
 mod memory;
 mod outbox;
 mod parts;
@@ -24,6 +25,7 @@ mod routines;
 mod routing;
 mod senders;
 mod sessions;
+mod sittings;
 mod stay;
 mod thumbs;
 mod timing;
@@ -40,6 +42,7 @@ pub use jobs::JobState;
 pub use ledger::{Call, Limits, Spending};
 pub use mail_rules::{Filter, MailRule, RULE_RUN, Ruled};
 use matins_domain::Result;
+pub use matters::{Matter, MatterKind};
 pub use memory::Version;
 pub use outbox::{Fate, Outgoing, Tracked};
 pub use pauses::TimeOff;
@@ -52,6 +55,7 @@ pub use routing::{Choice, Detour, Passage, Setback, Silence, Veil};
 use rusqlite::Connection;
 pub use senders::SenderRule;
 pub use sessions::SessionStart;
+pub use sittings::{Alerted, Sitting};
 pub use stay::Stay;
 pub use thumbs::Thumb;
 pub use timing::Timing;
@@ -67,6 +71,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/records/004_media.sql"),
         include_str!("../../../../migrations/records/005_mail_rules.sql"),
         include_str!("../../../../migrations/records/006_routing.sql"),
+        include_str!("../../../../migrations/records/007_one_to_ones.sql"),
     ],
     synchronous: "full",
 };

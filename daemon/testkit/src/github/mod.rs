@@ -182,6 +182,23 @@ impl Hub {
         thread.reviewers.extend(team.is_none().then(|| OWNER.to_owned()));
     }
 
+    pub fn request_review_of(&mut self, number: u64, by: &str, reviewer: &str) {
+        let more =
+            json!({ "review_requester": shapes::user(by), "requested_reviewer": shapes::user(reviewer) });
+        self.event(number, "review_requested", by, more).reviewers.push(reviewer.to_owned());
+    }
+
+    pub fn request_changes(&mut self, number: u64, reviewer: &str) {
+        self.approve(number, reviewer);
+        self.touch(number).timeline.last_mut().unwrap()["state"] = "changes_requested".into();
+    }
+
+    pub fn commit(&mut self, number: u64, name: &str, email: &str) {
+        self.push(number);
+        let thread = self.touch(number);
+        thread.timeline.push(shapes::commit(name, email, thread.updated_at));
+    }
+
     pub fn withdraw_requests(&mut self, number: u64) {
         let thread = self.touch(number);
         (thread.reviewers, thread.teams) = Default::default();

@@ -98,6 +98,7 @@ pub fn issue(hub: &Hub, thread: &Thread) -> Value {
     });
     if thread.head.is_some() {
         let merged_at = thread.closed_at.filter(|_| thread.is_merged);
+        fields["draft"] = thread.is_draft.into();
         fields["pull_request"] = with(json!({ "merged_at": merged_at }), "url html_url diff_url patch_url");
     }
     let filler = urls("comments events labels repository")
@@ -155,6 +156,14 @@ pub fn review(author: &str, time: Timestamp) -> Value {
         &(urls("pull_request")
             + " event=reviewed state=approved body=null commit_id=a author_association=MEMBER"),
     )
+}
+
+/// It has no actor and no `created_at`.
+pub fn commit(name: &str, email: &str, time: Timestamp) -> Value {
+    let person = json!({ "name": name, "email": email, "date": time });
+    let verification = json!({ "verified": false, "reason": "unsigned", "signature": null, "payload": null, "verified_at": null });
+    let fields = json!({ "author": person, "committer": person, "tree": with(json!({}), "sha=a url"), "verification": verification });
+    with(fields, "event=committed sha=a node_id=n url html_url message=Work parents=[]")
 }
 
 fn outcome(check: &Check) -> Value {

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod code;
+mod one_to_one;
 mod reply;
 mod slack;
 mod thread;
@@ -39,9 +40,11 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> 
         let opened = app.as_owner().perform(Thread { id })?;
         let has_model = app.wiring.has(&app.config.current(), Purpose::Backend);
         let choices = super::events::choices(app, opened.item.found.kind, opened.item.found.id)?;
-        Ok((next_occurrence(app, &opened.item)?, opened, has_model, choices))
+        let prepared = one_to_one::prepared(app, opened.item.found.kind, opened.item.found.id)?;
+        Ok((next_occurrence(app, &opened.item)?, opened, has_model, choices, prepared))
     };
-    let (occurrence, opened, has_model, choices) = visit.ask(read).await.map_err(Failed::not_found)?;
+    let (occurrence, opened, has_model, choices, prepared) =
+        visit.ask(read).await.map_err(Failed::not_found)?;
     let Opened { mut item, from, file, ticket, mails, loops, others, rule, reply, whereabouts } = opened;
     if let Some(file) = file {
         return Ok(Redirect::to(&page_address(&file)).into_response());
@@ -80,6 +83,7 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> 
             <div id="loops" class="stack">{loops.into_iter().map(open_loop).collect_view()}</div>
             {body}
             {way}
+            {prepared.map(|prepared| one_to_one::panel(&visit, prepared))}
             {choices.map(|choices| super::events::controls(&visit, id, choices))}
             {is_cut.then(|| view! { <p class="notice"><span>"The text is cut short. " <code>{format!("matins show {id}")}</code> " prints all of it."</span></p> })}
             {reply}

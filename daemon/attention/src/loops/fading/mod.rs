@@ -68,7 +68,7 @@ fn last_day(kind: LoopKind, own: Date, back_on: Option<Date>) -> Date {
     }
 }
 
-pub(super) fn last_day_of_promise(due: Option<Date>, made: Date) -> Date {
+pub(crate) fn last_day_of_promise(due: Option<Date>, made: Date) -> Date {
     due.map_or(after(made, DAYS_OF_UNDATED_PROMISE), |due| after(due, DAYS_OVERDUE))
 }
 
@@ -80,7 +80,9 @@ fn after(day: Date, count: i64) -> Date {
 fn end_of(scene: &Scene, open: &mut Loop) -> Result<Option<(Date, String)>> {
     let overdue = |days| format!("it was more than {days} days overdue");
     let opened = scene.moment.local(open.since).date();
-    Ok(match (open.kind, open.due) {
+    // What someone undertook in a meeting is their promise.
+    let is_agreed = open.kind == LoopKind::Waiting && scene.records.matter(open.id)?.is_some();
+    Ok(match (if is_agreed { LoopKind::Promise } else { open.kind }, open.due) {
         (LoopKind::Task, Some(due)) => {
             Some((after(due, DAYS_OVERDUE_OF_TASK), overdue(DAYS_OVERDUE_OF_TASK)))
         }

@@ -21,8 +21,16 @@ use crate::Dispatcher;
 pub(crate) const JOURNAL: &str = "the journal";
 const PATIENCE_UNASKED: Duration = Duration::from_secs(180);
 const POINTS_REMEMBERED: usize = 100;
-const UNASKED: [&str; 7] =
-    [kind::BRIEF, kind::ALERT, kind::REMINDER, kind::NOTICE, kind::DIGEST, kind::PROBLEM, kind::REVIEW];
+const UNASKED: [&str; 8] = [
+    kind::BRIEF,
+    kind::ALERT,
+    kind::QUESTION,
+    kind::REMINDER,
+    kind::NOTICE,
+    kind::DIGEST,
+    kind::PROBLEM,
+    kind::REVIEW,
+];
 
 impl Dispatcher {
     pub(crate) async fn review(&self, key: &str, period: Period, asked: bool) -> Result<()> {

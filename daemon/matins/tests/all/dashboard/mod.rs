@@ -8,6 +8,7 @@ mod connections;
 mod events;
 mod memory;
 mod notes;
+mod one_to_ones;
 mod reader;
 mod routing;
 mod rules;

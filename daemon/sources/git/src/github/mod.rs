@@ -6,6 +6,7 @@ mod client;
 mod demands;
 mod log;
 mod poll;
+mod progress;
 mod thread;
 mod wire;
 mod write;

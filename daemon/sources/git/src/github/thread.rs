@@ -134,6 +134,7 @@ impl Client {
             is_pull: issue.pull_request.is_some(),
             closed_at: issue.closed_at.filter(|_| !issue.is_open()),
             url: issue.html_url.clone(),
+            progress: thread.progress(),
             state,
             demands,
         };

@@ -47,6 +47,8 @@ pub struct Issue {
     pub updated_at: Timestamp,
     pub closed_at: Option<Timestamp>,
     pub pull_request: Option<Merge>,
+    #[serde(default)]
+    pub draft: bool,
 }
 
 impl Issue {
@@ -97,6 +99,16 @@ pub struct Event {
     pub assignee: Option<User>,
     pub requested_reviewer: Option<User>,
     pub requested_team: Option<Team>,
+    /// A commit's.
+    #[serde(rename = "author")]
+    pub signature: Option<Signature>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Signature {
+    pub name: String,
+    pub email: String,
 }
 
 impl Event {

@@ -54,6 +54,15 @@ pub(super) fn sent_by(senders: &[String], recipient: Option<&str>) -> String {
     format!("{} AND sender : ({}){to}", words::phrase(&words::tag("mail")), senders.join(" OR "))
 }
 
+pub(super) fn mail_naming(word: &str) -> String {
+    format!("{} AND {{sender people}} : {}", words::phrase(&words::tag("mail")), words::phrase(word))
+}
+
+pub(super) fn writings_titled(word: &str) -> String {
+    let kinds = ["note", "page", "memory"].map(|kind| words::phrase(&words::tag(kind)));
+    format!("({}) AND title : {}", kinds.join(" OR "), words::phrase(word))
+}
+
 pub(super) fn add(db: &Connection, doc: i64, item: &Item) -> Sql<()> {
     let sender = item.from.as_ref().map(|from| format!("{} {}", from.name, from.address)).unwrap_or_default();
     let mut tags = item.details.kind().to_owned();
