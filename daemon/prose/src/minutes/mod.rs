@@ -141,7 +141,7 @@ mod tests {
             ("Dana is tired. She will send the plan. Mia starts in May. She will sign soon.", "OAOO"),
             ("I won't go. I will not sign. I'll be away. Dana will probably leave. Ravi will pay.", "OOOOO"),
             ("Dana and I will meet again. If it rains, I'll call. I'm going to London.", "OOO"),
-            ("Will Dana book the room? x = f(y);", "QO"),
+            ("Will Dana book the room? Good mood", "QO"),
             ("let x = f(y);", "O"),
             ("Ich schicke das Deck bis Freitag. Dana bucht den Raum. Wir haben über Geld gesprochen.", "PAR"),
             ("Bis zum 15. März ist Ruhe. Morgen rufe ich an und Dana wird den Plan prüfen.", "OPA"),
