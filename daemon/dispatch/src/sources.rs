@@ -125,6 +125,7 @@ impl Sources {
                 matins_agent::RULES,
                 crate::routines::MEMORY,
                 crate::routines::JOURNAL,
+                matins_actions::alarms::SUBJECT,
             ]
             .contains(&subject);
             if !is_routine && config.connection(subject).is_err() && !app.is_problem_of_a_rule(subject) {

@@ -16,7 +16,7 @@ use crate::{Action, App, Effect};
 /// The tool that its grant names. No model has it.
 pub const ALARMS: &str = "alarms";
 /// The subject of the problem that a failing mirror is.
-const SUBJECT: &str = "the calendar of alarms";
+pub const SUBJECT: &str = "the calendar of alarms";
 const OFFERED: &str = "alarms offered";
 
 #[derive(Debug, Serialize, JsonSchema)]
