@@ -173,9 +173,10 @@ impl Dispatcher {
                 scene.sources.iter().all(|source| source.synced_at.is_none()) && scene.problems()?.is_empty();
             jobs.extend((!is_overdue || !(schedule.is_quiet() || is_empty)).then_some(brief));
             let knows_routes = !self.app.is_replay() && self.app.wiring.has(&scene.config, Purpose::Routes);
-            jobs.extend(Schedule(&scene.clone().unasked()).alerts(knows_routes)?);
+            let unasked = scene.clone().unasked();
+            jobs.extend(Schedule(&unasked).alerts(knows_routes)?);
             jobs.extend(schedule.preview()?);
-            jobs.extend(schedule.debriefs()?);
+            jobs.extend(Schedule(&unasked).debriefs()?);
             jobs.push(schedule.digest());
             jobs.extend(schedule.own()?);
             if let Some(hourly) = schedule.check() {

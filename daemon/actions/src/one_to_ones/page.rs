@@ -101,8 +101,8 @@ impl App {
         };
         // What stands in a comment is no note.
         lines.retain(|(line, _)| visible.contains(line.split("<!--").next().unwrap_or_default().trim()));
-        let of_page = Label::from_iter([&Label::OUTSIDE, &self.label_of_line(page.name())?]);
-        let labels = self.labels_of(lines.iter().map(|(line, _)| *line))?;
+        let of_page = Label::from_iter([&Label::OUTSIDE, &self.label_of_name(page)?]);
+        let labels = self.labels_in(page, lines.iter().map(|(line, _)| *line))?;
         let (lines, labels): (Vec<_>, Vec<_>) =
             lines.into_iter().zip(labels).filter(|(_, it)| allowed(it)).unzip();
         let label = labels.iter().chain([&of_page]).collect();

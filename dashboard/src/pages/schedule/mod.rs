@@ -50,7 +50,7 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
     let travel = travel::sections(&visit, away);
     Ok(visit.page("Schedule", view! {
         <div class="schedule">
-            <Heading title="Schedule"><a class="button" href="/schedule/free">"Find a time"</a>{time_off::menu(&plans)}{pause}</Heading>
+            <Heading title="Schedule"><div class="row"><a class="button" href="/schedule/free">"Find a time"</a>{time_off::menu(&plans)}{pause}</div></Heading>
             {notices}
             <Section id="reminders" heading="Reminders"><div class="stack">{new_reminder} {reminders} {more}</div></Section>
             <Section id="built-in" heading="Built in">{built_in}</Section>

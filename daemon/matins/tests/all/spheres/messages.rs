@@ -104,3 +104,25 @@ async fn the_evening_previews_each_spheres_tomorrow_on_its_own_channel() {
         assert_lacks(&all_of(receiver), &[other]);
     }
 }
+
+#[tokio::test]
+async fn before_a_one_to_one_at_work_nothing_is_quoted_from_a_personal_page() {
+    for (sphere, is_quoted) in [("work", false), ("personal", true)] {
+        let desk = two_accounts();
+        let own = channel(&desk, sphere);
+        desk.set("timezone", &zone_at_noon());
+        let now = jiff::Timestamp::now();
+        let at = |minutes| {
+            (now + jiff::SignedDuration::from_mins(minutes)).strftime(":%Y%m%dT%H%M00Z").to_string()
+        };
+        let yesterday = now.in_tz(&zone_at_noon()).unwrap().date().yesterday().unwrap();
+        let path = desk.path().join("memory/one-to-ones/dana@example.com.md");
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, format!("## {yesterday}\n\n- Spoke of quinces\n")).unwrap();
+        desk.put_calendar("office", &[event("Zircon 1:1", &at(5), &at(35), &invited("ACCEPTED"))]);
+        desk.ok(&["sphere", "office", sphere]);
+        wake(&desk, &own, &jiff::Timestamp::now().to_string()).await;
+        assert_has(&all_of(&own), &["Zircon 1:1"]);
+        assert_eq!(all_of(&own).contains("quinces"), is_quoted, "{}", all_of(&own));
+    }
+}
