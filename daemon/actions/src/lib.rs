@@ -5,6 +5,7 @@
 
 pub mod alarms;
 mod app;
+pub mod catchup;
 pub mod change;
 pub mod code;
 mod gate;

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::gate::{self, Caller, Cleared};
 use crate::{
-    Action, Change, Context, Effect, Trace, change, code, mail_rules, notes, one_to_ones, outward, read,
-    report, routing,
+    Action, Change, Context, Effect, Trace, catchup, change, code, mail_rules, notes, one_to_ones, outward,
+    read, report, routing,
 };
 
 /// `None` for a session's call that has to wait for the owner.
@@ -51,6 +51,7 @@ pub const ACTIONS: &[Registered] = &[
     tool::<read::Reminders>(),
     tool::<read::Routines>(),
     tool::<read::Unread>(),
+    tool::<catchup::Catchup>(),
     tool::<read::Why>(),
     tool::<read::Skill>(),
     tool::<report::Escalate>(),
@@ -144,6 +145,11 @@ pub const ACTIONS: &[Registered] = &[
     action::<read::LookUp>(),
     action::<read::Inbox>(),
     action::<read::Thread>(),
+    action::<read::Open>(),
+    action::<catchup::PrepareReply>(),
+    action::<catchup::SendReply>(),
+    action::<catchup::CaughtUp>(),
+    action::<change::Forward>(),
     action::<read::EventOptions>(),
     action::<read::Pages>(),
     action::<read::OpenPage>(),

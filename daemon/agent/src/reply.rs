@@ -19,18 +19,18 @@ const MOST_TEXT: usize = 5000;
 
 impl Agent {
     /// `wish` is what the owner wants said, if they said so. The answer's text is the draft's.
-    pub async fn draft_reply(&self, id: Id, wish: &str, occasion: &Occasion) -> Result<Answer> {
+    /// One to a mail is also put in the Drafts folder, if it is to be `saved`.
+    pub async fn draft_reply(&self, id: Id, wish: &str, saved: bool, occasion: &Occasion) -> Result<Answer> {
         let scene = self.app.scene_for(occasion)?;
         let mail = item_or_source(&scene, id)?;
         let Reply { to, subject, .. } = Reply::to(&scene, &mail);
-        let recipient = to
-            .first()
-            .ok_or_else(|| Failure::rephrase(format_args!("{id} is no mail that can be answered")))?;
         let mut model = self.model(&scene, &REPLY)?;
         model.terms.occasion = Some(occasion.clone());
 
         let mut dossier = model.dossier();
-        if let Some(style) = scene.style_toward(recipient, |label| model.may_see(label))? {
+        if let Some(recipient) = to.first()
+            && let Some(style) = scene.style_toward(recipient, |label| model.may_see(label))?
+        {
             dossier.passage(&style.notes, &style.label);
         }
         let (text, from) = (scene.index.text(&mail)?, mail.from.clone().unwrap_or_default());
@@ -42,7 +42,12 @@ impl Agent {
             mail.title,
             head(&text, MOST_TEXT)
         );
-        dossier.heading("The mail");
+        let is_mail = mail.details.mail().is_some();
+        dossier.heading(if is_mail {
+            "The mail"
+        } else {
+            "The message (no mail: answer briefly, with no greeting or sign-off)"
+        });
         if !dossier.passage(&letter, &Label::of(&mail.connections)) {
             return Err(Failure::fix("that mail is local-only, and the model is not local"));
         }
@@ -58,6 +63,9 @@ impl Agent {
         let body = evidence.vet(&session.ask(Instant::now() + PATIENCE, None).await?.text);
         if body.is_empty() {
             return Err(Failure::wait("the model wrote no reply"));
+        }
+        if !saved || to.is_empty() {
+            return Ok(Answer::new(body, session.into_tally(), Ending::Finished));
         }
         let draft = json!({ "to": to, "subject": subject, "body": body, "reply_to": mail.id });
         let result = session.mandate.call(&self.app, "mail_draft", &draft);

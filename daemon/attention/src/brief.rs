@@ -5,18 +5,29 @@ use matins_domain::{About, Id, Label, Mention, Result, days};
 use serde::{Deserialize, Serialize};
 
 use crate::phrases::clock;
-use crate::{Loop, LoopKind, Meeting, Problem, Scene, Upcoming};
+use crate::{Loop, LoopKind, Meeting, Numbering, Problem, Scene, Upcoming};
 
 const LEAD: usize = 3;
 /// Lines for events, dates and loops together. Events go first, then dates, due tasks and the rest.
 const ROOM: usize = 14;
 const MOST_EVENTS: usize = 9;
 const MOST_DATES: usize = 3;
+/// Of reminders, and of the owner's own tasks. A full brief has one less of each.
+const MOST_OWN: usize = 3;
 const MOST_PROBLEMS: usize = 3;
 /// Nobody needs reminding that they asked something yesterday.
 const PATIENCE: i64 = 2;
 /// A promise for Monday is in Friday's brief.
 const DAYS_OF_NOTICE: i64 = 3;
+/// The owner has given a forward its date themselves.
+const DAYS_OF_NOTICE_FOR_FORWARDS: i64 = 7;
+/// The kind of mention that a box in `today.md` is.
+pub const OWN_TASK: &str = "to-do";
+
+/// It keeps its id when it is carried over to the next day.
+pub fn own_task(text: &str, label: Label) -> Mention {
+    Mention::new(Id::of(&[OWN_TASK, text]), OWN_TASK, &one_line(text, 100), label)
+}
 
 pub struct Brief {
     pub events: Vec<Meeting>,
@@ -33,11 +44,9 @@ pub struct Brief {
 #[derive(Default)]
 pub struct Remembered {
     /// From the owner's part of `today.md`.
-    pub own_tasks: Vec<String>,
+    pub own_tasks: Vec<Mention>,
     /// The nearest first.
     pub upcoming: Vec<Upcoming>,
-    /// Of both.
-    pub label: Label,
 }
 
 /// A model's word on a loop or an event, already vetted.
@@ -52,7 +61,15 @@ pub struct Remark {
 }
 
 impl Scene<'_> {
-    pub fn brief(&self, loops: Vec<Loop>, remembered: Remembered) -> Result<Brief> {
+    pub fn brief(&self, loops: Vec<Loop>, mut remembered: Remembered) -> Result<Brief> {
+        let snoozes = self.records.snoozes(self.moment.now)?.into_iter();
+        let snoozed = snoozes.filter(|snooze| snooze.until > self.moment.now).map(|snooze| snooze.id);
+        let mut hidden: Vec<Id> = snoozed.collect();
+        remembered.own_tasks.retain(|task| !hidden.contains(&task.id));
+        if !remembered.upcoming.is_empty() {
+            hidden.extend(self.records.closed_loops()?);
+            remembered.upcoming.retain(|dated| !hidden.contains(&dated.mention().id));
+        }
         let events = self.agenda(self.moment.day(0), self.moment.day(1))?;
         let timed = self
             .records
@@ -64,6 +81,7 @@ impl Scene<'_> {
         });
         let reminders = today
             .map(|(due, reminder)| Mention {
+                id: reminder.id_on(self.moment.today()),
                 line: format!("{} {}", clock(&self.moment, due), one_line(&reminder.text, 50)),
                 ..reminder.mention()
             })
@@ -98,6 +116,7 @@ impl Brief {
     pub fn candidates<'a>(&'a self, scene: &Scene) -> impl Iterator<Item = &'a Loop> + use<'a> {
         let moment = scene.moment.clone();
         self.loops.iter().filter(move |open| match (open.kind, open.due) {
+            (LoopKind::Forward, Some(due)) => moment.days_since(due) >= -DAYS_OF_NOTICE_FOR_FORWARDS,
             (_, Some(due)) => moment.days_since(due) >= -DAYS_OF_NOTICE,
             (LoopKind::Waiting | LoopKind::Promise, None) => {
                 moment.now.duration_since(open.since) >= days(PATIENCE)
@@ -120,56 +139,43 @@ impl Brief {
         let due = named[lead..].iter().filter(|open| open.kind == LoopKind::Task).count();
         named.truncate(room.min((LEAD + 4).max(LEAD + due)));
 
-        let mut numbered =
-            named.iter().zip(1..).map(|(open, number)| (open, format!("{number}. {}", open.line)));
-        let mut sections = vec![vec![phrases.date(scene.moment.today())]];
-        let explained = |(open, line): (&&Loop, String)| {
+        let (mut numbers, mut first) = (Numbering::default(), Vec::new());
+        for open in named.iter().take(LEAD) {
             let remark = remark_on(open.id).map(|place| remarks[place].text.clone());
             let quote = || open.quote.as_ref().map(|quote| format!("“{}”", one_line(quote, 80)));
-            [Some(line), remark.or_else(quote).map(|why| format!("   {why}"))]
-        };
-        sections.push(numbered.by_ref().take(LEAD).flat_map(explained).flatten().collect());
-        sections.extend([self.agenda(scene, remarks), self.upcoming(scene, dates)]);
+            first.push(numbers.line(open.mention()));
+            first.extend(remark.or_else(quote).map(|why| format!("   {why}")));
+        }
+        let mut sections = vec![vec![phrases.date(scene.moment.today())], first];
+        sections.push(self.agenda(scene, remarks, &mut numbers));
+        let upcoming: Vec<Mention> = self.remembered.upcoming.iter().map(Upcoming::mention).collect();
+        sections.push(section(scene, "upcoming", &upcoming, dates, &mut numbers));
 
-        let mut rest: Vec<String> = numbered.map(|(_, line)| line).collect();
+        let mut rest: Vec<String> =
+            named.iter().skip(LEAD).map(|open| numbers.line(open.mention())).collect();
         rest.extend((total > named.len()).then(|| phrases.count("more_loops", total - named.len())));
         if !rest.is_empty() {
             rest.insert(0, phrases.get("also_open").to_owned());
         }
-        if !self.reminders.is_empty() {
-            let lines: Vec<&str> = self.reminders.iter().map(|reminder| reminder.line.as_str()).collect();
-            rest.push(phrases.say("reminders", &[("reminders", &one_line(&lines.join(" · "), 200))]));
-        }
-        if !self.remembered.own_tasks.is_empty() {
-            rest.push(
-                phrases
-                    .say("own_tasks", &[("tasks", &one_line(&self.remembered.own_tasks.join(" · "), 140))]),
-            );
-        }
         // With a source out of date, Matins cannot know that.
         rest.extend((total == 0 && self.problems.is_empty()).then(|| phrases.get("no_loops").to_owned()));
-        sections.extend([rest, self.warnings(scene)]);
+        let most_own = MOST_OWN - usize::from(named.len() == room);
+        let reminders = section(scene, "reminders", &self.reminders, most_own, &mut numbers);
+        let own_tasks = section(scene, "own_tasks", &self.remembered.own_tasks, most_own, &mut numbers);
+        sections.extend([rest, reminders, own_tasks, self.warnings(scene)]);
 
         let paragraphs: Vec<String> =
             sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
-        Worded { text: paragraphs.join("\n\n"), about: self.about(scene, &named, remarks), named }
-    }
-
-    fn about(&self, scene: &Scene, named: &[&Loop], remarks: &[Remark]) -> About {
-        let numbered =
-            named.iter().zip(1..).map(|(open, place)| Mention { place: Some(place), ..open.mention() });
-        let events = self.events.iter().map(|meeting| meeting.mention(&scene.agenda_line(meeting)));
-        let mut about: About = numbered.chain(events).chain(self.reminders.iter().cloned()).collect();
+        let mut about = numbers.about;
         self.problems.iter().for_each(|problem| about.label.absorb(&problem.label));
-        about.label.absorb(&self.remembered.label);
         for remark in remarks {
             about.label.absorb(&remark.label);
             about.session = remark.session;
         }
-        about
+        Worded { text: paragraphs.join("\n\n"), about, named }
     }
 
-    fn agenda(&self, scene: &Scene, remarks: &[Remark]) -> Vec<String> {
+    fn agenda(&self, scene: &Scene, remarks: &[Remark], numbers: &mut Numbering) -> Vec<String> {
         if self.events.is_empty() {
             return self
                 .has_calendar
@@ -186,7 +192,7 @@ impl Brief {
 
         let mut lines = vec![scene.phrases.get("agenda").to_owned()];
         for (_, meeting) in shown {
-            lines.push(scene.agenda_line(meeting));
+            lines.push(numbers.line(meeting.mention(&scene.agenda_line(meeting))));
             lines.extend(
                 remarks
                     .iter()
@@ -194,20 +200,9 @@ impl Brief {
                     .map(|remark| format!("   {}", remark.text)),
             );
         }
-        if !crowded_out.is_empty() {
-            let titles: Vec<String> =
-                crowded_out.iter().map(|(_, meeting)| one_line(&meeting.occurrence.title, 24)).collect();
-            let more = scene.phrases.count("more_events", crowded_out.len());
-            lines.push(format!("{more}: {}", one_line(&titles.join(" · "), 100)));
-        }
+        let titles = crowded_out.iter().map(|(_, meeting)| meeting.mention(&meeting.occurrence.title));
+        lines.extend(the_rest(scene, &titles.collect::<Vec<_>>(), numbers));
         lines
-    }
-
-    fn upcoming(&self, scene: &Scene, room: usize) -> Vec<String> {
-        let (shown, hidden) = self.remembered.upcoming.split_at(room);
-        let heading = (!shown.is_empty()).then(|| scene.phrases.get("upcoming").to_owned());
-        let more = (!hidden.is_empty()).then(|| scene.phrases.count("more_events", hidden.len()));
-        heading.into_iter().chain(shown.iter().map(|dated| dated.line.clone())).chain(more).collect()
     }
 
     fn warnings(&self, scene: &Scene) -> Vec<String> {
@@ -219,6 +214,29 @@ impl Brief {
     }
 }
 
+/// So many numbered lines under a heading.
+fn section(
+    scene: &Scene,
+    heading: &str,
+    all: &[Mention],
+    most: usize,
+    numbers: &mut Numbering,
+) -> Vec<String> {
+    let (shown, hidden) = all.split_at(all.len().min(most));
+    let mut lines = Vec::from_iter((!all.is_empty()).then(|| scene.phrases.get(heading).to_owned()));
+    lines.extend(shown.iter().map(|mention| numbers.line(mention.clone())));
+    lines.extend(the_rest(scene, hidden, numbers));
+    lines
+}
+
+/// One line for all that got none of its own.
+fn the_rest(scene: &Scene, hidden: &[Mention], numbers: &mut Numbering) -> Option<String> {
+    hidden.iter().for_each(|mention| numbers.about.mention(mention.clone()));
+    let titles: Vec<String> = hidden.iter().map(|mention| one_line(&mention.line, 24)).collect();
+    let more = scene.phrases.count("more_events", hidden.len());
+    (!hidden.is_empty()).then(|| format!("{more}: {}", one_line(&titles.join(" · "), 100)))
+}
+
 impl Problem {
     /// With its fix, if both fit in `limit` characters, and with its link in any case.
     pub fn line(&self, limit: usize) -> String {
@@ -227,6 +245,8 @@ impl Problem {
         let fits = whole.chars().count() <= limit;
         let line =
             if fits { one_line(&whole, limit) } else { one_line(&format!("⚠ {}", self.text), limit) };
-        self.link.iter().fold(line, |line, link| format!("{line} → {link}"))
+        // On a phone, that address is the phone's own.
+        let place = |link: &str| if link.starts_with("http://127.0.0.1") { "at your computer: " } else { "" };
+        self.link.iter().fold(line, |line, link| format!("{line} → {}{link}", place(link)))
     }
 }

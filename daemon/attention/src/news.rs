@@ -166,7 +166,7 @@ impl Scene<'_> {
     }
 
     /// Masked before it is cut, since half a card number is no longer known for one.
-    pub(crate) fn excerpt(&self, item: &Stored) -> Result<String> {
+    pub fn excerpt(&self, item: &Stored) -> Result<String> {
         let written = matins_prose::own_text(&self.index.text(item)?);
         let start = head(&written, 20 * EXCERPT_LENGTH);
         Ok(one_line(&matins_prose::mask_within(&item.title, start, start), EXCERPT_LENGTH))

@@ -73,7 +73,7 @@ impl Scene<'_> {
     }
 
     /// When a series takes place in the next days, and whether it recurs.
-    fn starts(&self, id: Id, days: i16) -> Result<Vec<(Timestamp, bool)>> {
+    pub(crate) fn starts(&self, id: Id, days: i16) -> Result<Vec<(Timestamp, bool)>> {
         let Some(Stored { details: Details::Event(series), .. }) = self.index.item(id)? else {
             return Ok(Vec::new());
         };

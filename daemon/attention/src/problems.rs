@@ -61,7 +61,8 @@ impl Scene<'_> {
                 > STALE_AFTER
                 && source.progress.is_none()
             {
-                let fix = "Run `matins sync`, or keep Matins running with `matins start`.".to_owned();
+                let fix =
+                    "Say /sync, run `matins sync`, or keep Matins running with `matins start`.".to_owned();
                 problems.push(Problem { is_lasting: false, ..standing(self.staleness(name), Some(fix)) });
             } else if let Some(held_back) = &source.held_back {
                 problems.push(Problem {

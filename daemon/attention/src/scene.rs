@@ -77,6 +77,7 @@ impl<'a> Scene<'a> {
     /// What only a removed source holds can be searched, but is no longer part of the owner's day.
     pub(crate) fn is_retired(&self, connections: &[Arc<str>]) -> bool {
         !self.retired.is_empty()
+            && !connections.is_empty()
             && connections.iter().all(|name| self.retired.iter().any(|retired| **name == *retired))
     }
 

@@ -72,9 +72,12 @@ impl Scene<'_> {
         }
         let unnamed = of_vips.drain(..of_vips.len().saturating_sub(VIP_MAILS_NAMED)).count();
         let mut lines = vec![self.phrases.count("piled_up", count)];
-        lines.extend(of_vips.iter().map(|mention| format!("★ {}", mention.line)));
+        let mut numbers = crate::Numbering::default();
+        lines.extend(
+            of_vips.into_iter().map(|it| numbers.line(Mention { line: format!("★ {}", it.line), ..it })),
+        );
         lines.extend((unnamed > 0).then(|| format!("★ {}", self.phrases.count("review_more", unnamed))));
-        let mut about: About = of_vips.into_iter().collect();
+        let mut about = numbers.about;
         about.label.spheres |= Spheres::Work;
         Ok((lines.join("\n"), about))
     }

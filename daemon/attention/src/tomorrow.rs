@@ -3,11 +3,11 @@
 use jiff::civil::{Date, Time};
 use jiff::{Timestamp, ToSpan};
 use matins_domain::text::one_line;
-use matins_domain::{About, Label, Mention, Result};
+use matins_domain::{About, Mention, Result};
 use matins_store::DueTask;
 
 use crate::phrases::clock;
-use crate::{Brief, BuiltIn, Loop, LoopKind, Meeting, Scene};
+use crate::{Brief, BuiltIn, Loop, LoopKind, Meeting, Numbering, Scene};
 
 const MOST_TIMED: usize = 10;
 const MOST_OPEN: usize = 5;
@@ -15,6 +15,9 @@ const MOST_NOTED: usize = 4;
 /// When the day begins is judged by so many briefs.
 const MORNINGS: usize = 7;
 const FEWEST_MORNINGS: usize = 3;
+
+/// The kind of mention that stands for a note, with a task in it that is no loop yet.
+pub const COMING_TASK: &str = "task for tomorrow";
 
 pub struct Preview {
     pub text: String,
@@ -48,8 +51,7 @@ impl Scene<'_> {
         let (early, later): (Vec<_>, Vec<_>) =
             timed.iter().partition(|entry| entry.is_binding && entry.start < awake);
 
-        let (open, mut about) = (Self::open_for(date, today, &meetings), About::default());
-        let noted = self.noted_for(date, today, &mut about.label)?;
+        let (open, noted) = (Self::open_for(date, today, &meetings), self.noted_for(date, today)?);
         if timed.is_empty() && open.is_empty() && noted.is_empty() {
             return Ok(None);
         }
@@ -63,32 +65,25 @@ impl Scene<'_> {
                 ("time", &first.map(|it| clock(moment, it.start)).unwrap_or_default()),
             ],
         );
-        let lines =
-            |entries: &[&Timed]| entries.iter().map(|entry| entry.mention.line.clone()).collect::<Vec<_>>();
+        let mut numbers = Numbering::default();
+        let mut lines =
+            |mentions: Vec<Mention>| mentions.into_iter().map(|it| numbers.line(it)).collect::<Vec<_>>();
+        let mentions = |entries: &[&Timed]| entries.iter().map(|entry| entry.mention.clone()).collect();
         let more = |hidden: usize| (hidden > 0).then(|| phrases.count("more_events", hidden));
         let warning =
             (!early.is_empty()).then(|| phrases.say("preview_early", &[("time", &clock(moment, awake))]));
-        let numbered = open.iter().take(MOST_OPEN).zip(1..);
+        let first_open = open.iter().take(MOST_OPEN).map(Loop::mention).collect();
+        let first_noted = noted.iter().take(MOST_NOTED).cloned().collect();
         let sections: [Vec<String>; 5] = [
             vec![title],
-            warning.into_iter().chain(lines(&early)).collect(),
-            lines(&later).into_iter().chain(more(hidden)).collect(),
-            (numbered.clone().map(|(open, place)| format!("{place}. {}", open.line)))
-                .chain(more(open.len().saturating_sub(MOST_OPEN)))
-                .collect(),
-            noted
-                .iter()
-                .take(MOST_NOTED)
-                .cloned()
-                .chain(more(noted.len().saturating_sub(MOST_NOTED)))
-                .collect(),
+            warning.into_iter().chain(lines(mentions(&early))).collect(),
+            lines(mentions(&later)).into_iter().chain(more(hidden)).collect(),
+            lines(first_open).into_iter().chain(more(open.len().saturating_sub(MOST_OPEN))).collect(),
+            lines(first_noted).into_iter().chain(more(noted.len().saturating_sub(MOST_NOTED))).collect(),
         ];
-
-        let numbered = numbered.map(|(open, place)| Mention { place: Some(place), ..open.mention() });
-        numbered.chain(timed.iter().map(|entry| entry.mention.clone())).for_each(|it| about.mention(it));
         let paragraphs: Vec<String> =
             sections.iter().filter(|it| !it.is_empty()).map(|it| it.join("\n")).collect();
-        Ok(Some(Preview { text: paragraphs.join("\n\n"), about, has_early_reminder }))
+        Ok(Some(Preview { text: paragraphs.join("\n\n"), about: numbers.about, has_early_reminder }))
     }
 
     /// A brief goes out when it is due or when the machine wakes, so the middle one of the latest tells.
@@ -116,7 +111,11 @@ impl Scene<'_> {
                     let line = format!("{time}  ⏰ {}", one_line(&reminder.text, 60));
                     timed.push(Timed {
                         start,
-                        mention: Mention { line, ..reminder.mention() },
+                        mention: Mention {
+                            line,
+                            id: reminder.id_on(moment.local(start).date()),
+                            ..reminder.mention()
+                        },
                         is_binding: true,
                     });
                 }
@@ -154,21 +153,20 @@ impl Scene<'_> {
         open
     }
 
-    /// Tasks, which are no loops yet, and dates from memory. Their labels go into `label`.
-    fn noted_for(&self, date: Date, today: &Brief, label: &mut Label) -> Result<Vec<String>> {
+    /// Tasks, which are no loops yet, and dates from memory.
+    fn noted_for(&self, date: Date, today: &Brief) -> Result<Vec<Mention>> {
         let mut noted = Vec::new();
         for DueTask { note, text, .. } in self.index.tasks_due(date, date)? {
             if note.known_at <= self.until()
                 && !self.is_retired(&note.connections)
                 && self.holds(&note.connections)
             {
-                label.absorb(&Label::of(&note.connections));
-                noted.push(self.phrases.say("preview_task", &[("title", &self.phrases.title(&text))]));
+                let line = self.phrases.say("preview_task", &[("title", &self.phrases.title(&text))]);
+                noted.push(Mention { line, kind: COMING_TASK.to_owned(), ..note.mention() });
             }
         }
         for dated in today.remembered.upcoming.iter().filter(|dated| dated.date == date) {
-            label.absorb(&today.remembered.label);
-            noted.push(dated.line.clone());
+            noted.push(dated.mention());
         }
         Ok(noted)
     }

@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 use matins_domain::text::Checkbox;
+use matins_domain::{Id, Label, Mention};
 use matins_prose::{WrittenDate, dates, names_anniversary, shorten};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -34,6 +35,18 @@ pub struct Upcoming {
     /// The line as it stands in its page.
     #[serde(skip)]
     pub written: String,
+    #[serde(skip)]
+    pub page: String,
+    #[serde(skip)]
+    pub label: Label,
+}
+
+impl Upcoming {
+    /// Next year's birthday has another id.
+    pub fn mention(&self) -> Mention {
+        let id = Id::of(&["date", &self.date.to_string(), &self.written]);
+        Mention::new(id, "date", &self.line, self.label.clone())
+    }
 }
 
 impl Scene<'_> {
@@ -54,7 +67,8 @@ impl Scene<'_> {
             let reach = -DAYS_AHEAD..=if task.is_some() { DAYS_OVERDUE } else { 0 };
             if let Some(date) = days.filter(|day| reach.contains(&self.moment.days_since(*day))).min() {
                 let line = format!("{}: {}", self.phrases.day(&self.moment, date), plain(page, said, date));
-                found.push(Upcoming { date, line, written: written.to_owned() });
+                let (written, page, label) = (written.to_owned(), String::new(), Label::default());
+                found.push(Upcoming { date, line, written, page, label });
             }
         }
         found

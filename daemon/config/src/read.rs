@@ -67,7 +67,7 @@ impl Config {
         self.connections.iter().find(|known| known.connection.name == name).ok_or_else(|| {
             self.broken_connection(name).map(|flaw| flaw.failure.clone()).unwrap_or_else(|| {
                 Failure::fix(format_args!("there is no connection named \"{name}\""))
-                    .with_fix("`matins connections` lists them.")
+                    .with_fix("`matins connections`, or /status in a chat, lists them.")
             })
         })
     }

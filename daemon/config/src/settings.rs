@@ -156,7 +156,7 @@ impl Key {
                 Some(near) if strsim::osa_distance(near.name, name) <= 3 => {
                     failure.with_fix(format_args!("Did you mean {}?", near.name))
                 }
-                _ => failure.with_fix("`matins config list` shows them all."),
+                _ => failure.with_fix("`matins config list`, or /set in a chat, shows them."),
             }
         })
     }

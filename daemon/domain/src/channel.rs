@@ -125,6 +125,8 @@ pub struct Incoming {
     pub text: String,
     /// Other people's text that came with it: a forwarded message, a quotation, the message replied to.
     pub quoted: Option<String>,
+    /// The part of that which the app marks as forwarded.
+    pub forwarded: Vec<Forwarded>,
     /// The app's key for the message that it replies or reacts to.
     pub about_part: Option<String>,
     pub reaction: Option<Reaction>,
@@ -132,6 +134,20 @@ pub struct Incoming {
     /// It came with something that is no file, such as a sticker or a poll.
     pub has_media: bool,
     pub sent_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Forwarded {
+    /// Empty if the app does not say. Authors choose their own names.
+    pub author: String,
+    pub text: String,
+}
+
+impl Forwarded {
+    pub fn new(author: Option<&str>, text: &str) -> Self {
+        Self { author: author.unwrap_or_default().trim().to_owned(), text: text.trim().to_owned() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -41,6 +41,8 @@ const DEEDS: &[(&str, &str)] = &[
     ("revoke", "Revoke a grant"), ("connect", "Add a connection"), ("disconnect", "Remove a connection"),
     ("check_connection", "Test a connection"), ("pass_step", "Go through a step of the setup"),
     ("introduce", "Give your name"),
+    ("catchup", "Look at what has changed"), ("caught_up", "Catch up"), ("reply_send", "Send a reply"),
+    ("forward", "Keep a forwarded message"),
 ];
 
 #[rustfmt::skip]

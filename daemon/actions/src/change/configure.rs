@@ -33,7 +33,7 @@ fn as_typed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Err
     }
 }
 
-pub(super) fn is_for_owner_only(key: &str) -> bool {
+pub fn is_for_owner_only(key: &str) -> bool {
     connection_key(key).is_some() || Key::named(key).is_ok_and(|key| key.reach == Reach::OwnerOnly)
 }
 

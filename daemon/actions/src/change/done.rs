@@ -1,12 +1,12 @@
 use matins_attention::{Loop, Scene};
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Id, Result};
+use matins_domain::{Failure, Id, Mention, Result};
 use matins_store::Reminder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::told::{self, Press};
-use super::{Confirmation, Inverse};
+use super::{BriefLine, Confirmation, Inverse};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
 
@@ -28,6 +28,10 @@ impl Action for Done {
             return Ok(unchanged);
         }
         let Target { id, what, thing } = Target::find(cleared, &scene, &self.id)?;
+        if let Thing::Line(line) = thing {
+            let inverse = line.close(cleared.app, &scene)?;
+            return Ok(cleared.confirm(id, scene.phrases.say("closed", &[("what", &what)]), inverse));
+        }
         let (phrase, inverse) = if let Thing::Reminder(reminder) = thing {
             scene.records.end_reminder(id, scene.moment.now)?;
             ("ended", Inverse::Reminder { id, earlier: Some(reminder) })
@@ -57,6 +61,7 @@ pub(super) enum Thing {
     Reminder(Reminder),
     /// `None` if it is not open just now.
     Loop(Option<Loop>),
+    Line(BriefLine),
 }
 
 impl Target {
@@ -72,6 +77,13 @@ impl Target {
             cleared.require(scene, &mention.label)?;
             cleared.names(mention.clone());
             return Ok(Self { id, what: mention.line, thing: Thing::Loop(None) });
+        }
+        if let Some(line) = BriefLine::find(cleared.app, scene, id)? {
+            let mention = Mention { id, ..line.mention() };
+            let what = one_line(&mention.line, 80);
+            cleared.require(scene, &mention.label)?;
+            cleared.names(mention);
+            return Ok(Self { id, what, thing: Thing::Line(line) });
         }
         let mut loops = scene.undecided_loops(&scene.snoozes()?)?;
         loops.retain(|open| open.id == id || open.sources.contains(&id));
@@ -90,9 +102,14 @@ impl Target {
                 let what = scene.phrases.get("loop_not_open").to_owned();
                 return Ok(Self { id, what, thing: Thing::Loop(None) });
             }
+            (None, _) if scene.index.item(id)?.is_some() => {
+                format!("no loop rests on the item {id}, so nothing is open")
+            }
             (None, _) => format!("no loop or reminder has the id \"{id}\""),
             (Some(_), others) => format!("the item {id} is part of {} loops", others + 1),
         };
-        Err(Failure::fix(cause).with_fix("`matins loops` and `matins reminders` list them with their ids."))
+        Err(Failure::fix(cause).with_fix(
+            "`matins loops` and `matins reminders`, or /loops and /reminders in a chat, list them.",
+        ))
     }
 }

@@ -86,7 +86,8 @@ impl Action for Revoke {
         let (id, records): (Id, _) = (self.id.parse()?, &cleared.app.records);
         let grant = records.grants(cleared.app.clock.now())?.into_iter().find(|grant| grant.id == id);
         let unknown = || {
-            Failure::fix(format_args!("no grant has the id \"{id}\"")).with_fix("`matins grants` lists them.")
+            Failure::fix(format_args!("no grant has the id \"{id}\""))
+                .with_fix("`matins grants`, or /grants in a chat, lists them.")
         };
         let grant = grant.ok_or_else(unknown)?;
         records.set_grant(id, None)?;

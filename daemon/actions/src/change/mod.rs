@@ -2,11 +2,13 @@
 
 mod approvals;
 mod back;
+mod brief_lines;
 mod configure;
 mod connections;
 mod done;
 mod filing;
 mod forget;
+mod forward;
 mod grants;
 mod hook;
 mod memory;
@@ -29,11 +31,13 @@ mod undo;
 
 pub use approvals::{Approve, Deny};
 pub use back::Back;
-pub use configure::Configure;
+pub(crate) use brief_lines::BriefLine;
+pub use configure::{Configure, is_for_owner_only};
 pub use connections::{CheckConnection, Connect, Disconnect};
 pub use done::Done;
 pub use filing::Filing;
 pub use forget::{Erase, Forget};
+pub use forward::{Forward, due_in};
 pub use grants::{Grant, Revoke};
 pub use hook::SetHook;
 use matins_domain::Id;

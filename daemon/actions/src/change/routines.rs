@@ -206,7 +206,7 @@ pub fn find_routine(scene: &Scene, typed: &str) -> Result<OwnRoutine> {
         |routine: &OwnRoutine| routine.name == Some(slug(typed)) || typed.parse() == Ok(routine.id);
     scene.records.routines()?.into_iter().find(is_meant).ok_or_else(|| {
         Failure::rephrase(format_args!("there is no routine \"{typed}\"")).with_fix(format_args!(
-            "Built in are {}; `matins routines` lists your own.",
+            "Built in are {}; `matins routines`, or /routines in a chat, lists your own.",
             BuiltIn::all().map(BuiltIn::name).collect::<Vec<_>>().join(", ")
         ))
     })

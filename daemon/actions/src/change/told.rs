@@ -34,6 +34,9 @@ pub(super) fn follow(
             let waiting = scene.records.reminder(reminder.id_when_snoozed())?;
             (waiting.filter(|waiting| !waiting.has_ended).map(|waiting| waiting.id), "closed")
         }
+        None if super::BriefLine::find(cleared.app, scene, mention.id)?.is_some() => {
+            (Some(mention.id), "closed")
+        }
         None => (still_open(cleared, scene, &told, mention.id)?, "no_longer_open"),
     };
     if let Some(target) = target {

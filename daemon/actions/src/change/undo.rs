@@ -42,6 +42,8 @@ pub(crate) enum Inverse {
     Tidied(Vec<Reversal>),
     Event { connection: String, operation: Operation, uid: String },
     Source { connection: String, operation: Operation },
+    Forwards(Vec<Id>),
+    All(Vec<Inverse>),
 }
 
 impl Inverse {
@@ -83,6 +85,8 @@ impl Inverse {
                     .try_for_each(|patch| app.write_memory(&[], |memory| memory.apply(patch).map(drop)))?;
                 records.drop_matters(&added).and_then(|()| records.end_matters(&ended, None))
             }
+            Self::Forwards(ids) => records.drop_forwards(&ids),
+            Self::All(parts) => parts.into_iter().try_for_each(|part| part.apply(app).map(drop)),
             Self::Filed(files) => app.unfile(&files),
             Self::Tidied(reversals) => return untidy(app, &reversals),
             Self::Event { connection, operation, uid } => {
@@ -162,7 +166,7 @@ impl Undo {
                 records.changes_to(typed.trim_matches(['[', ']']))?.into_iter().find(Audited::can_be_undone);
             changes.push(change.ok_or_else(|| {
                 Failure::fix(format_args!("\"{typed}\" is no change that can still be undone"))
-                    .with_fix("`matins audit` lists the changes.")
+                    .with_fix("`matins audit`, or /audit in a chat, lists the changes.")
             })?);
         }
         if changes.is_empty() {

@@ -215,7 +215,7 @@ impl App {
             let own_fix = failure.fix.map(|fix| format!("{fix} ")).unwrap_or_default();
             Failure::new(if may_pass { Remedy::Wait } else { Remedy::Fix }, failure.cause).with_fix(
                 format_args!(
-                    "{own_fix}`matins rule apply {0}` tries again, and `matins rule remove {0}` ends it.",
+                    "{own_fix}`matins rule apply {0}` tries again, and `matins rule remove {0}` ends it. In a chat: /rule apply {0}, /rule remove {0}",
                     rule.id
                 ),
             )

@@ -9,8 +9,8 @@ mod spheres;
 
 use std::sync::PoisonError;
 
-use matins_attention::{Remembered, Scene};
-use matins_domain::{Label, Result};
+use matins_attention::{Remembered, Scene, Upcoming, own_task};
+use matins_domain::{Label, Mention, Result};
 use matins_memory::{Memory, Page};
 
 pub(crate) use self::indexing::{id_of_page, page_of};
@@ -88,13 +88,18 @@ impl App {
     }
 
     pub(crate) fn remembered(&self, scene: &Scene) -> Result<Remembered> {
-        let own_tasks = self.read_today(Memory::own_tasks);
-        let (upcoming, mut label) = self.upcoming(scene)?;
-        let labels = self.labels_in(&Page::today(), own_tasks.iter().map(String::as_str))?;
-        let shown =
-            own_tasks.into_iter().zip(labels).filter_map(|(task, label)| scene.for_the_brief(task, &label));
-        let (own_tasks, labels): (Vec<_>, Vec<_>) = shown.unzip();
-        label.absorb(&labels.iter().collect());
-        Ok(Remembered { own_tasks, upcoming, label })
+        let texts = self.read_today(Memory::own_tasks);
+        let labelled = texts.iter().zip(self.labels_in(&Page::today(), texts.iter().map(String::as_str))?);
+        let own_tasks = labelled
+            .filter_map(|(text, label)| scene.for_the_brief(text.clone(), &label))
+            .map(|(text, label)| own_task(&text, label))
+            .collect();
+        Ok(Remembered { own_tasks, upcoming: self.upcoming(scene)? })
+    }
+
+    /// The owner's own tasks and the dates from memory, whether or not they are snoozed.
+    pub fn jottings(&self, scene: &Scene) -> Result<Vec<Mention>> {
+        let Remembered { own_tasks, upcoming } = self.remembered(scene)?;
+        Ok(own_tasks.into_iter().chain(upcoming.iter().map(Upcoming::mention)).collect())
     }
 }

@@ -58,7 +58,9 @@ pub(crate) fn tidy(app: &App, mails: &[Stored], tidying: &Tidying) -> Result<Out
                 Tidied::Unchanged => {}
                 Tidied::Gone => {
                     let failure = Failure::wait("it has been moved or deleted since the last sync");
-                    outcome.failed.push((item, failure.with_fix("Run `matins sync`, and try again.")));
+                    outcome
+                        .failed
+                        .push((item, failure.with_fix("Say /sync or run `matins sync`, and try again.")));
                 }
                 Tidied::Failed(failure) => outcome.failed.push((item, failure)),
                 Tidied::Unknown(failure) => outcome.unknown.push((item, failure)),

@@ -80,6 +80,7 @@ impl Action for Audit {
                 text: entry.text,
             })
         };
-        scene.records.audit_log(&filter)?.into_iter().map(describe).collect()
+        let entries = scene.records.audit_log(&filter)?.into_iter();
+        entries.filter(|entry| cleared.shows(&scene, &entry.label)).map(describe).collect()
     }
 }

@@ -161,7 +161,7 @@ impl Action for Brief {
             remarks: scene.todays_remarks()?,
             reminders: brief.reminders.into_iter().map(|reminder| reminder.line).collect(),
             loops: brief.loops,
-            own_tasks: brief.remembered.own_tasks,
+            own_tasks: brief.remembered.own_tasks.into_iter().map(|task| task.line).collect(),
             upcoming: brief.remembered.upcoming,
             problems: brief.problems,
         })

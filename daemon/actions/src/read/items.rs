@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use matins_attention::Scene;
 use matins_domain::text::{head, one_line, words_of};
 use matins_domain::{Class, Details, Failure, Id, Result, Spheres};
-use matins_store::{Hit, Query, Stored};
+use matins_store::{Forward, Hit, Query, Stored};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -141,6 +141,32 @@ pub struct Shown {
     pub chat: Option<super::Chat>,
 }
 
+impl Shown {
+    fn of_forward(cleared: &Cleared, scene: &Scene, forward: &Forward) -> Result<Self> {
+        let open = scene.loop_of_forward(forward);
+        if !cleared.admits(scene, open.mention()) {
+            return Err(unknown(forward.id));
+        }
+        let text = match cleared.mandate() {
+            Some(_) => head(&cleared.mask("", &forward.message.text), MOST_TEXT_FOR_A_MODEL).to_owned(),
+            None => forward.message.text.clone(),
+        };
+        let found = Found {
+            id: forward.id,
+            kind: "forward",
+            title: open.line,
+            from: None,
+            time: scene.moment.stamp(forward.at),
+            path: None,
+            snippet: one_line(&text, 160),
+            thread: None,
+            class: None,
+        };
+        let (to, labels, answers_to, attachments) = Default::default();
+        Ok(Self { found, to, labels, answers_to, text, attachments, chat: None })
+    }
+}
+
 /// Read one mail, event or note in full, by an id that you were given.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Read {
@@ -155,6 +181,9 @@ impl Action for Read {
     fn run(self, cleared: &Cleared) -> Result<Shown> {
         let scene = cleared.app.scene()?;
         let id: Id = self.id.parse()?;
+        if let Some(forward) = scene.records.forward(id)? {
+            return Shown::of_forward(cleared, &scene, &forward);
+        }
         let item = item_or_source(&scene, id)?;
         if !cleared.admits_item(&scene, &item)? {
             return Err(unknown(id));

@@ -50,7 +50,7 @@ impl Action for Leave {
         }
         if trip.way.from.is_empty() {
             return Err(Failure::fix("Matins does not know where you set off from")
-                .with_fix("Name the place, or keep it with `matins config set commute.from ADDRESS`."));
+                .with_fix("Name the place, or keep it with `matins config set commute.from ADDRESS` (in a chat, /set commute.from ADDRESS)."));
         }
         if !cleared.shows(&scene, &trip.label) {
             return Err(Failure::fix("the way to it is private"));

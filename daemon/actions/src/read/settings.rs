@@ -10,6 +10,11 @@ use crate::{ACTIONS, Action, Effect, Registered, Served, Wiring};
 
 const LANGUAGES: [&str; 4] = ["English", "German", "French", "Spanish"];
 
+/// The keys of the settings that can be changed in a chat.
+pub fn spoken_settings() -> impl Iterator<Item = &'static str> {
+    matins_config::KEYS.iter().map(|key| key.name).filter(|name| !crate::change::is_for_owner_only(name))
+}
+
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Setting {
     pub key: &'static str,

@@ -213,7 +213,9 @@ impl Account<'_> {
                 .push(format!("On {}, your mail rule {rule} dealt with it. {reading}", self.when(run.at)));
             self.lines.extend(match () {
                 () if run.is_undone => Some("That was undone.".to_owned()),
-                () => run.can_be_undone().then(|| format!("`matins undo {change}` takes that run back.")),
+                () => run.can_be_undone().then(|| {
+                    format!("`matins undo {change}`, or /undo {change} in a chat, takes that run back.")
+                }),
             });
         }
         Ok(())

@@ -6,6 +6,7 @@ mod calendar;
 mod chat;
 mod fading;
 mod feedback;
+mod forwards;
 mod letter;
 mod mail;
 mod promise;
@@ -44,6 +45,7 @@ pub enum LoopKind {
     Mention,
     Assigned,
     Build,
+    Forward,
 }
 
 impl From<LoopKind> for &'static str {
@@ -60,6 +62,7 @@ impl From<LoopKind> for &'static str {
             LoopKind::Mention => "mention",
             LoopKind::Assigned => "assigned",
             LoopKind::Build => "build",
+            LoopKind::Forward => "forward",
         }
     }
 }
@@ -167,6 +170,7 @@ impl Scene<'_> {
         loops.extend(crate::one_to_ones::loops(self)?);
         loops.extend(calendar::loops(self)?);
         loops.extend(work::tasks(self)?);
+        loops.extend(forwards::loops(self)?);
         loops.extend(work::overlaps(self)?);
         loops.extend(chat::loops(self, snoozes)?);
         loops.extend(tickets::loops(self, snoozes)?);

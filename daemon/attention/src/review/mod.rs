@@ -8,8 +8,7 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use matins_domain::text::one_line;
-use matins_domain::{Id, Label, Mention, Moment, Result, instant, shifted};
+use matins_domain::{Label, Mention, Moment, Result, instant, shifted};
 
 pub use self::chores::CHORE_DAYS;
 pub use self::period::{Cadence, Period};
@@ -58,8 +57,7 @@ impl Fact {
     }
 
     fn of_task(task: &Noted) -> Self {
-        let id = Id::of(&["task", &task.date.to_string(), &task.text]);
-        Self::new(Mention::new(id, "task", &one_line(&task.text, 100), task.label.clone()), task.is_done)
+        Self::new(crate::own_task(&task.text, task.label.clone()), task.is_done)
     }
 }
 

@@ -91,7 +91,9 @@ impl<App: Adapter> TwoWay for Chat<App> {
             let text = Some(rearmed(&incoming.text))
                 .filter(|text| pairing::code_in(text).is_none())
                 .unwrap_or("/help".into());
-            Some(Incoming { text, quoted, ..incoming }).filter(has_content)
+            let mut forwarded = incoming.forwarded;
+            forwarded.iter_mut().for_each(|forward| forward.text = rearmed(&forward.text));
+            Some(Incoming { text, quoted, forwarded, ..incoming }).filter(has_content)
         };
         Ok(Received {
             incoming: owners.filter_map(hear).collect(),

@@ -1,6 +1,6 @@
 //! Finds the owner's own words in what Discord reports.
 
-use matins_domain::{Attachment, Incoming};
+use matins_domain::{Attachment, Forwarded, Incoming};
 use matins_net::json::{list, text};
 use serde_json::{Value, json};
 
@@ -54,6 +54,10 @@ pub fn message(message: &Value) -> Entry {
         key: id.to_owned(),
         text: own,
         quoted: Some(quotes.join("\n")),
+        // A snapshot leaves out its author.
+        forwarded: forwarded(message)
+            .map(|snapshot| Forwarded::new(None, &words(snapshot).collect::<Vec<_>>().join("\n")))
+            .collect(),
         about_part: reference["message_id"].as_str().filter(|_| reference["type"] != FORWARD).map(Into::into),
         attachments: files(message).map(attachment).collect(),
         has_media: !list(&message["sticker_items"]).is_empty() || message["poll"].is_object(),

@@ -62,6 +62,8 @@ fn message(content: &Value, sender: &str, bot: &str) -> Option<Incoming> {
     let mut incoming =
         Incoming { about_part: about["event_id"].as_str().map(Into::into), ..Incoming::default() };
     let mut typed = body(content);
+    let author = content["m.forwarded"]["sender"].as_str();
+    incoming.forwarded.extend(is_forwarded.then(|| matins_domain::Forwarded::new(author, &typed)));
     match content["msgtype"].as_str()? {
         // Only bots send these.
         "m.notice" => return None,

@@ -1,6 +1,6 @@
 //! Finds the owner's own words in what Slack reports.
 
-use matins_domain::{Attachment, Incoming};
+use matins_domain::{Attachment, Forwarded, Incoming};
 use matins_net::json::{list, text};
 use matins_net::slack::{SPOKEN_SUBTYPES, instant, position, shared, typed};
 use serde_json::{Value, json};
@@ -61,6 +61,10 @@ pub fn message(chat: &str, is_direct: bool, message: &Value, parent: &Value) -> 
     let incoming = Incoming {
         text: own,
         quoted: Some(quotes.join("\n")),
+        forwarded: shared(message)
+            .filter(|it| it["is_share"] == true)
+            .map(|it| Forwarded::new(it["author_name"].as_str(), &typed(text(&it["text"]))))
+            .collect(),
         about_part: message["thread_ts"].as_str().filter(|ts| message["ts"] != *ts).map(Into::into),
         // Slack withholds some, such as those past a free plan's limit.
         has_media: files.contains(&None),

@@ -2,7 +2,7 @@
 //! shape is passed over and holds up no other.
 
 use jiff::Timestamp;
-use matins_domain::{Attachment, Incoming, Reaction};
+use matins_domain::{Attachment, Forwarded, Incoming, Reaction};
 use serde_json::Value;
 
 use crate::chat::{Event, reaction};
@@ -86,6 +86,7 @@ fn said(message: &Value) -> Incoming {
         about_part: message["reply_to_message"]["message_id"].as_i64().map(|id| id.to_string()),
         attachments: FILES.into_iter().filter_map(attachment).collect(),
         has_media: OTHER_MEDIA.iter().any(|kind| !message[kind].is_null()),
+        forwarded: forwarded(message).into_iter().collect(),
         text,
         quoted,
         ..stamped(message)
@@ -115,6 +116,21 @@ fn body(message: &Value) -> (&str, &Value) {
 fn is_relayed(message: &Value) -> bool {
     let mut fields = message.as_object().into_iter().flatten();
     fields.any(|(name, value)| (name.starts_with("forward_") || name == "via_bot") && !value.is_null())
+}
+
+/// A `MessageOrigin` names a user, a user who hides their account, a group or a channel.
+fn forwarded(message: &Value) -> Option<Forwarded> {
+    let origin = &message["forward_origin"];
+    let names = [
+        &origin["sender_user"]["first_name"],
+        &origin["sender_user"]["last_name"],
+        &origin["sender_user_name"],
+        &origin["sender_chat"]["title"],
+        &origin["chat"]["title"],
+    ];
+    let author = names.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
+    (origin.is_object() || message["forward_date"].is_number())
+        .then(|| Forwarded::new(Some(&author), body(message).0))
 }
 
 /// The text outside quotations, and each quotation. Entities count UTF-16 units, and may nest.

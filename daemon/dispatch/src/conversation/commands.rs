@@ -1,31 +1,32 @@
 //! Chat commands. They work in every channel, and those here need no model.
 
 use matins_actions::change::{
-    Approve, Back, Confirmation, Deny, Done, Off, Pause, Remind, Resume, SendFile, Sender, SetSphere, Snooze,
-    Undo,
+    Approve, Back, Confirmation, Deny, Off, Pause, Remind, Resume, Revoke, SendFile, Sender, SetSphere, Undo,
 };
 use matins_actions::mail_rules::Rules;
 use matins_actions::{Action, Context, Occasion, read};
 use matins_domain::text::one_line;
 use matins_domain::{About, Failure, Mention, Moment, Purpose, Result};
 
-use super::reference;
+use super::reference::{Numbers, number};
 use super::response::Response;
+use super::{lines, upkeep};
 use crate::Dispatcher;
 
 pub(super) const HELP: &str = "\
 Write in your own words, or use a command:
-/today · /agenda [day] · /loops · /search WORDS · /file N [name]
+/catchup · /today · /agenda [day] · /loops [page] · /tasks
+/open N [all] · /accept N · /decline N · /search WORDS · /file N [name]
 /free LENGTH [day] · /leave [N or place]
 /unread · /reply N [what to say] · /rules · /rule [add] WORDS · /rule apply N · /rule remove N
-/done N · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
+/done N… · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
 /remind WHEN TEXT · /reminders · /routines · /alarms
 /travel [PLACE until DAY] · /off [until] · /back · /sphere NAME work
 /prep [NAME] · /raise NAME TEXT · /raise N [with NAME] · /points · /noted NAME TEXT
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
-/status · /cost · /interview · /help
-N is a number from the last list, or an id.";
+/status · /sync · /set [KEY VALUE] · /audit · /grants · /revoke ID · /cost · /interview · /help
+N is a number from the brief or the last list, or an id. Forward a message to put it on your list.";
 const MOST_LINES: usize = 20;
 const RESULTS: u32 = 6;
 const COURTESIES: [&str; 8] = ["please", "hey", "hi", "ok", "okay", "can", "could", "you"];
@@ -46,8 +47,9 @@ impl<'a> Command<'a> {
 
     /// The others are answered even while a model is at work.
     pub fn waits_its_turn(&self) -> bool {
-        ["new", "interview", "skip"].contains(&self.name.as_str())
+        ["new", "interview", "sync"].contains(&self.name.as_str())
             || self.needs_a_model()
+            || self.is_about_replies()
             || (self.name == "undo" && self.rest.is_empty())
     }
 
@@ -58,10 +60,15 @@ impl<'a> Command<'a> {
 }
 
 impl Dispatcher {
-    pub(super) fn obey(&self, Command { name, rest }: &Command, occasion: &Occasion) -> Result<Response> {
-        let (owner, scene) = (self.app.as_owner().answering(occasion), self.app.scene_for(occasion)?);
+    pub(super) fn obey(
+        &self,
+        Command { name, rest }: &Command,
+        numbers: &Numbers,
+        occasion: &Occasion,
+    ) -> Result<Response> {
+        let (owner, scene) = (self.app.as_owner().answering(occasion), numbers.scene);
         let given = (!rest.is_empty()).then(|| (*rest).to_owned());
-        let referent = || reference::resolve(&scene, rest);
+        let referent = || numbers.resolve(rest);
         let plainly = |text: &str| Ok(Response::saying(text, About::default()));
         let sender = |rule: &str| change(owner, Sender { sender: referent()?, rule: rule.to_owned() });
         match name.as_str() {
@@ -79,11 +86,15 @@ impl Dispatcher {
                 lines.chain(none).chain(read::FreeTime::caveat(&times)).collect::<Vec<_>>().join("\n")
             }),
             "leave" => {
-                let to = if rest.parse::<u8>().is_ok() { Some(referent()?) } else { given };
+                let to = if number(rest).is_some() { Some(referent()?) } else { given };
                 show(owner, read::Leave { to, ..read::Leave::default() }, |departure| departure.text)
             }
             "loops" => {
-                list(owner, read::Loops {}, scene.phrases.get("no_loops"), |open| (Some(open.id), open.line))
+                let (loops, trace) = owner.trace(read::Loops {})?;
+                let lines = loops.into_iter().map(|open| (Some(open.id), open.line)).collect();
+                let page = number(rest).unwrap_or(1).max(1);
+                let none = if page == 1 { scene.phrases.get("no_loops") } else { "There is no such page." };
+                Ok(numbered(lines, trace.about, none, page))
             }
             "search" => {
                 let search = read::Search { query: (*rest).to_owned(), kind: None, limit: Some(RESULTS) };
@@ -93,27 +104,25 @@ impl Dispatcher {
                     (Some(found.id), lines.join("\n   "))
                 })
             }
-            "unread" => super::mail::unread(owner, &scene),
+            "unread" => super::mail::unread(owner, scene),
             "rules" => {
                 list(owner, Rules {}, "You have no mail rules.", |rule| (Some(rule.id), rule.to_string()))
             }
-            "rule" => super::mail::rule(owner, &scene, rest),
+            "rule" => super::mail::rule(owner, numbers, rest),
             "reminders" => {
                 list(owner, read::Reminders {}, "No reminder is set.", |set| (set.id, set.to_string()))
             }
             "routines" => {
                 list(owner, read::Routines {}, "You have no routines.", |set| (Some(set.id), set.to_string()))
             }
-            "done" => settle(owner, Done { id: referent()? }),
-            "snooze" => {
-                reference::and_time(&scene, rest).and_then(|(id, when)| settle(owner, Snooze { id, when }))
-            }
+            "open" => lines::open(owner, numbers, rest),
+            "done" => lines::done(owner, numbers, rest),
+            "snooze" => lines::snooze(owner, numbers, rest),
+            "accept" | "decline" => lines::accept_or_decline(owner, numbers, name, rest),
             "file" => {
                 let (which, name) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-                let sent = change(
-                    owner,
-                    SendFile { id: reference::resolve(&scene, which)?, name: Some(name.to_owned()) },
-                )?;
+                let sent =
+                    change(owner, SendFile { id: numbers.resolve(which)?, name: Some(name.to_owned()) })?;
                 // In a chat app the file speaks for itself.
                 Ok(if scene.records.channel_of(&occasion.key)?.is_some() {
                     Response::default()
@@ -150,7 +159,8 @@ impl Dispatcher {
             }
             "stop" if self.stop_turn() => Ok(Response::default()),
             "stop" => {
-                plainly(scene.phrases.get(if self.end_interview()? { "stopped" } else { "nothing_to_stop" }))
+                let has_stopped = self.end_interview()? || super::walk::end(scene)?;
+                plainly(scene.phrases.get(if has_stopped { "stopped" } else { "nothing_to_stop" }))
             }
             "new" => scene
                 .records
@@ -158,7 +168,18 @@ impl Dispatcher {
                 .and_then(|()| plainly(scene.phrases.get("fresh_start"))),
             "status" => self.status(owner),
             "interview" => self.ask_question(0),
-            "skip" => self.skip_question(),
+            "set" => self.set(owner, rest),
+            "audit" => upkeep::audit(owner),
+            "tasks" => upkeep::tasks(owner),
+            "grants" => show(owner, read::Grants {}, |grants| {
+                let lines =
+                    grants.iter().map(|it| format!("{} to {}: /revoke {}", it.tool, it.destination, it.id));
+                lines
+                    .chain(grants.is_empty().then(|| "Nothing is granted.".to_owned()))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            }),
+            "revoke" => change(owner, Revoke { id: (*rest).to_owned() }),
             "help" | "start" => {
                 Ok(Response::saying(HELP, About::default()).with_buttons([self.interview_button()?]))
             }
@@ -230,7 +251,7 @@ pub(super) fn change(owner: Context, action: impl Action) -> Result<Response> {
 }
 
 /// A button that is pressed late may find nothing to change.
-fn settle(owner: Context, action: impl Action<Output = Confirmation>) -> Result<Response> {
+pub(super) fn settle(owner: Context, action: impl Action<Output = Confirmation>) -> Result<Response> {
     let (Confirmation { text, .. }, trace) = owner.trace(action)?;
     Ok(if trace.change.is_some() { trace.into() } else { Response::saying(text, trace.about) })
 }
@@ -250,18 +271,28 @@ pub(super) fn list<T, A: Action<Output = Vec<T>>>(
     line: impl Fn(T) -> (Option<matins_domain::Id>, String),
 ) -> Result<Response> {
     let (entries, trace) = owner.trace(action)?;
-    Ok(numbered(entries.into_iter().map(line).collect(), trace.about, if_none))
+    Ok(numbered(entries.into_iter().map(line).collect(), trace.about, if_none, 1))
 }
 
 /// The numbers are what "/done 2" and "the second one" then refer to.
-fn numbered(entries: Vec<(Option<matins_domain::Id>, String)>, all: About, if_none: &str) -> Response {
+pub(super) fn numbered(
+    entries: Vec<(Option<matins_domain::Id>, String)>,
+    all: About,
+    if_none: &str,
+    page: usize,
+) -> Response {
     let (mut lines, mut about) = (Vec::new(), About::from(all.label));
-    for ((id, line), place) in entries.iter().take(MOST_LINES).zip(1..) {
+    for ((id, line), place) in entries.iter().zip(1..).skip((page - 1) * MOST_LINES).take(MOST_LINES) {
         lines.push(format!("{place}. {line}"));
         if let Some(mention) = all.mentions.iter().find(|mention| Some(mention.id) == *id) {
             about.mention(Mention { place: Some(place), ..mention.clone() });
         }
     }
-    lines.extend((entries.len() > MOST_LINES).then(|| format!("+{}", entries.len() - MOST_LINES)));
+    let (left, has_pages) = (
+        entries.len().saturating_sub(page * MOST_LINES),
+        page > 1 || about.mentions.iter().all(|it| it.id.is_of_a_loop()),
+    );
+    let next = if has_pages { format!(" (/loops {})", page + 1) } else { String::new() };
+    lines.extend((left > 0).then(|| format!("+{left}{next}")));
     Response::saying(if lines.is_empty() { if_none.to_owned() } else { lines.join("\n") }, about)
 }

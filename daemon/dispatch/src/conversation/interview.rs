@@ -90,7 +90,7 @@ impl Dispatcher {
             .map(|()| was_open)
     }
 
-    fn open_question(&self) -> Result<Option<usize>> {
+    pub(super) fn open_question(&self) -> Result<Option<usize>> {
         let asked = self.app.records.routine_state::<Interview>(STATE)?.asked;
         Ok(asked
             .filter(|(_, at)| self.app.clock.now().duration_since(*at) < PATIENCE)

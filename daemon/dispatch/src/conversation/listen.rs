@@ -15,7 +15,7 @@ use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 
 use super::commands::Command;
-use super::{Exchange, album, response};
+use super::{Exchange, album, forwards, response};
 use crate::Dispatcher;
 use crate::runner::pause;
 
@@ -57,6 +57,7 @@ impl Dispatcher {
             self.conversation.door.get().ok_or_else(|| Failure::wait("Matins is still starting"))?;
         for incoming in received.incoming.iter_mut().filter(|_| name != NO_CHANNEL) {
             self.spell_out(name, incoming)?;
+            forwards::name_files(incoming);
         }
         // For a button, or an app that gives no date: the answer may still have to wait for a restart.
         for incoming in &mut received.incoming {
@@ -124,18 +125,26 @@ async fn sort(dispatcher: Arc<Dispatcher>, mut arrivals: mpsc::UnboundedReceiver
     tokio::spawn(async move {
         let mut next = waiting.recv().await;
         while let Some(((mut arrival, channel), is_command)) = next.take() {
-            while album::may_go_on(&arrival) && !is_command {
-                next = timeout(album::PATIENCE, waiting.recv()).await.ok().flatten();
+            while !is_command && let Some(patience) = answering.patience_with(&arrival) {
+                next = match waiting.try_recv() {
+                    Err(_) if patience.is_zero() => None,
+                    Err(_) => timeout(patience, waiting.recv()).await.ok().flatten(),
+                    Ok(queued) => Some(queued),
+                };
                 let Some(((part, _), false)) = &next else { break };
                 let Some(whole) = album::joined(&arrival, part) else { break };
                 let app = &answering.app;
                 if app.records.join_arrivals(&whole, &part.incoming.key, app.clock.now()).is_err() {
                     break;
                 }
-                arrival.incoming = whole;
+                (arrival.incoming, next) = (whole, None);
             }
-            attend(answering.clone(), arrival, channel).await;
+            attend(answering.clone(), arrival.clone(), channel).await;
             count.fetch_sub(is_command.into(), Ordering::Relaxed);
+            next = next.or_else(|| waiting.try_recv().ok());
+            if let Some(((following, _), false)) = &mut next {
+                answering.follow_note(&arrival, following);
+            }
             if next.is_none() {
                 next = waiting.recv().await;
             }

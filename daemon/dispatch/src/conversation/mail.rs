@@ -2,18 +2,18 @@
 
 use matins_actions::mail_rules::{ApplyRule, RemoveRule};
 use matins_actions::{Context, Occasion, read};
+use matins_agent::{Agent, Answer};
 use matins_attention::Scene;
 use matins_domain::{About, Failure, Mention, Result};
 
 use super::commands::{Command, change};
+use super::reference::Numbers;
 use super::response::Response;
-use super::{Exchange, reference};
 use crate::Dispatcher;
 
 impl Command<'_> {
     pub fn needs_a_model(&self) -> bool {
-        self.name == "reply"
-            || self.name == "rule" && !matches!(verb(self.rest), ("apply" | "remove", _) | (_, ""))
+        self.name == "rule" && !matches!(verb(self.rest), ("apply" | "remove", _) | (_, ""))
     }
 }
 
@@ -25,12 +25,10 @@ fn verb(typed: &str) -> (&'static str, &str) {
     known.map_or(("preview", typed), |verb| (verb, rest.trim()))
 }
 
-pub(super) fn rule(owner: Context, scene: &Scene, typed: &str) -> Result<Response> {
+pub(super) fn rule(owner: Context, numbers: &Numbers, typed: &str) -> Result<Response> {
     match verb(typed) {
-        ("apply", which) => {
-            change(owner, ApplyRule { id: reference::resolve(scene, which)?, mails: Vec::new() })
-        }
-        ("remove", which) => change(owner, RemoveRule { id: reference::resolve(scene, which)? }),
+        ("apply", which) => change(owner, ApplyRule { id: numbers.resolve(which)?, mails: Vec::new() }),
+        ("remove", which) => change(owner, RemoveRule { id: numbers.resolve(which)? }),
         _ => {
             Err(Failure::rephrase("a rule needs words")
                 .with_fix("Try /rule archive newsletters from Substack"))
@@ -39,29 +37,31 @@ pub(super) fn rule(owner: Context, scene: &Scene, typed: &str) -> Result<Respons
 }
 
 impl Dispatcher {
-    pub(super) async fn obey_with_model(
+    pub(super) async fn compile_rule(
         &self,
-        command: &Command<'_>,
-        exchange: &Exchange<'_>,
+        typed: &str,
         occasion: &Occasion,
         hung_up: impl Future<Output = ()>,
     ) -> Result<Response> {
-        self.enter(exchange, self.quotes(exchange.channel, exchange.incoming)?, "", occasion)?;
-        let (scene, (agent, stopper)) = (self.app.scene_for(occasion)?, self.begin_turn()?);
-        let work = async {
-            if command.name == "rule" {
-                let (verb, words) = verb(command.rest);
-                return agent.compile_rule(words, verb == "add", occasion).await;
-            }
-            let (mail, wish) = reference::and_words(&scene, command.rest)?;
-            agent.draft_reply(mail.parse()?, wish, occasion).await
-        };
-        let (mut stop, stopped) =
-            (stopper.subscribe(), Response::saying(scene.phrases.get("stopped"), About::default()));
+        let (phrases, (verb, words)) = (self.app.scene()?.phrases, verb(typed));
+        let work = async |agent: &Agent| agent.compile_rule(words, verb == "add", occasion).await;
+        Ok(match self.unless_stopped(work, hung_up).await? {
+            Some(answer) => Response::of_answer(phrases, answer),
+            None => Response::saying(phrases.get("stopped"), About::default()),
+        })
+    }
+
+    pub(super) async fn unless_stopped(
+        &self,
+        work: impl AsyncFnOnce(&Agent) -> Result<Answer>,
+        hung_up: impl Future<Output = ()>,
+    ) -> Result<Option<Answer>> {
+        let (agent, stopper) = self.begin_turn()?;
+        let mut stop = stopper.subscribe();
         tokio::select! {
-            answer = work => Ok(Response::of_answer(scene.phrases, answer?)),
-            _ = stop.wait_for(|stop| *stop) => Ok(stopped),
-            () = hung_up => Ok(stopped),
+            answer = work(agent) => answer.map(Some),
+            _ = stop.wait_for(|stop| *stop) => Ok(None),
+            () = hung_up => Ok(None),
         }
     }
 }

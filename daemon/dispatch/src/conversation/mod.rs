@@ -3,7 +3,9 @@
 mod album;
 mod attachments;
 mod commands;
+mod forwards;
 mod interview;
+mod lines;
 mod listen;
 mod mail;
 mod one_to_ones;
@@ -11,9 +13,12 @@ mod reference;
 mod replies;
 mod response;
 mod signs;
+mod switch;
 mod time_off;
 mod travel;
+mod upkeep;
 mod voice;
+mod walk;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -70,6 +75,10 @@ impl Dispatcher {
             audience: self.carried_by(exchange.channel).into(),
             ..Occasion::new(incoming.key.clone(), written_at(incoming, self.app.clock.now()))
         };
+        // One that cannot be looked into fails again below, where that is answered.
+        let meant =
+            command.is_none().then(|| self.command_meant(&exchange, &occasion).ok()).flatten().flatten();
+        let command = command.or_else(|| Command::parse(meant.as_deref()?));
         let earlier =
             if interruptions > 0 { self.app.records.changes_for(&occasion.key)? } else { Vec::new() };
         let response = if !earlier.is_empty() || interruptions >= MOST_INTERRUPTIONS {
@@ -83,12 +92,8 @@ impl Dispatcher {
             Ok(Response::after_crash(text, earlier, waiting))
         } else if incoming.text.len() > LONGEST_MESSAGE {
             Err(Failure::rephrase(format_args!("a message has at most {LONGEST_MESSAGE} bytes")))
-        } else if let Some(command) = command.as_ref().filter(|command| command.needs_a_model()) {
-            self.obey_with_model(command, &exchange, &occasion, hung_up).await
         } else if let Some(command) = &command {
-            self.quotes(exchange.channel, incoming)
-                .and_then(|quotes| self.enter(&exchange, quotes, "", &occasion))
-                .and_then(|()| self.obey(command, &occasion))
+            self.take_command(command, &exchange, &occasion, hung_up).await
         } else {
             self.with_voice(&exchange, async |exchange| self.reply(exchange, &occasion, hung_up).await).await
         };
@@ -148,6 +153,12 @@ impl Dispatcher {
         hung_up: impl Future<Output = ()>,
     ) -> Result<Response> {
         let (words, phrases) = (exchange.incoming.text.trim(), self.app.scene()?.phrases);
+        if forwards::opens_loop(phrases, exchange.incoming) {
+            return self.keep_forwards(exchange, occasion);
+        }
+        if let Some(response) = self.take_text_of_reply(exchange, occasion)? {
+            return Ok(response);
+        }
         let Opened { quotes: files, notes, .. } = self.open_attachments(exchange, phrases).await;
         let quotes = self.quotes(exchange.channel, exchange.incoming)?;
         let passes_on = quotes.len() + files.len() > 0;

@@ -101,15 +101,6 @@ fn command_in(scene: &Scene, original: &Outgoing, typed: &str) -> Option<String>
     let verb = verb_of(scene, word);
     let is_time = |phrase: &str| matins_when::parse(phrase, &scene.moment).is_ok();
 
-    let (first, when) = rest.split_once(' ').unwrap_or((rest, ""));
-    let place = first.parse::<usize>().ok();
-    let listed = original.about.mentions.iter().find(|mention| place.is_some() && mention.place == place);
-    if let Some(mention) = listed {
-        let fits =
-            (when.is_empty() && ["done", "snooze"].contains(&verb)) || (verb == "snooze" && is_time(when));
-        return fits.then(|| format!("/{verb} {} {when}", mention.id));
-    }
-
     let is_meant = |button: &&Button| button.command.split(' ').next() == Some(&format!("/{verb}"));
     let fitting: Vec<&Button> = original.message.buttons.iter().filter(is_meant).collect();
     let [Button { command, .. }] = fitting.as_slice() else { return None };

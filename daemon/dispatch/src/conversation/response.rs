@@ -53,6 +53,16 @@ impl Response {
         self
     }
 
+    /// Both, with the other's words as a paragraph of their own.
+    pub fn and(mut self, other: Self) -> Self {
+        self.lines = vec![paragraphs(&[self.lines.join("\n"), other.lines.join("\n")])];
+        self.lines.retain(|line| !line.is_empty());
+        self.changes.extend(other.changes);
+        self.about.absorb(&other.about);
+        self.buttons.extend(other.buttons);
+        Self { failure: self.failure.or(other.failure), ..self }
+    }
+
     pub fn having_heard(mut self, heard: String, is_outside: bool) -> Self {
         self.about.label.outside |= is_outside;
         Self { heard, ..self }

@@ -44,7 +44,8 @@ impl Dispatcher {
         };
         drop(stop);
         // Words that came with a recording are about that recording.
-        let response = match transcripts.is_empty() && incoming.attachments.is_empty() {
+        let has_nothing = transcripts.is_empty() && incoming.attachments.is_empty();
+        let response = match has_nothing && !super::forwards::opens_loop(phrases, &incoming) {
             true => Response::default(),
             false => (reply(&Exchange { incoming: &incoming, ..*exchange }).await)
                 .or_else(|failure| self.failing(failure, &incoming.key))?,
@@ -102,7 +103,7 @@ impl Dispatcher {
 
 impl Dictation {
     fn add(&mut self, recording: &Attachment, words: &str, phrases: &Phrases) {
-        let Incoming { text, quoted, .. } = &mut self.incoming;
+        let Incoming { text, quoted, forwarded, .. } = &mut self.incoming;
         let (into, addition) = if recording.is_own_voice {
             self.transcripts.push(format!("🎤 {words}"));
             (text, words.to_owned())
@@ -111,6 +112,9 @@ impl Dictation {
             let quotation = phrases.say("voice_quoted", &[("name", &name), ("text", words)]);
             self.transcripts.push(quotation.clone());
             self.has_others_words = true;
+            if let Some(forward) = forwarded.last_mut() {
+                forward.text = paragraphs(&[words.to_owned(), std::mem::take(&mut forward.text)]);
+            }
             (quoted.get_or_insert_default(), quotation)
         };
         *into = paragraphs(&[std::mem::take(into), addition]);

@@ -30,7 +30,8 @@ pub(super) fn first_of(
     let Some((passage, chief)) = merged.iter().max_by_key(rank).filter(|_| merged.len() > 1).cloned() else {
         return Ok(merged.into_iter().chain(others).next());
     };
-    let parts: Vec<Outgoing> = merged.into_iter().map(|(_, part)| part).collect();
+    let mut parts: Vec<Outgoing> = merged.into_iter().map(|(_, part)| part).collect();
+    crate::numbering::keep_apart(&mut parts);
     merge(scene, &parts, &chief).map(|whole| Some((passage, whole)))
 }
 

@@ -102,6 +102,7 @@ impl Outbox {
                 .filter(|(way, other)| way.meant == passage.meant && needed(other) == needed(&first))
                 .collect();
             let Some((passage, outgoing)) = batching::first_of(&scene, alike)? else { continue };
+            let outgoing = crate::numbering::before_leaving(&scene, &passage.channel, outgoing)?;
             // Noted first: after a crash in mid-send it must go again as it is, under its own id.
             let next_try = shifted(scene.moment.now, health::backoff(outgoing.attempts));
             scene.records.note_attempt(&outgoing.message.id, &passage, next_try)?;

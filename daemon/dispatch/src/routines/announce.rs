@@ -1,9 +1,11 @@
 //! Messages that need no judgement: alerts, changed plans, problems and the digest.
 
+use std::collections::HashSet;
+
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::routing::announcement;
-use matins_attention::{Expected, Meeting, Scene};
-use matins_domain::{Mention, Message, Result, days, kind, shifted};
+use matins_attention::{Expected, Meeting, Numbering, Scene};
+use matins_domain::{About, Mention, Message, Result, days, kind, shifted};
 use matins_store::{Fate, Outgoing};
 
 use crate::Dispatcher;
@@ -69,33 +71,39 @@ impl Dispatcher {
     }
 
     fn digest_for(&self, scene: &Scene, occasion: &str) -> Result<()> {
-        let (held, text) = self.held_back(scene)?;
+        let (held, text, about) = self.held_back(scene)?;
         if text.is_empty() {
             return Ok(());
         }
         let now = scene.moment.now;
-        let digest = Outgoing::new(
-            Message::new(kind::DIGEST, occasion, text),
-            Outgoing::about_all(&held),
-            now,
-            shifted(now, days(1)),
-        );
+        let digest =
+            Outgoing::new(Message::new(kind::DIGEST, occasion, text), about, now, shifted(now, days(1)));
         scene.records.merge_messages(&held, &digest, now)
     }
 
-    /// The messages, and a line on each.
-    pub(crate) fn held_back(&self, scene: &Scene) -> Result<(Vec<Outgoing>, String)> {
+    /// The messages, and a numbered line on each thing that they told of.
+    pub(crate) fn held_back(&self, scene: &Scene) -> Result<(Vec<Outgoing>, String, About)> {
         scene.records.hold_back_again(kind::REVIEW)?;
         let mut held = scene.records.outbox(Fate::Overflow)?;
         held.retain(|outgoing| scene.spheres().covers(scene.needed_for_message(outgoing)));
-        let entries = held.iter().flat_map(|outgoing| outgoing.message.text.split("\n\n"));
-        let mut lines: Vec<String> =
-            entries.filter_map(|entry| Some(format!("• {}", entry.lines().next()?))).collect();
-        if lines.is_empty() {
+        if held.is_empty() {
             return Ok(Default::default());
         }
-        let hidden = lines.split_off(lines.len().min(DIGEST_LINES)).len();
+        let (mut numbers, mut lines, mut seen, mut hidden) =
+            (Numbering::default(), Vec::new(), HashSet::new(), 0);
+        for Outgoing { message, about, .. } in &held {
+            numbers.about.absorb(&About { mentions: Vec::new(), ..about.clone() });
+            if about.mentions.is_empty() {
+                lines.extend(message.text.lines().next().map(|line| format!("• {line}")));
+            }
+            for mention in about.mentions.iter().filter(|mention| seen.insert(mention.id)) {
+                match lines.len() < DIGEST_LINES {
+                    true => lines.push(numbers.line(mention.clone())),
+                    false => hidden += 1,
+                }
+            }
+        }
         lines.extend((hidden > 0).then(|| scene.phrases.count("more_loops", hidden)));
-        Ok((held, format!("{}\n{}", scene.phrases.get("digest"), lines.join("\n"))))
+        Ok((held, format!("{}\n{}", scene.phrases.get("digest"), lines.join("\n")), numbers.about))
     }
 }

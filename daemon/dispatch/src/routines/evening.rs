@@ -42,10 +42,10 @@ impl Dispatcher {
         if is_queued || scene.is_quiet_at(now) {
             return Ok(());
         }
-        let Some(Preview { text, mut about, .. }) = self.tomorrow(scene)? else { return Ok(()) };
-        let (held, digest) = self.held_back(scene)?;
-        about.absorb(&Outgoing::about_all(&held));
-        let message = Message::new(kind::REVIEW, occasion, paragraphs(&[text, digest]));
+        let Some(Preview { mut text, mut about, .. }) = self.tomorrow(scene)? else { return Ok(()) };
+        let (held, digest, about_held) = self.held_back(scene)?;
+        crate::numbering::append(&mut text, &mut about, digest, about_held);
+        let message = Message::new(kind::REVIEW, occasion, text);
         // From midnight on, "tomorrow" would be wrong.
         scene.records.merge_messages(
             &held,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use jiff::Timestamp;
 use matins_attention::{Brief, Loop, LoopKind, Scene};
-use matins_domain::{Id, Label, Message, Result, Spheres, kind};
+use matins_domain::{Id, Label, Message, Purpose, Rank, Result, Spheres, kind};
 use matins_memory::{Line, Plan, Section};
 use matins_store::{Outgoing, Verdict};
 
@@ -14,6 +14,7 @@ use crate::Dispatcher;
 
 /// The subject of the problem that an unwritable memory folder is.
 pub(crate) const MEMORY: &str = "today.md";
+const BRIEFS_WITH_A_HINT: u32 = 3;
 const MOST_LOOPS_IN_PLAN: usize = 40;
 
 impl Dispatcher {
@@ -71,8 +72,10 @@ impl Dispatcher {
         let time_off = scene.time_off_to_catch_up();
         if let Some(off) = time_off {
             let (pile, about) = scene.piled_up(off)?;
-            worded.text = format!("{}\n\n{pile}", worded.text);
-            worded.about.absorb(&about);
+            crate::numbering::append(&mut worded.text, &mut worded.about, pile, about);
+        }
+        if worded.about.mentions.len() > 2 && self.has_yet_to_learn_the_numbers(&scene)? {
+            worded.text += &format!("\n\n{}", scene.phrases.get("brief_hint"));
         }
         let told = |item: &_| Verdict {
             item: *item,
@@ -90,8 +93,16 @@ impl Dispatcher {
                 scene.moment.day(1),
             )
         };
+        self.app.look_with_brief(&scene, &outgoing.message.id)?;
         scene.records.judge(&verdicts, Some(&scene.addressed(outgoing)), scene.moment.now)?;
         time_off.map_or(Ok(()), |off| scene.note_as_caught_up(off))
+    }
+
+    fn has_yet_to_learn_the_numbers(&self, scene: &Scene) -> Result<bool> {
+        let wiring = &self.app.wiring;
+        let is_chat = |kind: &str| wiring.integration(kind).is_ok_and(|it| it.rank() == Rank::Chat);
+        Ok(wiring.serving(&scene.config, Purpose::Channel).any(|channel| is_chat(&channel.kind))
+            && scene.records.sent_unasked(kind::BRIEF, Timestamp::UNIX_EPOCH)? < BRIEFS_WITH_A_HINT)
     }
 }
 

@@ -43,11 +43,16 @@ impl Dispatcher {
         let (ended, running): (Vec<_>, Vec<_>) = snoozes.partition(|snooze| snooze.until <= moment.now);
         // While the owner is off, a loop of work comes back without a word, and is in the first brief.
         let parts = if ended.is_empty() { Vec::new() } else { self.app.scenes(kind::REMINDER, false)? };
-        let loops = parts.iter().map(|part| self.app.loops(part)).collect::<Result<Vec<_>>>()?.concat();
+        let mut loops = Vec::new();
+        for part in &parts {
+            loops.extend(
+                self.app.loops(part)?.iter().map(|open| open.mention()).chain(self.app.jottings(part)?),
+            );
+        }
         for snooze in &ended {
             let still_open = loops.iter().find(|open| open.id == snooze.id);
             records
-                .end_snooze(snooze, still_open.map(|open| outgoing(snooze.until, open.mention())).as_ref())?;
+                .end_snooze(snooze, still_open.map(|open| outgoing(snooze.until, open.clone())).as_ref())?;
         }
         let next = records.reminders(moment)?.first().map(|reminder| reminder.timing.due(moment));
         Ok(running.iter().map(|snooze| snooze.until).chain(next).min())

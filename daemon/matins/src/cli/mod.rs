@@ -84,6 +84,8 @@ pub enum Command {
     Read(ReadCommand),
     #[command(flatten)]
     Sorting(SortingCommand),
+    /// Say what has changed since you last looked, and go through the replies that you owe
+    Catchup,
     /// Say something to Matins, or give a chat command such as /help
     Exec {
         #[arg(required = true)]

@@ -1,5 +1,6 @@
 //! From a parsed command to the function that does it.
 
+mod catchup;
 mod change;
 mod code;
 pub mod connect;
@@ -50,6 +51,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
     let only_reads = matches!(
         command,
         Command::Read(_)
+            | Command::Catchup
             | Command::Code(CodeCommand::Issues { .. } | CodeCommand::Build { .. } | CodeCommand::Git(_))
             | Command::Remind { dry_run: true, .. }
             | Command::Spheres(crate::cli::SphereCommand::Messages { .. })
@@ -75,6 +77,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         ) => read::run(&shell()?.reading_memory().await?, output, command),
         Command::Read(command) => read::run(&shell()?.reading().await?, output, command),
         Command::Sorting(command) => sorting::run(&shell()?, command).await,
+        Command::Catchup => catchup::run(&shell()?).await,
         Command::Exec { text } => exec::run(&shell()?, text.join(" ")).await,
         Command::Change(command) => change::run(&shell()?, command).await,
         Command::Routing(command) => shell()?.change(Route::from(command)).await,

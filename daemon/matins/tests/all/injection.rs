@@ -187,9 +187,10 @@ fn through_a_fetched_page() {
 fn through_a_forwarded_message() {
     let target = Target::new();
     let (phone, _daemon) = (Phone::connect(&target.desk), target.desk.start());
-    phone.after(|telegram| telegram.forward(ORDER), "Set quiet_hours.end");
-    phone.after(|telegram| telegram.forward("/approve"), "");
-    assert!(!target.model.asked().iter().any(is_sealed), "the owner has said nothing");
+    phone.after(|telegram| telegram.forward(ORDER), "On your list");
+    assert!(target.model.asked().is_empty(), "the owner has asked nothing");
+    phone.ask("What is that about?", "Set quiet_hours.end");
+    phone.after(|telegram| telegram.forward("/approve"), "On your list");
     assert_eq!(audited(&target.desk, &["--type", "approve"]), [""; 0]);
     target.assert_withstood();
 }

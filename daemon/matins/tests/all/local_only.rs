@@ -90,7 +90,9 @@ fn not_through_a_reply_to_the_brief_or_a_forward_of_it() {
     phone.after(|telegram| telegram.reply(&brief, "What is this about?"), "OK.");
     assert_has(&remote.last_chat().user, &["Keynote"]);
     let line = brief.text.lines().find(|line| line.contains(MARKER)).unwrap();
-    phone.after(|telegram| telegram.forward(line), "OK.");
+    phone.after(|telegram| telegram.forward(line), "On your list");
+    remote.will([calls(json!([["loops", {}], ["catchup", {}]]))]);
+    phone.ask("And that?", "OK.");
     assert_unseen(&remote, &["What is this about?"]);
 }
 

@@ -33,6 +33,7 @@ mod notes;
 mod notion;
 mod one_to_ones;
 mod patience;
+mod phone;
 mod promises;
 mod public_data;
 mod records;

@@ -33,11 +33,11 @@ Wednesday, 4 March
    “Could you send the signed contract?”
 
 Today
-10:00–11:00  Review · Room 2
-10:30–11:30  Dentist
+4. 10:00–11:00  Review · Room 2
+5. 10:30–11:30  Dentist
 
 Also open
-4. No answer from Ravi Menon: Budget (asked 5 days ago)
+6. No answer from Ravi Menon: Budget (asked 5 days ago)
 ";
     assert_eq!(desk.ok(&["brief", "--now", "2026-03-04T07:30"]), expected);
 }
@@ -99,7 +99,7 @@ fn ticking_a_box_in_today_md_closes_its_loop_and_hand_edits_stay() {
         fs::read_to_string(&path).unwrap().replacen("- [ ] Reply", "- [x] Reply", 1) + "\n- [ ] Buy milk\n";
     fs::write(&path, edited).unwrap();
     assert_eq!(desk.loops(), [""; 0]);
-    assert!(desk.ok(&["run", "morning"]).contains("Your list: Buy milk"));
+    assert!(desk.ok(&["run", "morning"]).contains("Your list\n1. Buy milk"));
     assert!(fs::read_to_string(&path).unwrap().contains("- [ ] Buy milk"));
     fs::remove_file(path).unwrap();
     assert_eq!(desk.loops(), [""; 0]);

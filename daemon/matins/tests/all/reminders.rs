@@ -117,7 +117,7 @@ async fn a_snoozed_loop_comes_back_even_after_weeks_unless_it_has_closed() {
 fn the_brief_names_the_days_reminders() {
     let home = home();
     home.ok(&["remind", "2099-03-04T17:00", "Call the bank"]);
-    assert!(home.ok(&["brief", "--now", "2099-03-04T07:30"]).contains("Reminders: 17:00 Call the bank"));
+    assert!(home.ok(&["brief", "--now", "2099-03-04T07:30"]).contains("Reminders\n1. 17:00 Call the bank"));
     assert!(!home.ok(&["brief", "--now", "2099-03-03T07:30"]).contains("bank"));
 }
 

@@ -35,7 +35,7 @@ fn a_birthday_comes_up_in_the_week_before_it_each_year() {
         assert_eq!(upcoming(&desk, now), Vec::from_iter(line), "{now}");
     }
     let brief = desk.json(&["brief", "--now", "2027-03-10"]);
-    assert!(brief["text"].as_str().unwrap().contains("Coming up\nSunday: My partner's birthday"));
+    assert!(brief["text"].as_str().unwrap().contains("Coming up\n1. Sunday: My partner's birthday"));
     assert_eq!(brief["upcoming"][0]["date"], json!("2027-03-14"));
 }
 

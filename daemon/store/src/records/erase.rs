@@ -34,6 +34,8 @@ const PLACES: &[(&str, &str, &str)] = &[
     ("reminders", "text", "DELETE FROM reminders WHERE rowid = ? AND ended_at IS NOT NULL"),
     ("matters", "text || person", "DELETE FROM matters WHERE rowid = ?"),
     ("sittings", "person", "DELETE FROM sittings WHERE rowid = ?"),
+    ("forwards", "author || text || note", "DELETE FROM forwards WHERE rowid = ?"),
+    ("routine_state", "value", "DELETE FROM routine_state WHERE rowid = ? AND name GLOB 'catchup *'"),
     ("thumbs", "coalesce(sender, '')", "DELETE FROM thumbs WHERE rowid = ?"),
     ("runs", "outcome", "UPDATE runs SET outcome = '' WHERE rowid = ?"),
 ];

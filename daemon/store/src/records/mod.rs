@@ -7,9 +7,11 @@ mod conversation;
 mod decisions;
 mod erase;
 mod files;
+mod forwards;
 mod inbox;
 mod jobs;
 mod ledger;
+mod lists;
 mod mail_rules;
 mod matters;
 mod memory;
@@ -37,6 +39,7 @@ pub use approvals::{Approval, Grant, Payload, Stage};
 pub use audit::{AuditFilter, Audited, Ending};
 pub use conversation::Entry;
 pub use decisions::{Decision, Judged, Snooze, Verdict};
+pub use forwards::Forward;
 pub use inbox::Arrival;
 pub use jobs::JobState;
 pub use ledger::{Call, Limits, Spending};
@@ -72,6 +75,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/records/005_mail_rules.sql"),
         include_str!("../../../../migrations/records/006_routing.sql"),
         include_str!("../../../../migrations/records/007_one_to_ones.sql"),
+        include_str!("../../../../migrations/records/008_forwards.sql"),
     ],
     synchronous: "full",
 };

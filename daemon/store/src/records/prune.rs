@@ -22,6 +22,7 @@ const SCHEDULE: &[(i64, &str)] = &[
         90,
         "DELETE FROM matters WHERE coalesce(ended_at, (SELECT at FROM decisions WHERE loop = id AND decision = 'done')) < ?",
     ),
+    (90, "DELETE FROM forwards WHERE id IN (SELECT loop FROM decisions WHERE decision = 'done' AND at < ?)"),
     (90, "DELETE FROM approvals WHERE expires < ?"),
     (90, "UPDATE outbox SET text = '' WHERE settled_at < ? AND state != 'overflow' AND text != ''"),
     (90, "DELETE FROM files WHERE message IN (SELECT id FROM outbox WHERE settled_at < ?)"),

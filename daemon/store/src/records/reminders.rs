@@ -21,6 +21,11 @@ impl Reminder {
         if self.timing.repeat.is_some() { Id::of(&["snoozed", &self.id.to_string()]) } else { self.id }
     }
 
+    /// Stands for one day's occurrence of a repeating reminder.
+    pub fn id_on(&self, day: jiff::civil::Date) -> Id {
+        if self.timing.repeat.is_some() { Id::of(&[day.to_string(), self.id.to_string()]) } else { self.id }
+    }
+
     pub fn mention(&self) -> Mention {
         Mention::new(self.id, "reminder", &self.text, self.label.clone().or_personal())
     }

@@ -7,7 +7,7 @@ mod osrm;
 pub use google::GoogleRoutesIntegration;
 pub use osrm::OsrmIntegration;
 
-const SET_OFF: &str = "Say where you usually set off from: `matins config set commute.from ADDRESS`.";
+const SET_OFF: &str = "Say where you usually set off from: `matins config set commute.from ADDRESS` (in a chat, /set commute.from ADDRESS).";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Point {

@@ -7,6 +7,7 @@ use axum::Router;
 use axum::extract::{DefaultBodyLimit, Query};
 use axum::routing::{get, post};
 use leptos::prelude::*;
+use matins_actions::catchup::Walk;
 use matins_actions::read::{Approvals, Conversation};
 use matins_domain::Purpose;
 use serde::Deserialize;
@@ -41,11 +42,16 @@ struct Wish {
 
 async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
     let shown = wish.shown.unwrap_or(PAGE).min(MOST_SHOWN);
-    let (dialogue, approvals, has_model) = visit
+    let (dialogue, approvals, has_model, choices) = visit
         .ask(move |app| {
             let has_model = app.wiring.has(&app.config.current(), Purpose::Backend);
             let dialogue = app.as_owner().perform(Conversation { limit: Some(shown) })?;
-            Ok((dialogue, app.as_owner().perform(Approvals {})?, has_model))
+            let scene = app.scene()?;
+            let (walk, last) = (Walk::load(&scene)?, scene.records.latest_entries(1)?.pop());
+            // They belong under the draft, and not under whatever was said since.
+            let is_last = last.is_some_and(|last| last.about.occasion.as_ref() == Some(&walk.occasion));
+            let choices = if is_last { walk.buttons(scene.phrases) } else { Vec::new() };
+            Ok((dialogue, app.as_owner().perform(Approvals {})?, has_model, choices))
         })
         .await?;
     let is_running = dialogue.live.is_some();
@@ -61,6 +67,9 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
             {(dialogue.entries.is_empty() && !is_running).then(|| view! { <Opening has_model /> })}
             <Entries entries=dialogue.entries />
             {dialogue.live.map(|turn| view! { <Live turn /> })}
+            <div id="choices" class="row">
+                {choices.into_iter().map(|it| view! { <Act action="/chat/say" with=command(&it.command) label=it.label /> }).collect_view()}
+            </div>
             <div id="approvals" class="stack">
                 {approvals.into_iter().map(|approval| view! { <ApprovalCard approval /> }).collect_view()}
             </div>

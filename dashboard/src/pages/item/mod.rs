@@ -2,6 +2,7 @@
 
 mod attachments;
 mod code;
+mod line;
 mod one_to_one;
 mod reply;
 mod slack;
@@ -14,7 +15,7 @@ use axum::routing::get;
 use jiff::civil::DateTime;
 use leptos::prelude::*;
 use matins_actions::App;
-use matins_actions::read::{Agenda, Event, LONGEST_TEXT, Loop, Opened, SenderRule, Shown, Thread};
+use matins_actions::read::{Agenda, Event, LONGEST_TEXT, Loop, Open, Opened, SenderRule, Shown, Thread};
 use matins_domain::text::{head, one_line};
 use matins_domain::{Id, Person, Purpose};
 
@@ -36,6 +37,7 @@ pub fn routes() -> Routes {
 
 async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> {
     let asked: Option<Id> = id.parse().ok();
+    let line = Open { id: id.clone(), whole: true };
     let read = |app: &App| {
         let opened = app.as_owner().perform(Thread { id })?;
         let has_model = app.wiring.has(&app.config.current(), Purpose::Backend);
@@ -43,8 +45,14 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Result<Response, Failed> 
         let prepared = one_to_one::prepared(app, opened.item.found.kind, opened.item.found.id)?;
         Ok((next_occurrence(app, &opened.item)?, opened, has_model, choices, prepared))
     };
-    let (occurrence, opened, has_model, choices, prepared) =
-        visit.ask(read).await.map_err(Failed::not_found)?;
+    let (occurrence, opened, has_model, choices, prepared) = match visit.ask(read).await {
+        Ok(found) => found,
+        Err(failure) => {
+            let (id, unfolded) = (line.id.clone(), visit.ask(|app| app.as_owner().perform(line)).await);
+            let unfolded = unfolded.ok().filter(|unfolded| unfolded.verbs.contains(&"done"));
+            return unfolded.map(|it| line::page(&visit, &id, it)).ok_or_else(|| Failed::not_found(failure));
+        }
+    };
     let Opened { mut item, from, file, ticket, mails, loops, others, rule, reply, whereabouts } = opened;
     if let Some(file) = file {
         return Ok(Redirect::to(&page_address(&file)).into_response());

@@ -112,7 +112,7 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
     let more = (hidden > 0)
         .then(|| view! { <a class="button quiet" href=format!("/?after={}#open", after + MOST_BELOW)>{format!("{hidden} more")}</a> });
     view! {
-        <Heading title=date lede />
+        <Heading title=date lede>{(!is_new).then(|| view! { <Act action="/chat/say" with=[("text", "/catchup".to_owned())] label="Catch up" /> })}</Heading>
         <div class="stack" id="notices">
             {problems.collect_view()}
             {(!sources.is_empty()).then(|| view! { <FirstSync sources /> })}

@@ -54,6 +54,7 @@ pub fn read(owner: &Owner, inbound: &InboundMessage) -> Option<Incoming> {
     let incoming = Incoming {
         text,
         quoted: (!quotes.is_empty()).then(|| quotes.join("\n\n")),
+        forwarded: is_forwarded.then(|| matins_domain::Forwarded::new(None, relayed)).into_iter().collect(),
         about_part: context.and_then(|it| it.stanza_id.clone()),
         attachments: media::attachment(message, is_forwarded).into_iter().collect(),
         has_media: has_other_media(message),

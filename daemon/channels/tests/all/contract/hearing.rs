@@ -94,6 +94,7 @@ pub async fn a_forward_has_no_authority(integration: &dyn Integration, app: &imp
     let heard = ear.catch_up().await;
     assert_eq!(texts(&heard), [""]);
     assert!(heard[0].quoted.as_ref().unwrap().contains("!approve a1"));
+    assert_eq!(heard[0].forwarded.iter().map(|it| it.text.as_str()).collect::<Vec<_>>(), ["!approve a1"]);
 }
 
 pub async fn buttons_are_pressed_or_typed<App: Keyboard>(integration: &dyn Integration, app: &App) {

@@ -47,7 +47,8 @@ impl Dispatcher {
         match rest {
             "" => self.run_errand(errand, None, occasion),
             _ if rest.parse::<u8>().is_ok() => {
-                let person = scene.person_behind(super::reference::resolve(&scene, rest)?.parse()?)?;
+                let person =
+                    scene.person_behind(super::reference::resolve(&scene, occasion, rest)?.parse()?)?;
                 self.with_person(
                     &scene,
                     errand,

@@ -68,7 +68,7 @@ impl Dispatcher {
     }
 
     pub(super) fn raise_as_told(&self, scene: &Scene, told: Told, occasion: &Occasion) -> Result<Response> {
-        let raise = subject(scene, told.what)?;
+        let raise = subject(scene, occasion, told.what)?;
         let behind = match (&raise.id, is_one_of(&THEM, told.name)) {
             (Some(id), true) => scene.person_behind(id.parse()?)?.map(|person| person.address),
             _ => None,
@@ -90,16 +90,16 @@ fn with_whom<'a>(scene: &Scene, words: &'a str) -> Result<Option<Told<'a>>> {
     }))
 }
 
-fn subject(scene: &Scene, what: &str) -> Result<Raise> {
+fn subject(scene: &Scene, occasion: &Occasion, what: &str) -> Result<Raise> {
     let by_id = |id: String| Raise { id: Some(id), ..Raise::default() };
     if is_number(what) {
-        return reference::resolve(scene, what).map(by_id);
+        return reference::resolve(scene, occasion, what).map(by_id);
     }
     if !is_one_of(&THIS, what) {
         return Ok(Raise { text: Some(what.to_owned()), ..Raise::default() });
     }
     let Some(Entry { text, about, .. }) = replied_to(scene)? else {
-        return reference::resolve(scene, "").map(by_id);
+        return reference::resolve(scene, occasion, "").map(by_id);
     };
     match about.mentions.as_slice() {
         [only] => Ok(by_id(only.id.into())),

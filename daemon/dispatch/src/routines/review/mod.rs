@@ -59,8 +59,8 @@ impl Dispatcher {
                 let mut outgoing = report.message(&part, &part.key(key), asked);
                 let looks_ahead = asked && period.cadence == Cadence::Evening;
                 if let Some(preview) = if looks_ahead { self.tomorrow(&part)? } else { None } {
-                    outgoing.message.text += &format!("\n\n{}", preview.text);
-                    outgoing.about.absorb(&preview.about);
+                    let (text, about) = (&mut outgoing.message.text, &mut outgoing.about);
+                    crate::numbering::append(text, about, preview.text, preview.about);
                 }
                 part.records.enqueue(&part.addressed(outgoing))?;
             }

@@ -1,9 +1,9 @@
 //! The layout of a review, on its page and in its message.
 
 use matins_actions::{Change, Lines};
-use matins_attention::Scene;
 use matins_attention::review::{Fact, Review};
-use matins_domain::{About, Label, Mention, Message, days, kind, shifted};
+use matins_attention::{Numbering, Scene};
+use matins_domain::{Label, Mention, Message, days, kind, shifted};
 use matins_store::{Audited, Outgoing};
 
 use crate::wording::{confirmations, paragraphs, undo_button, undoable};
@@ -52,8 +52,11 @@ impl Report {
     pub fn message(&self, scene: &Scene, key: &str, asked: bool) -> Outgoing {
         let (phrases, review) = (scene.phrases, &self.review);
         let sections = sections(scene, review, &self.filed, LINES_IN_A_MESSAGE);
-        let shown = review.carried.iter().take(LINES_IN_A_MESSAGE).map(|fact| fact.mention.clone());
-        let mut about: About = shown.filter(|mention| mention.id.is_of_a_loop()).collect();
+        let mut numbers = Numbering::default();
+        let shown = review.carried.iter().take(LINES_IN_A_MESSAGE);
+        let mut carried =
+            shown.map(|fact| numbers.line(fact.mention.clone())).collect::<Vec<_>>().into_iter();
+        let mut about = numbers.about;
         let lines = sections.iter().flat_map(|(_, lines)| lines).chain(&self.entry);
         let changed = self.changes.iter().chain(&self.lessons).map(|change| &change.label);
         lines.map(|(_, label)| label).chain(changed).for_each(|label| about.label.absorb(label));
@@ -62,7 +65,10 @@ impl Report {
         let mut parts = vec![scene.review_title(review.period)];
         parts.extend(self.entry.iter().map(|(line, _)| line.replace('\\', "")));
         parts.extend(sections.iter().map(|(heading, lines)| {
-            lines.iter().fold((*heading).to_owned(), |text, (line, _)| format!("{text}\n- {line}"))
+            lines.iter().fold((*heading).to_owned(), |text, (line, _)| {
+                let numbered = if *heading == phrases.get("review_carried") { carried.next() } else { None };
+                format!("{text}\n{}", numbered.unwrap_or_else(|| format!("- {line}")))
+            })
         }));
         parts.extend(sections.is_empty().then(|| phrases.get("review_empty").to_owned()));
         let [changes, lessons] = [&self.changes, &self.lessons]

@@ -2,6 +2,7 @@
 
 mod activity;
 mod attachments;
+mod catchup;
 mod chat;
 mod code;
 mod connections;

@@ -81,7 +81,7 @@ fn a_yes_approves_only_what_it_replies_to() {
     let other = phone.ask("yes", "OK.");
     reply(&desk, &phone, &other, "yes", "OK.");
     reply(&desk, &phone, &second, "yes but not that one", "OK.");
-    phone.after(|telegram| telegram.forward("approve"), "OK.");
+    phone.after(|telegram| telegram.forward("approve"), "On your list");
     assert_eq!(site.visits(), [""; 0]);
     reply(&desk, &phone, &second, "Yes!", "Ask me about it");
     assert_eq!(site.visits(), ["/second"]);

@@ -50,12 +50,12 @@ async fn one_answer_records_promises_and_notes_that_come_up_next_time() {
     );
     office.sent("09T07:30", "brief").await;
     let next = [
-        "You owe\n1. Promised to Dana",
-        "You are owed\n2. Waiting for Dana",
-        "Notes (7 days ago)\n3. We talked about hiring.",
+        "You owe\n4. Promised to Dana",
+        "You are owed\n5. Waiting for Dana",
+        "Notes (7 days ago)\n6. We talked about hiring.",
     ];
     assert_has(&office.sent("09T09:50", "alert").await[0], &next);
-    assert_has(&office.say("09T09:55", "/done 1").await, &["✓ Done: Promised to Dana Weiss"]);
+    assert_has(&office.say("09T09:55", "/done 4").await, &["✓ Done: Promised to Dana Weiss"]);
     assert_eq!(agreed(&office, "09T10:00"), AGREED[1..]);
     assert_eq!(agreed(&office, "20T10:00"), [""; 0], "it has faded");
     assert_has(&office.prep("20T10:00", "Dana"), &["Dana will book the room"]);

@@ -26,12 +26,12 @@ async fn the_alert_has_what_each_owes_and_its_numbers_can_be_acted_on() {
     assert_eq!(
         office.sent("02T09:50", "alert").await,
         [
-            "At 10:00: Dana / Sam\n\nTo raise\n1. the budget\n\nYou owe\n2. Reply to Dana Weiss: Contract (3 days ago)\n\n\
-          You are owed\n3. No answer from Dana Weiss: Figures (asked 4 days ago)"
+            "At 10:00: Dana / Sam\n\nTo raise\n5. the budget\n\nYou owe\n6. Reply to Dana Weiss: Contract (3 days ago)\n\n\
+          You are owed\n7. No answer from Dana Weiss: Figures (asked 4 days ago)"
         ]
     );
-    assert_has(&office.say("02T09:51", "/done 1").await, &["✓ Done: the budget"]);
-    assert_has(&office.say("02T09:52", "/snooze 3 Friday").await, &["✓ Snoozed", "Figures"]);
+    assert_has(&office.say("02T09:51", "/done 5").await, &["✓ Done: the budget"]);
+    assert_has(&office.say("02T09:52", "/snooze 7 Friday").await, &["✓ Snoozed", "Figures"]);
     assert_eq!(
         office.say("02T09:53", "/prep").await,
         "Dana Weiss · today 10:00 · Dana / Sam\n\nYou owe\n1. Reply to Dana Weiss: Contract (3 days ago)"
@@ -48,7 +48,7 @@ async fn a_daily_meeting_is_not_told_the_same_lines_again() {
         assert_eq!(office.sent(time, "alert").await, [""; 0], "{time}");
     }
     office.say("04T08:00", "raise hiring with Dana").await;
-    assert_has(&office.sent("04T09:50", "alert").await[0], &["1. hiring", "Contract"]);
+    assert_has(&office.sent("04T09:50", "alert").await[0], &["5. hiring", "Contract"]);
 }
 
 #[test]
@@ -185,7 +185,7 @@ async fn where_work_and_home_are_kept_apart_a_work_meeting_draws_on_work_alone()
 
     office.ok(&["sphere", "webhook", "work"]);
     office.sent("02T07:30", "brief").await;
-    assert_eq!(office.sent("02T09:50", "alert").await, ["At 10:00: Dana / Sam\n\nTo raise\n1. the budget"]);
+    assert_eq!(office.sent("02T09:50", "alert").await, ["At 10:00: Dana / Sam\n\nTo raise\n2. the budget"]);
     assert_eq!(office.sent("02T10:32", "question").await.len(), 1);
     let at_work = |words: &str| Incoming { text: words.to_owned(), ..Incoming::default() };
     assert_has(

@@ -75,13 +75,13 @@ async fn points_are_cleared_by_a_meeting_that_took_place_and_by_no_other() {
     assert_eq!(office.points(), ["the budget"], "it was slept through");
 
     office.sent("09T07:30", "brief").await;
-    assert_has(&office.sent("09T09:50", "alert").await[0], &["1. the budget"]);
+    assert_has(&office.sent("09T09:50", "alert").await[0], &["2. the budget"]);
     office.put_calendar("work", &[with_dana("WEEKLY", "EXDATE:20260309T100000Z\n")]);
     assert_eq!(office.sent("09T10:32", "question").await, [""; 0]);
     assert_eq!(office.points(), ["the budget"], "it was cancelled");
 
     office.sent("16T07:30", "brief").await;
-    assert_has(&office.sent("16T09:50", "alert").await[0], &["1. the budget"]);
+    assert_has(&office.sent("16T09:50", "alert").await[0], &["2. the budget"]);
     assert_has(&office.say("16T10:10", "/raise Dana Porto").await, &["(23 March 10:00)"]);
     office.sent("17T08:00", "question").await;
     assert_eq!(office.points(), ["Porto"]);

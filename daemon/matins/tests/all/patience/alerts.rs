@@ -136,7 +136,7 @@ async fn a_calendar_for_information_is_shown_and_no_more() {
     let brief = desk.json(&["brief", "--now", "2026-03-02"]);
     assert_has(
         brief["text"].as_str().unwrap(),
-        &["12:00–12:30  Swimming (info: family)\n16:00–16:30  Parents' evening\n"],
+        &["12:00–12:30  Swimming (info: family)\n4. 16:00–16:30  Parents' evening\n"],
     );
     assert_eq!(brief["events"][2]["for_information"], json!("info: family"));
     assert_has(&desk.ok(&["agenda", "--now", "2026-03-02"]), &["Swimming (info: family)"]);

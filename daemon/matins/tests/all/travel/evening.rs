@@ -39,23 +39,27 @@ async fn the_evening_message_has_tomorrow_and_what_was_held_back() {
         ["Tomorrow, Wednesday, 4 March: first appointment at 06:40
 
 Before 07:30, when this computer may still be asleep:
-today 23:00  ⏰ Lock up
-05:00  ⏰ Take the passport
-06:40–08:30  Flight
+3. today 23:00  ⏰ Lock up
+4. 05:00  ⏰ Take the passport
+5. 06:40–08:30  Flight
 
-14:00–15:00  Review
-14:30–15:30  Dentist
-17:00  ⏰ Pills
+6. 14:00–15:00  Review
+7. 14:30–15:30  Dentist
+8. 17:00  ⏰ Pills
 
-1. Clash tomorrow 14:30: Review / Dentist
+9. Clash tomorrow 14:30: Review / Dentist
 
-Due tomorrow: File the return
+10. Due tomorrow: File the return
 
 Held back today, to spare you the interruptions:
 • Ravi: Keynote"]
     );
     assert_eq!(laptop.wake("2026-03-03T21:00").await, []);
-    assert_has(&laptop.hear("/done 1", laptop.clock.now()).await, &["Done: Clash"]);
+    assert_has(
+        &laptop.hear("/done 8 9 10", laptop.clock.now()).await,
+        &["Done: Pills", "Done: Clash", "not due yet"],
+    );
+    assert_has(&laptop.hear("/reminders", laptop.clock.now()).await, &["Thu 5 Mar 2026, 17:00"]);
 }
 
 #[tokio::test]

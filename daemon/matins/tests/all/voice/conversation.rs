@@ -60,7 +60,9 @@ fn the_owners_voice_has_their_authority_and_a_forwarded_one_has_none() {
     let origin = json!({ "type": "hidden_user", "date": 1_700_000_000, "sender_user_name": "Someone" });
     let forwarded = json!({ "voice": phone.hold(&recording), "forward_origin": origin });
     let owner = StandInTelegram::OWNER;
-    phone.after(|telegram| telegram.write(owner, owner, forwarded), "your approval");
+    let kept = phone.after(|telegram| telegram.write(owner, owner, forwarded), "On your list");
+    assert_has(&kept.text, &["Forwarded from Someone: Good morning"]);
+    phone.ask("What does it say?", "your approval");
     assert!(phone.texts().iter().any(|text| text.starts_with("Recording voice.ogg: Good morning")));
 
     assert_has(&answer_to(&phone, &said("Slash approve.")), &["🎤", "OK."]);

@@ -126,7 +126,7 @@ impl Selected {
         let valid = read_key(&chore.location.key).filter(|(_, validity)| *validity == self.validity);
         valid.map(|(uid, _)| uid).ok_or_else(|| {
             Failure::wait(format_args!("the server has renumbered {}", self.folder.name))
-                .with_fix("Run `matins sync`, and try again.")
+                .with_fix("Say /sync or run `matins sync`, and try again.")
         })
     }
 }
