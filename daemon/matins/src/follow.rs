@@ -23,9 +23,10 @@ async fn file_inbox(dispatcher: &Arc<Dispatcher>, memory_changed: &Notify) {
     loop {
         memory_changed.notified().await;
         let dispatcher = dispatcher.clone();
-        let file = move || matins_actions::block_on(dispatcher.file_inbox());
+        let file =
+            move || dispatcher.app.pass_on_ticks().and(matins_actions::block_on(dispatcher.file_inbox()));
         if let Ok(Err(failure)) = tokio::task::spawn_blocking(file).await {
-            tracing::warn!("cannot file the inbox: {failure}");
+            tracing::warn!("cannot pass on ticks, or file the inbox: {failure}");
         }
     }
 }

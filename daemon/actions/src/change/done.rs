@@ -1,4 +1,4 @@
-use matins_attention::{Loop, Scene};
+use matins_attention::{Loop, LoopKind, Scene};
 use matins_domain::text::one_line;
 use matins_domain::{Failure, Id, Mention, Result};
 use matins_store::Reminder;
@@ -35,6 +35,10 @@ impl Action for Done {
         let (phrase, inverse) = if let Thing::Reminder(reminder) = thing {
             scene.records.end_reminder(id, scene.moment.now)?;
             ("ended", Inverse::Reminder { id, earlier: Some(reminder) })
+        } else if let Thing::Loop(Some(task @ Loop { kind: LoopKind::Task, .. })) = thing {
+            let (remark, inverse) = crate::notes::close_task(cleared.app, &scene, &task)?;
+            let text = format!("{}\n{remark}", scene.phrases.say("closed", &[("what", &what)]));
+            return Ok(cleared.confirm(id, text, Some(inverse)));
         } else {
             let earlier = scene.records.decision(id)?;
             scene.records.close_loops(&[id], scene.moment.now)?;
@@ -46,7 +50,12 @@ impl Action for Done {
     fn propose(&mut self, cleared: &Cleared) -> Result<Proposal> {
         let target = Target::find(cleared, &cleared.app.scene()?, &self.id)?;
         self.id = target.id.to_string();
-        Ok(Proposal::local(format!("Close: {}", target.what)))
+        let is_task = matches!(target.thing, Thing::Loop(Some(Loop { kind: LoopKind::Task, .. })));
+        Ok(Proposal::local(format!(
+            "Close{}: {}",
+            if is_task { ", and tick its box" } else { "" },
+            target.what
+        )))
     }
 }
 

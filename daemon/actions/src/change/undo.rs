@@ -38,6 +38,7 @@ pub(crate) enum Inverse {
     Matters { added: Vec<Id>, ended: Vec<Id>, page: Option<Patch> },
     Note { connection: String, key: String, written: matins_memory::Written },
     Page { connection: String, operation: Operation },
+    Ticked(Box<crate::notes::Ticked>),
     Filed(Vec<Filed>),
     Tidied(Vec<Reversal>),
     Event { connection: String, operation: Operation, uid: String },
@@ -76,6 +77,7 @@ impl Inverse {
                 written.take_back().map(|()| crate::notes::take_in(app, &connection, &key))
             }
             Self::Page { connection, operation } => crate::notes::take_back(app, &connection, &operation),
+            Self::Ticked(ticked) => return ticked.take_back(app),
             Self::MailRule { id, earlier } => app.set_mail_rule(id, earlier.as_deref()),
             Self::Pages(patches) => app.write_memory(&[], |memory| {
                 patches.iter().try_for_each(|patch| memory.apply(patch).map(drop))

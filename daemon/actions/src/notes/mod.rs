@@ -2,6 +2,7 @@
 
 mod notion;
 mod pages;
+mod ticks;
 mod vault;
 
 use matins_attention::Scene;
@@ -11,6 +12,7 @@ pub use notion::{NotionArchive, NotionCreate, NotionUpdate};
 pub use pages::{NotionPage, NotionQuery, OpenedPage, Places, PlacesToWrite};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+pub(crate) use ticks::{Ticked, close_task};
 pub use vault::{Jotting, NoteCreate, NoteDaily};
 
 use crate::App;

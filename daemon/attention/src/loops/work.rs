@@ -15,7 +15,25 @@ pub(super) fn tasks(scene: &Scene) -> Result<Vec<Loop>> {
     let date = |time| scene.moment.local(time).date();
     let tasks = scene.index.tasks_due(date(scene.earliest_horizon()), scene.moment.today())?;
     let current = tasks.into_iter().filter(|task| task.due >= date(scene.horizon(&task.note)));
-    Ok(current.map(|task| task_loop(scene, task)).collect())
+    let mut current: Vec<DueTask> = current.collect();
+    current.sort_by(|one, other| {
+        (&one.text, one.due, &one.note.title).cmp(&(&other.text, other.due, &other.note.title))
+    });
+    let mut loops: Vec<Loop> = Vec::new();
+    let mut was_in_daily_note = false;
+    for task in current {
+        // Some plugins copy what is unticked into each new daily note. The latest has the box that counts.
+        let is_in_daily_note = !matins_prose::dates(&task.note.title).is_empty();
+        let open = task_loop(scene, task);
+        match loops.last_mut().filter(|last| (&last.title, last.due) == (&open.title, open.due)) {
+            Some(last) if was_in_daily_note && is_in_daily_note && last.connections == open.connections => {
+                last.sources.splice(..0, open.sources);
+            }
+            _ => loops.push(open),
+        }
+        was_in_daily_note = is_in_daily_note;
+    }
+    Ok(loops)
 }
 
 fn task_loop(scene: &Scene, DueTask { note, text, due }: DueTask) -> Loop {

@@ -3,12 +3,13 @@
 mod chores;
 mod load;
 mod period;
+mod ticked;
 
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use matins_domain::{Label, Mention, Moment, Result, instant, shifted};
+use matins_domain::{About, Label, Mention, Moment, Result, instant, shifted};
 
 pub use self::chores::CHORE_DAYS;
 pub use self::period::{Cadence, Period};
@@ -82,7 +83,8 @@ impl Scene<'_> {
         if !closed.is_empty() {
             let loops = then.undecided_loops(&then.snoozes()?)?;
             let loops = loops.iter().filter(|open| closed.contains(&open.id));
-            done.extend(loops.map(|open| Fact::new(open.mention(), true)));
+            let each_once: About = loops.map(Loop::mention).chain(self.ticked_among(&closed)?).collect();
+            done.extend(each_once.mentions.into_iter().map(|mention| Fact::new(mention, true)));
         }
         let (written, heard) = self.correspondence(&span)?;
         done.extend(written);

@@ -34,6 +34,7 @@ impl Dispatcher {
         let write = || {
             let scene = self.app.scene()?;
             // The ticks leave with yesterday's file, so they become decisions first.
+            self.app.pass_on_ticks()?;
             scene.records.close_loops(&self.app.memory().ticked()?, scene.moment.now)?;
             let (plan, lines) = plan(&scene, &self.app.brief(&scene)?);
             self.app.write_memory(&lines, |memory| memory.write_plan(&plan))

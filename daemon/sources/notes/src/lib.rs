@@ -10,6 +10,7 @@ mod place;
 mod scan;
 mod source;
 mod tasks;
+mod tick;
 mod vault;
 
 use std::path::{Path, PathBuf};

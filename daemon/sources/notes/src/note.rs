@@ -8,18 +8,28 @@ use matins_domain::text::one_line;
 use matins_domain::{Details, Id, Item, Note};
 
 use crate::scan::File;
-use crate::tasks;
+use crate::tasks::{self, Boxed};
 
 const SIZE_LIMIT: u64 = 2 << 20;
 const TITLE_LIMIT: usize = 200;
+/// What was put away in a folder of such a name is no longer to be done.
+const ARCHIVES: [&str; 6] = ["archive", "archives", "archived", "archiv", "archivo", "archivado"];
 
 /// The file's text, without a byte-order mark and with `\n` line ends.
 pub fn read(path: &Path) -> io::Result<String> {
+    read_raw(path).map(|raw| clean(&raw))
+}
+
+pub fn clean(raw: &str) -> String {
+    raw.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+pub fn read_raw(path: &Path) -> io::Result<String> {
     let file = fs::File::open(path)?;
     if file.metadata()?.len() > SIZE_LIMIT {
         return Err(io::Error::other(format!("it is larger than {} MiB", SIZE_LIMIT >> 20)));
     }
-    Ok(io::read_to_string(file.take(SIZE_LIMIT))?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    io::read_to_string(file.take(SIZE_LIMIT))
 }
 
 pub fn item(id: Id, file: &File, text: String, in_vault: bool) -> Item {
@@ -28,17 +38,33 @@ pub fn item(id: Id, file: &File, text: String, in_vault: bool) -> Item {
     // In Obsidian the file's name is the title; elsewhere a page opens with its title.
     let heading = body.trim_start().lines().next().and_then(|line| line.strip_prefix("# "));
     let title = property(front_matter, "title").or(heading.filter(|_| !in_vault)).unwrap_or(&name);
-    // The Kanban plugin leaves archived cards unticked, below this heading.
-    let archive = property(front_matter, "kanban-plugin").and_then(|_| body.split_once("\n## Archive\n"));
+    let open = if is_archived(&file.key) { Vec::new() } else { boxes(&text, false) };
     Item {
         id,
         title: one_line(title, TITLE_LIMIT),
         from: None,
         time: file.stamp.modified,
         known_at: file.stamp.modified,
-        details: Details::Note(Note { tasks: tasks::open(archive.map_or(body, |(board, _)| board)) }),
+        details: Details::Note(Note { tasks: open.into_iter().map(|found| found.task).collect() }),
         text,
     }
+}
+
+/// With their lines counted from the top of the file.
+pub fn boxes(text: &str, with_closed: bool) -> Vec<Boxed> {
+    let (front_matter, body) = split_front_matter(text);
+    // The Kanban plugin leaves archived cards unticked, below this heading.
+    let archive = property(front_matter, "kanban-plugin").and_then(|_| body.split_once("\n## Archive\n"));
+    let above = text.split_at(text.len() - body.len()).0.matches('\n').count();
+    let found = tasks::boxes(archive.map_or(body, |(board, _)| board), with_closed);
+    found.into_iter().map(|found| Boxed { line: above + found.line, ..found }).collect()
+}
+
+/// As in "Archive/", "_archive/" or "4 Archives/".
+fn is_archived(key: &str) -> bool {
+    let mut folders =
+        Path::new(key).parent().into_iter().flatten().map(|name| name.to_string_lossy().to_lowercase());
+    folders.any(|name| ARCHIVES.contains(&name.trim_start_matches(|c: char| !c.is_alphabetic())))
 }
 
 fn split_front_matter(text: &str) -> (&str, &str) {

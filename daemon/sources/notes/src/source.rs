@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Batch, Change, Entry, Failure, Id, Location, NotePlace, NoteWish, Progress, Result, Sink, Source, Synced,
+    Batch, Change, Entry, Failure, Id, Location, NotePlace, NoteWish, Operation, Progress, Receipt, Result,
+    Sink, Source, Synced,
 };
 use matins_net::watch::Watch;
 
 use crate::identity::{self, Identities, Stamp};
 use crate::scan::{self, File, Scan};
 use crate::vault::Vault;
-use crate::{note, place};
+use crate::{note, place, tick};
 
 const FOLDER: &str = "notes";
 const BATCH_FILES: usize = 500;
@@ -107,6 +108,11 @@ impl Source for Notes {
             Err(_) => vec![removal(key)],
         };
         sink.commit(Batch { changes, ..Batch::default() })
+    }
+
+    async fn apply(&mut self, operation: &Operation) -> Result<Receipt> {
+        self.require_mounted(false)?;
+        tick::apply(&self.root, operation)
     }
 
     async fn place_note(&mut self, wish: &NoteWish) -> Result<NotePlace> {

@@ -1,4 +1,4 @@
-//! Finds the open tasks of a note, and their due dates.
+//! Finds the tasks of a note, and their due dates.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -27,14 +27,28 @@ const DATE_MARKER: &str = r"(?x) \ *
 
 static MARKERS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(DATE_MARKER).ok());
 
-pub fn open(markdown: &str) -> Vec<Task> {
+/// A task and its box.
+pub struct Boxed {
+    /// From 0.
+    pub line: usize,
+    pub is_open: bool,
+    pub task: Task,
+}
+
+/// Reading a task costs more than finding its box, so ticked ones come only `with_closed`.
+pub fn boxes(markdown: &str, with_closed: bool) -> Vec<Boxed> {
+    let is_wanted = |found: &Checkbox| found.open || with_closed;
     // Pasted text brings no-break spaces along.
     let markdown = &*markdown.replace('\u{a0}', " ");
-    if !markdown.lines().filter_map(Checkbox::parse).any(|found| found.open) {
+    if !markdown.lines().filter_map(Checkbox::parse).any(|found| is_wanted(&found)) {
         return Vec::new();
     }
     let visible = without_code_blocks_and_comments(markdown);
-    visible.lines().filter_map(Checkbox::parse).filter(|found| found.open).filter_map(task).collect()
+    let boxed = |(line, text)| {
+        let found = Checkbox::parse(text).filter(is_wanted)?;
+        Some(Boxed { line, is_open: found.open, task: task(found)? })
+    };
+    visible.lines().enumerate().filter_map(boxed).collect()
 }
 
 fn task(checkbox: Checkbox) -> Option<Task> {
@@ -74,6 +88,7 @@ fn plain(line: &str) -> String {
     Parser::new_ext(&heading, Options::ENABLE_WIKILINKS).filter_map(words).collect()
 }
 
+/// Each line stays where it was.
 fn without_code_blocks_and_comments(markdown: &str) -> String {
     let (mut hidden, mut code) = (Vec::<Range<usize>>::new(), Vec::new());
     for (event, range) in Parser::new(markdown).into_offset_iter() {
@@ -103,7 +118,7 @@ fn without_code_blocks_and_comments(markdown: &str) -> String {
     let (mut visible, mut position) = (String::new(), 0);
     for range in hidden {
         visible.extend(markdown.get(position..range.start));
-        visible.extend(markdown.get(range.clone()).filter(|text| text.contains('\n')).map(|_| "\n"));
+        visible.extend(markdown.get(range.start.max(position)..range.end).unwrap_or_default().matches('\n'));
         position = position.max(range.end);
     }
     visible + markdown.split_at(position).1

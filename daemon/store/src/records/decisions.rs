@@ -108,14 +108,22 @@ impl Records {
         })
     }
 
+    /// Closes them without saying that anything was done, or anything about whom they are from.
+    pub fn drop_loops(&self, loops: &[Id], at: Timestamp) -> Result<()> {
+        let sql = "REPLACE INTO decisions (loop, decision, at) VALUES (?, 'dropped', ?)";
+        self.0.with(|db| {
+            loops.iter().try_for_each(|id| db.run(sql, params![id.bits(), at.as_second()]).map(drop))
+        })
+    }
+
     pub fn closed_loops(&self) -> Result<Vec<Id>> {
-        let sql = "SELECT loop FROM decisions WHERE decision = 'done'";
+        let sql = "SELECT loop FROM decisions WHERE decision IN ('done', 'dropped')";
         self.0.with(|db| db.all(sql, [], |row| row.id(0)))
     }
 
     /// The loops that were closed or snoozed since then, each with whether it was closed.
     pub fn decided_since(&self, from: Timestamp) -> Result<HashMap<Id, bool>> {
-        let sql = "SELECT loop, decision = 'done' FROM decisions WHERE at >= ?";
+        let sql = "SELECT loop, decision = 'done' FROM decisions WHERE at >= ? AND decision != 'dropped'";
         let rows = self.0.with(|db| db.all(sql, [from.as_second()], |row| Ok((row.id(0)?, row.get(1)?))))?;
         Ok(rows.into_iter().collect())
     }

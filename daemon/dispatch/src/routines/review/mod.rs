@@ -116,6 +116,7 @@ impl Dispatcher {
         period: Period,
         asked: bool,
     ) -> Result<(Review, Lines)> {
+        self.app.pass_on_ticks()?;
         scene.records.close_loops(&self.app.memory().ticked().unwrap_or_default(), scene.moment.now)?;
         let facts =
             |period| scene.review(period, reviews.start_of(scene, period), &self.app.notes_for(period)?);

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod fading;
+mod tasks;
 
 use crate::column;
 use crate::fixtures::Desk;
