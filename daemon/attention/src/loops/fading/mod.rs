@@ -110,19 +110,20 @@ fn end_of(scene: &Scene, open: &mut Loop) -> Result<Option<(Date, String)>> {
 
 /// Those of all that the loop asks for, or `None` if any of it has no date.
 fn terms_of(scene: &Scene, open: &Loop) -> Result<Option<Vec<Term>>> {
-    let Some(quote) = open.quote.as_deref().filter(|quote| request::may_have_term(quote)) else {
+    // A short chat message is its loop's title.
+    let (ask, day) = (open.quote.as_ref().unwrap_or(&open.title), |time| scene.moment.local(time).date());
+    if !request::may_have_term(ask) {
         return Ok(None);
-    };
-    let day = |time| scene.moment.local(time).date();
+    }
     if open.kind == LoopKind::Mention {
-        let is_whole = !quote.ends_with('…');
-        return Ok(request::terms("", quote, None, day(open.since)).filter(|_| is_whole));
+        let whole = open.quote.as_ref().filter(|quote| !quote.ends_with('…'));
+        return Ok(whole.and_then(|comment| request::terms("", comment, None, day(open.since))));
     }
     let mut terms = Vec::new();
     for item in requests_in(scene, open)?.unwrap_or_default() {
-        let reading = scene.index.reading(&item)?;
-        let text = matins_prose::own_text(&scene.index.text(&item)?);
-        let found = request::terms(&item.title, &text, reading.ask.as_deref(), day(scene.written_at(&item)));
+        let subject = item.details.mail().map_or("", |_| &item.title);
+        let (text, ask) = (own_text(scene, &item)?, scene.index.reading(&item)?.ask);
+        let found = request::terms(subject, &text, ask.as_deref(), day(scene.written_at(&item)));
         // A flag is the owner's way of keeping a mail.
         let Some(found) = found.filter(|_| !item.marks.flags().flagged) else { return Ok(None) };
         terms.extend(found);
@@ -130,25 +131,33 @@ fn terms_of(scene: &Scene, open: &Loop) -> Result<Option<Vec<Term>>> {
     Ok(Some(terms))
 }
 
-/// The mails that ask, or `None` if a later one names a day: the plan may have changed.
+/// The mails or messages that ask, or `None` if a later one names a day: the plan may have changed.
 fn requests_in(scene: &Scene, open: &Loop) -> Result<Option<Vec<Stored>>> {
     let found = open.sources.iter().filter_map(|id| scene.index.item(*id).transpose());
     let mut requests = found.collect::<Result<Vec<_>>>()?;
-    let Some(thread) = requests.first().and_then(|latest| latest.thread) else { return Ok(Some(requests)) };
-    let thread = scene.index.thread(thread, scene.until())?;
-    let letters: Vec<Letter> = thread.iter().filter_map(|item| Letter::of(scene, item)).collect();
-    let (earlier, later) =
-        letters.split_at(letters.partition_point(|letter| letter.item.known_at <= open.since));
-    for letter in later {
-        if days::names_a_day(&matins_prose::own_text(&scene.index.text(letter.item)?)) {
+    let Some(latest) = requests.first().cloned() else { return Ok(None) };
+    let mut conversation = match latest.thread {
+        Some(thread) => scene.index.thread(thread, scene.until())?,
+        None => scene.index.conversation_around(&latest, scene.until())?,
+    };
+    conversation.retain(|item| item.details.mail().is_none() || Letter::of(scene, item).is_some());
+    let mut parts = conversation.split(|item| item.id == latest.id);
+    let (earlier, later) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    for item in later {
+        if days::names_a_day(&own_text(scene, item)?) {
             return Ok(None);
         }
     }
-    // A `waiting` loop rests on the owner's last request alone, and stands for those before it too.
-    for letter in earlier.iter().rev().take_while(|letter| letter.is_own && open.kind == LoopKind::Waiting) {
-        if !open.sources.contains(&letter.item.id) && letter.reading(scene)?.ask.is_some() {
-            requests.push(letter.item.clone());
+    // A loop also stands for what the same person has asked just before or after.
+    let is_theirs = |item: &&Stored| item.from == latest.from;
+    for item in earlier.iter().rev().take_while(is_theirs).chain(later.iter().take_while(is_theirs)) {
+        if !open.sources.contains(&item.id) && scene.index.reading(item)?.ask.is_some() {
+            requests.push(item.clone());
         }
     }
     Ok(Some(requests))
+}
+
+fn own_text(scene: &Scene, item: &Stored) -> Result<String> {
+    Ok(matins_prose::own_text(&scene.index.text(item)?))
 }

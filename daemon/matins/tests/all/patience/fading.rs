@@ -47,6 +47,22 @@ fn an_occasion_fades_at_once_and_a_deadline_after_a_week() {
     );
 }
 
+#[test]
+fn a_request_in_a_chat_fades_too() {
+    let (home, slack) = (crate::home(), matins_testkit::slack::StandInSlack::start());
+    slack.said(50, "UDANA", "DDANA", "are you free for lunch tomorrow?");
+    slack.said(49, "URAVI", "DRAVI", "can you approve my expenses?");
+    slack.said(48, "URAVI", "DRAVI", "can you join the call tomorrow?");
+    slack.connect_inbox(&home);
+    home.ok(&["sync"]);
+    let open = |days| {
+        let now = (jiff::Timestamp::now() + matins_domain::days(days)).to_string();
+        column(&home.json(&["loops", "--now", &now]), "line").concat()
+    };
+    assert_has(&open(0), &["lunch"]);
+    assert!(open(2).contains("ravi") && !open(2).contains("lunch"), "{}", open(2));
+}
+
 #[tokio::test]
 async fn whatever_may_still_be_wanted_stays() {
     let invites = |subject| letter(DANA, subject, "Can you join Tuesday's call?").at(MONDAY);
