@@ -74,6 +74,8 @@ pub const ACTIONS: &[Registered] = &[
     tool::<change::Remind>(),
     tool::<change::Done>(),
     tool::<change::Snooze>(),
+    tool::<change::CloseStale>(),
+    action::<change::Stale>(),
     tool::<change::Configure>(),
     tool::<change::Sender>(),
     tool::<change::TidyMail>(),

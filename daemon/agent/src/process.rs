@@ -80,6 +80,7 @@ pub(crate) const INSTRUCTION: Process = Process {
         "snooze",
         "configure",
         "sender",
+        "stale_close",
         "mail_tidy",
         "rule_add",
         "rule_apply",

@@ -36,6 +36,8 @@ pub struct Brief {
     /// Those still to come today, each as "17:00 Call the bank".
     pub reminders: Vec<Mention>,
     pub problems: Vec<Problem>,
+    /// The loops that are left out, since they are stale and the owner has been told so.
+    pub(crate) shelved: Vec<Id>,
     /// Without one, "nothing on the calendar" would be a guess.
     has_calendar: bool,
 }
@@ -87,6 +89,7 @@ impl Scene<'_> {
             })
             .collect();
         Ok(Brief {
+            shelved: self.shelved(&loops)?,
             reminders,
             events,
             loops,
@@ -116,6 +119,7 @@ impl Brief {
     pub fn candidates<'a>(&'a self, scene: &Scene) -> impl Iterator<Item = &'a Loop> + use<'a> {
         let moment = scene.moment.clone();
         self.loops.iter().filter(move |open| match (open.kind, open.due) {
+            _ if self.shelved.contains(&open.id) => false,
             (LoopKind::Forward, Some(due)) => moment.days_since(due) >= -DAYS_OF_NOTICE_FOR_FORWARDS,
             (_, Some(due)) => moment.days_since(due) >= -DAYS_OF_NOTICE,
             (LoopKind::Waiting | LoopKind::Promise, None) => {
@@ -157,8 +161,9 @@ impl Brief {
         if !rest.is_empty() {
             rest.insert(0, phrases.get("also_open").to_owned());
         }
+        let none = if self.shelved.is_empty() { "no_loops" } else { "only_stale" };
         // With a source out of date, Matins cannot know that.
-        rest.extend((total == 0 && self.problems.is_empty()).then(|| phrases.get("no_loops").to_owned()));
+        rest.extend((total == 0 && self.problems.is_empty()).then(|| phrases.get(none).to_owned()));
         let most_own = MOST_OWN - usize::from(named.len() == room);
         let reminders = section(scene, "reminders", &self.reminders, most_own, &mut numbers);
         let own_tasks = section(scene, "own_tasks", &self.remembered.own_tasks, most_own, &mut numbers);

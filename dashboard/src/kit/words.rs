@@ -15,6 +15,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("note_create", "Write a note"), ("note_daily", "Add to the daily note"), ("notion_query", "List rows in Notion"),
     ("notion_create", "Create in Notion"), ("notion_update", "Update in Notion"), ("notion_archive", "Archive in Notion"),
     ("remind", "Set a reminder"), ("done", "Close a loop or reminder"), ("snooze", "Snooze"),
+    ("stale_close", "Close stale loops"),
     ("configure", "Change a setting"), ("sender", "Mute a sender or make a VIP"),
     ("routine_set", "Set a routine"), ("routine_remove", "Remove a routine"), ("skip", "Skip a routine"),
     ("travel", "Use another time zone for a while"), ("alarms", "Mirror reminders as alarms"), ("back", "Say that you are back"),

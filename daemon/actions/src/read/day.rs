@@ -123,6 +123,9 @@ pub struct Briefing {
     pub date: String,
     pub events: Vec<Event>,
     pub loops: Vec<Loop>,
+    /// Those of them that are stale.
+    #[serde(skip)]
+    pub stale: Vec<Id>,
     /// What a model said about some of them for today's brief.
     #[serde(skip)]
     pub remarks: Vec<Remark>,
@@ -160,6 +163,7 @@ impl Action for Brief {
                 .collect(),
             remarks: scene.todays_remarks()?,
             reminders: brief.reminders.into_iter().map(|reminder| reminder.line).collect(),
+            stale: scene.stale(&brief.loops)?.iter().map(|open| open.id).collect(),
             loops: brief.loops,
             own_tasks: brief.remembered.own_tasks.into_iter().map(|task| task.line).collect(),
             upcoming: brief.remembered.upcoming,

@@ -43,7 +43,7 @@ pub use inbox::*;
 pub use items::*;
 pub use leave::*;
 pub use lookup::*;
-pub use matins_attention::{Loop, Remark};
+pub use matins_attention::{Loop, Remark, STALE_DAYS};
 pub use matins_config::{Control, Description};
 pub use matins_store::{Ending, Fate, SenderRule, Spent};
 pub use open::*;

@@ -177,6 +177,9 @@ impl Account<'_> {
             };
             self.lines.push(format!("Its loop {} {state}: {}", open.id, open.line));
             self.lines.extend(open.quote.as_ref().map(|quote| format!("It rests on “{quote}”")));
+            let offered = scene.offered_at(open.id)?.map(|at| self.when(at));
+            self.lines
+                .extend(offered.map(|when| format!("It was stale, and offered for closing on {when}.")));
             self.lines.extend(open.adjustment.map(Adjustment::explanation));
             if open.id != id {
                 self.changes(open.id)?;

@@ -15,7 +15,7 @@ use crate::Dispatcher;
 
 pub(super) const HELP: &str = "\
 Write in your own words, or use a command:
-/catchup · /today · /agenda [day] · /loops [page] · /tasks
+/catchup · /today · /agenda [day] · /loops [page] · /stale [close [except N…]] · /tasks
 /open N [all] · /accept N · /decline N · /search WORDS · /file N [name]
 /free LENGTH [day] · /leave [N or place]
 /unread · /reply N [what to say] · /rules · /rule [add] WORDS · /rule apply N · /rule remove N
@@ -27,7 +27,7 @@ Write in your own words, or use a command:
 /pause [until] · /resume · /stop · /new
 /status · /sync · /set [KEY VALUE] · /audit · /grants · /revoke ID · /cost · /interview · /help
 N is a number from the brief or the last list, or an id. Forward a message to put it on your list.";
-const MOST_LINES: usize = 20;
+pub(super) const MOST_LINES: usize = 20;
 const RESULTS: u32 = 6;
 const COURTESIES: [&str; 8] = ["please", "hey", "hi", "ok", "okay", "can", "could", "you"];
 
@@ -115,6 +115,7 @@ impl Dispatcher {
             "routines" => {
                 list(owner, read::Routines {}, "You have no routines.", |set| (Some(set.id), set.to_string()))
             }
+            "stale" => super::stale::command(owner, numbers, rest),
             "open" => lines::open(owner, numbers, rest),
             "done" => lines::done(owner, numbers, rest),
             "snooze" => lines::snooze(owner, numbers, rest),

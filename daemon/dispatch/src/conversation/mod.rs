@@ -13,6 +13,7 @@ mod reference;
 mod replies;
 mod response;
 mod signs;
+mod stale;
 mod switch;
 mod time_off;
 mod travel;

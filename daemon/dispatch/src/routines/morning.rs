@@ -64,10 +64,11 @@ impl Dispatcher {
             tokio::time::sleep(rest).await;
         }
         let scene = self.app.scene()?.within(audience);
-        let brief = self.app.brief(&scene)?;
+        let mut brief = self.app.brief(&scene)?;
         if scene.is_divided() && brief.is_needless(&scene) {
             return Ok(());
         }
+        let offer = scene.offer_in(&mut brief)?;
         let mut worded = brief.word(&scene, &remarks);
         worded.about.session = session.or(worded.about.session);
         let time_off = scene.time_off_to_catch_up();
@@ -84,8 +85,9 @@ impl Dispatcher {
             reason: "it was in the brief".to_owned(),
             session: None,
         };
-        let verdicts: Vec<Verdict> = worded.named.iter().flat_map(|open| told_with(open)).map(told).collect();
-        let outgoing = Outgoing {
+        let mut verdicts: Vec<Verdict> =
+            worded.named.iter().flat_map(|open| told_with(open)).map(told).collect();
+        let mut outgoing = Outgoing {
             asked,
             ..Outgoing::new(
                 Message::new(kind::BRIEF, &scene.key(occasion), worded.text),
@@ -94,6 +96,9 @@ impl Dispatcher {
                 scene.moment.day(1),
             )
         };
+        if let Some(offer) = offer {
+            verdicts.extend(offer.add_to(&scene, &mut outgoing)?);
+        }
         self.app.look_with_brief(&scene, &outgoing.message.id)?;
         scene.records.judge(&verdicts, Some(&scene.addressed(outgoing)), scene.moment.now)?;
         time_off.map_or(Ok(()), |off| scene.note_as_caught_up(off))

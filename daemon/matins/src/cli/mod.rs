@@ -11,6 +11,7 @@ mod routing;
 mod slack;
 mod sorting;
 mod spheres;
+pub mod stale;
 pub mod time;
 pub mod travel;
 
@@ -86,6 +87,11 @@ pub enum Command {
     Sorting(SortingCommand),
     /// Say what has changed since you last looked, and go through the replies that you owe
     Catchup,
+    /// List the loops on which nothing has happened for ten days, or close them
+    Stale {
+        #[command(subcommand)]
+        command: Option<stale::StaleCommand>,
+    },
     /// Say something to Matins, or give a chat command such as /help
     Exec {
         #[arg(required = true)]

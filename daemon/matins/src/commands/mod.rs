@@ -17,6 +17,7 @@ mod routines;
 mod service;
 mod sorting;
 mod spheres;
+mod stale;
 mod sync;
 mod travel;
 
@@ -53,6 +54,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Read(_)
             | Command::Catchup
             | Command::Code(CodeCommand::Issues { .. } | CodeCommand::Build { .. } | CodeCommand::Git(_))
+            | Command::Stale { command: None }
             | Command::Remind { dry_run: true, .. }
             | Command::Spheres(crate::cli::SphereCommand::Messages { .. })
             | Command::Notion(crate::cli::notes::NotionCommand::Query { .. })
@@ -78,6 +80,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Read(command) => read::run(&shell()?.reading().await?, output, command),
         Command::Sorting(command) => sorting::run(&shell()?, command).await,
         Command::Catchup => catchup::run(&shell()?).await,
+        Command::Stale { command } => stale::run(&shell()?, command).await,
         Command::Exec { text } => exec::run(&shell()?, text.join(" ")).await,
         Command::Change(command) => change::run(&shell()?, command).await,
         Command::Routing(command) => shell()?.change(Route::from(command)).await,

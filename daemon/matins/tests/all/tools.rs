@@ -71,6 +71,8 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("remind", RunsIfClean, json!({ "when": "every day at 4pm", "text": "Tea" })),
         ("done", RunsIfClean, json!({ "id": open[0]["id"] })),
         ("snooze", RunsIfClean, json!({ "id": open[1]["id"], "when": "tomorrow" })),
+        ("stale_close", RunsIfClean, json!({})),
+        ("stale", OwnersRead, json!({})),
         ("configure", RunsIfClean, json!({ "key": "character", "value": "Dry" })),
         ("configure", Never, json!({ "key": "budget.daily_usd", "value": "99" })),
         ("configure", Never, json!({ "key": "web.allow_hosts", "value": "nas.example" })),
@@ -198,6 +200,7 @@ fn ending(app: &App, terms: Terms, seen: Label, (tool, arguments): (&str, &Value
 #[test]
 fn every_action_has_an_effect_and_the_gate_keeps_to_it() {
     let desk = crate::events::Diary::of(busy_desk());
+    desk.deliver(&letter(RAVI, "Lease", "Could you sign the lease?").hours_ago(12 * 24));
     desk.put("Swim", 3, "0700", "");
     desk.put("Offsite", 4, "0900", &invited("TENTATIVE"));
     let (site, engine) = (Site::allowed(&desk, ""), SearchServer::searxng(&["json"], &[]));

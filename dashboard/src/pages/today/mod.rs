@@ -1,6 +1,7 @@
 //! Today: the brief's facts, each leading to its source.
 
 mod loops;
+mod stale;
 mod timeline;
 
 use leptos::prelude::*;
@@ -63,8 +64,9 @@ impl Day {
 #[component]
 pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
     let Day { now, briefing, approvals, mut sources, has_model, writes_events, is_paused } = day;
-    let Briefing { date, events, mut loops, remarks, own_tasks, reminders, upcoming, problems, .. } =
-        briefing;
+    let Briefing {
+        date, events, mut loops, stale, remarks, own_tasks, reminders, upcoming, problems, ..
+    } = briefing;
     let is_new = sources.is_empty() && events.is_empty() && loops.is_empty();
     let has_calendar = sources.iter().any(|source| source.kind.ends_with("calendar"));
     sources.retain(|source| source.synced_at.is_none() && source.problem.is_none());
@@ -78,6 +80,8 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
         (_, false) => format!("From what has been read so far: {counts}."),
     };
 
+    let stale: Vec<_> = loops.extract_if(.., |open| stale.contains(&open.id)).collect();
+    let none = if stale.is_empty() { "Nobody is waiting for you" } else { "Nothing new is waiting for you" };
     loops.sort_by_key(|open| remarks.iter().position(|remark| remark.id == open.id).unwrap_or(usize::MAX));
     let mut rest = loops.split_off(loops.len().min(LEAD));
     let after = if after < rest.len() { after } else { 0 };
@@ -86,7 +90,7 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
     let first = match (is_new, loops.is_empty()) {
         (true, _) => view! { <Welcome /> }.rendered(),
         (_, false) => view! { <Loops loops remarks=remarks.clone() has_model writes_events /> }.rendered(),
-        _ if is_complete => view! { <Empty icon="check" text="Nobody is waiting for you" /> }.rendered(),
+        _ if is_complete => view! { <Empty icon="check" text=none /> }.rendered(),
         _ => view! { <Empty icon="waiting" text="Nothing so far" /> }.rendered(),
     };
     let calendar = match (events.is_empty(), is_complete) {
@@ -124,6 +128,7 @@ pub fn Today(day: Day, #[prop(optional)] after: usize) -> impl IntoView {
                 {(!rest.is_empty()).then(|| view! {
                     <Section id="open" heading="Also open"><Loops loops=rest remarks has_model writes_events />{more}</Section>
                 })}
+                {stale::section(stale)}
             </div>
             <div>
                 {(!is_new).then(|| view! { <Section id="calendar" heading="Calendar">{calendar}{add}</Section> })}

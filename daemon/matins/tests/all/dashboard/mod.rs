@@ -21,6 +21,7 @@ mod sign_in;
 mod slack;
 mod slack_inbox;
 mod spheres;
+mod stale;
 mod tidying;
 mod time;
 mod today;

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod fading;
+pub mod stale;
 mod tasks;
 
 use crate::column;
