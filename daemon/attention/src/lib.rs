@@ -9,6 +9,7 @@ mod due;
 mod evidence;
 mod free;
 mod happenings;
+mod interruptions;
 mod journey;
 mod loops;
 mod mail_rules;

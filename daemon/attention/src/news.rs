@@ -35,6 +35,8 @@ pub struct News {
     /// A mail's, or else a loop's.
     pub id: Id,
     pub weight: Weight,
+    /// By the rules, it is not just worth a notice but cannot wait for the evening.
+    pub is_urgent: bool,
     /// There is a loop to close or snooze.
     pub has_loop: bool,
     /// The address that a mail is from.
@@ -99,6 +101,7 @@ impl Scene<'_> {
         let certain = loops.iter().filter(|open| untold.contains(&open.id)).map(|open| News {
             id: open.id,
             weight: Weight::Certain,
+            is_urgent: open.cannot_wait(),
             has_loop: true,
             sender: None,
             line: open.line.clone(),
@@ -148,21 +151,24 @@ impl Scene<'_> {
         if let Some(quote) = quote.as_ref().filter(|quote| !excerpt.contains(*quote)) {
             excerpt = format!("{excerpt} {quote}");
         }
-        let who = item.from.as_ref().map(name).unwrap_or_default();
-        let plain =
-            || self.phrases.say("mail", &[("who", &who), ("title", &self.phrases.subject(&item.title))]);
         let mut label = Label::of(&item.connections);
         open.iter().for_each(|open| label.absorb(&open.label()));
         Ok(News {
             id: item.id,
             weight,
+            is_urgent: weight == Weight::Pressing && self.index.reading(item)?.urgent,
             has_loop: open.is_some(),
             sender: item.from.as_ref().map(|from| from.address.clone()),
-            line: open.map_or_else(plain, |open| open.line.clone()),
+            line: open.map_or_else(|| self.plain_line(item), |open| open.line.clone()),
             quote,
             excerpt,
             label,
         })
+    }
+
+    pub(crate) fn plain_line(&self, mail: &Stored) -> String {
+        let who = mail.from.as_ref().map(name).unwrap_or_default();
+        self.phrases.say("mail", &[("who", &who), ("title", &self.phrases.subject(&mail.title))])
     }
 
     /// Masked before it is cut, since half a card number is no longer known for one.

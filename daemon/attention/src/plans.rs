@@ -57,6 +57,14 @@ impl Scene<'_> {
         Ok((lines, hosted.map(expect).collect::<Result<_>>()?))
     }
 
+    /// Whether one of these changes is to a meeting that was to be today, or now is.
+    pub fn touch_today(&self, changes: &[Mention], expected: &[Expected]) -> Result<bool> {
+        let tomorrow = self.moment.day(1);
+        let were = expected.iter().filter(|old| old.start < tomorrow).map(|old| old.id);
+        let are = self.whole_agenda(self.moment.now, tomorrow)?.into_iter().map(|meeting| meeting.id);
+        Ok(were.chain(are).any(|id| changes.iter().any(|change| change.id == id)))
+    }
+
     fn what_became_of(&self, old: &Expected) -> Result<Option<String>> {
         let starts = self.starts(old.id, 366)?;
         // It takes place as planned, and was only renamed, or declined by the owner.

@@ -123,7 +123,11 @@ impl Account<'_> {
             }
             Fate::Overflow => {
                 let is_vip = tracked.outgoing.message.kind == kind::VIP;
-                let limit = if is_vip { "the day's limit for one VIP" } else { "notices.daily_cap" };
+                let limit = if is_vip {
+                    "the day's limit for one VIP"
+                } else {
+                    "notices.daily_cap, or the share of it for what is not urgent"
+                };
                 format!("The message {id} was over {limit}, and waits for the evening's digest.")
             }
             Fate::Expired => format!("The message {id} was out of date before it could go, on {when}."),

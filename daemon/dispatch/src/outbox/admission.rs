@@ -13,15 +13,13 @@ use crate::schedule::Schedule;
 pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<Outgoing>> {
     let now = scene.moment.now;
     let mut waiting = scene.records.outbox(Fate::Waiting)?;
-    waiting.retain(|outgoing| !taken.has_message(&outgoing.message.id));
+    let is_counted = |outgoing: &Outgoing| outgoing.message.kind == kind::NOTICE && !outgoing.asked;
+    let under_way = waiting.extract_if(.., |outgoing| taken.has_message(&outgoing.message.id));
+    let mut notices_ahead = under_way.filter(is_counted).count() as u32;
     let brief_for = |outgoing: &Outgoing| {
         (outgoing.message.kind == kind::BRIEF).then(|| outgoing.about.audience.unwrap_or_default())
     };
     let briefs: Vec<_> = waiting.iter().map(brief_for).collect();
-    let is_capped = || {
-        let sent = |kind| scene.records.sent_unasked(kind, scene.moment.day(0));
-        Ok(sent(kind::NOTICE)? + sent(kind::QUESTION)? >= scene.config.settings.daily_notices)
-    };
     let is_paused = scene.records.paused_until(now)?.is_some();
     let mut admitted = Vec::new();
     for (place, outgoing) in waiting.into_iter().enumerate() {
@@ -44,11 +42,16 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
             scene.records.settle_message(id, Fate::Overflow, now)?;
         } else if is_hushed || !is_ready {
             continue;
-        } else if kind == kind::NOTICE && !outgoing.asked && is_capped()? {
+        } else if is_counted(&outgoing) && scene.interruptions_left()? == 0 {
             scene.records.settle_message(id, Fate::Overflow, now)?;
-        } else if kind == kind::QUESTION && is_capped()? {
+        } else if kind == kind::QUESTION && scene.interruptions_left()? == 0 {
             scene.records.settle_message(id, Fate::Expired, now)?;
+        } else if is_counted(&outgoing) && scene.is_divided() && scene.interruptions_left()? <= notices_ahead
+        {
+            // Notices for two channels are not merged, and only one of them can be the day's last.
+            continue;
         } else {
+            notices_ahead += u32::from(is_counted(&outgoing));
             admitted.push(outgoing);
         }
     }

@@ -36,8 +36,8 @@ impl Dispatcher {
         let enqueue = |message, about| {
             scene.records.enqueue(&Outgoing::new(message, about, now, shifted(now, days(1))))
         };
-        let expected: Vec<Expected> = scene.records.routine_state(EXPECTED)?;
-        let (mut changes, expected) = scene.changed_plans(&expected)?;
+        let earlier: Vec<Expected> = scene.records.routine_state(EXPECTED)?;
+        let (mut changes, expected) = scene.changed_plans(&earlier)?;
         let parts = if changes.is_empty() { Vec::new() } else { self.app.scenes(kind::NOTICE, false)? };
         for part in parts {
             let changes: Vec<Mention> = changes.extract_if(.., |change| part.covers(&change.label)).collect();
@@ -45,10 +45,11 @@ impl Dispatcher {
                 continue;
             }
             let text = changes.iter().map(|change| change.line.as_str()).collect::<Vec<_>>().join("\n");
-            enqueue(
-                Message::new(kind::NOTICE, &format!("{} {text}", scene.moment.today()), text),
-                changes.into_iter().collect(),
-            )?;
+            let notice = Message::new(kind::NOTICE, &format!("{} {text}", scene.moment.today()), text);
+            enqueue(notice.clone(), changes.iter().cloned().collect())?;
+            if !scene.touch_today(&changes, &earlier)? {
+                scene.ration(&notice.id)?;
+            }
         }
         scene.records.keep_routine_state(EXPECTED, &expected)?;
         scene.watch_meetings()?;
@@ -86,6 +87,7 @@ impl Dispatcher {
         scene.records.hold_back_again(kind::REVIEW)?;
         let mut held = scene.records.outbox(Fate::Overflow)?;
         held.retain(|outgoing| scene.spheres().covers(scene.needed_for_message(outgoing)));
+        let held = scene.without_settled(held, || self.app.loops(scene))?;
         if held.is_empty() {
             return Ok(Default::default());
         }

@@ -100,6 +100,9 @@ impl Dispatcher {
             }
             verdicts.push(verdict);
         }
+        // A model tells only of what cannot wait.
+        let is_urgent = |news: &News| news.is_urgent || judgements.contains_key(&news.id);
+        entries.sort_by_key(|(news, _)| !is_urgent(news));
         let now = self.app.clock.now();
         let notice = message_of(scene, kind::NOTICE, &entries, now).map(|mut notice| {
             for (news, _) in entries.iter().filter(|(_, sentence)| sentence.is_some()) {
@@ -107,7 +110,11 @@ impl Dispatcher {
             }
             Outgoing { asked, ..notice }
         });
-        scene.records.judge(&verdicts, notice.as_ref(), now)
+        scene.records.judge(&verdicts, notice.as_ref(), now)?;
+        if let Some(notice) = notice.filter(|_| !entries.iter().any(|(news, _)| is_urgent(news))) {
+            scene.ration(&notice.message.id)?;
+        }
+        Ok(())
     }
 }
 

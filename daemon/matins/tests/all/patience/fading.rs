@@ -60,7 +60,7 @@ fn a_request_in_a_chat_fades_too() {
         column(&home.json(&["loops", "--now", &now]), "line").concat()
     };
     assert_has(&open(0), &["lunch"]);
-    assert!(open(2).contains("ravi") && !open(2).contains("lunch"), "{}", open(2));
+    assert!(open(2).contains("Ravi") && !open(2).contains("lunch"), "{}", open(2));
 }
 
 #[tokio::test]

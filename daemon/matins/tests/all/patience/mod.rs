@@ -1,6 +1,7 @@
 //! What keeps Matins welcome: loops that fade, alerts with a reason, and few interruptions.
 
 mod alerts;
+mod cap;
 mod fading;
 pub mod stale;
 mod tasks;

@@ -74,7 +74,7 @@ fn the_button_closes_what_was_offered_and_has_not_moved_since() {
     desk.set("brief.time", "20:00");
     let phone = Phone::connect(&desk);
     let _daemon = desk.start();
-    phone.after(|_| drop(desk.ok(&["run", "morning"])), "/stale close");
+    phone.after(|_| drop(desk.ok(&["run", "morning"])), "for the last time");
     desk.ok(&["snooze", &found(&desk, "Budget"), "tomorrow"]);
     let closed = phone.tap("Close the old ones (3)", "Closed as stale: 2");
     assert_lacks(&closed.text, &["Budget"]);
