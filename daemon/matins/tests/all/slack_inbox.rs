@@ -236,3 +236,20 @@ fn a_local_only_workspace_is_hidden_from_a_remote_model() {
     assert_lacks(&model.returned().concat(), &["roadshow", "morning", "Dana"]);
     assert!(slack.posted().is_empty() && home.json(&["approvals"]) == json!([]));
 }
+
+#[test]
+fn a_request_fades_with_its_day_unless_the_plan_has_changed_and_none_outlasts_two_weeks() {
+    let (home, slack) = (crate::home(), StandInSlack::start());
+    for (user, chat) in [("UDANA", "DDANA"), ("URAVI", "DRAVI")] {
+        slack.said(30, user, chat, "can you join us for lunch tomorrow?");
+    }
+    slack.said(10, "URAVI", "DRAVI", "Friday works too");
+    slack.connect_inbox(&home);
+    home.ok(&["sync"]);
+    let after = |days| {
+        let then = (jiff::Timestamp::now() + matins_domain::days(days)).to_string();
+        column(&home.json(&["loops", "--now", &then]), "line")
+    };
+    assert_eq!([0, 3, 15].map(|days| after(days).len()), [2, 1, 0]);
+    assert_has(&after(3)[0], &["Ravi"]);
+}
