@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use matins_actions::read::{Reply, item_or_source};
 use matins_actions::{Occasion, Tally};
-use matins_attention::Evidence;
+use matins_attention::{Evidence, Scene};
 use matins_domain::text::head;
 use matins_domain::{Failure, Id, Label, Result, Turn};
+use matins_store::Stored;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -16,6 +17,7 @@ use crate::{Agent, Answer, Ending};
 
 const PATIENCE: Duration = Duration::from_secs(300);
 const MOST_TEXT: usize = 5000;
+const MOST_LINES: usize = 8;
 
 impl Agent {
     /// `wish` is what the owner wants said, if they said so. The answer's text is the draft's.
@@ -42,6 +44,7 @@ impl Agent {
             mail.title,
             head(&text, MOST_TEXT)
         );
+        let letter = chat_up_to(&scene, &mail)?.map_or(letter, |chat| model.mask(&chat));
         let is_mail = mail.details.mail().is_some();
         dossier.heading(if is_mail {
             "The mail"
@@ -75,4 +78,17 @@ impl Agent {
         });
         Ok(Answer::new(body, session.into_tally(), ending))
     }
+}
+
+/// A chat message means little without the lines before it. `None` for anything else.
+fn chat_up_to(scene: &Scene, message: &Stored) -> Result<Option<String>> {
+    let around = scene.index.conversation_around(message, scene.until())?;
+    let mut lines = Vec::new();
+    for item in around.iter().rev().skip_while(|item| item.id != message.id).take(MOST_LINES) {
+        let is_own = item.details.message().is_some_and(|said| said.is_own);
+        let who = item.from.as_ref().filter(|_| !is_own).map_or("The owner", |from| from.label());
+        let room = if item.id == message.id { MOST_TEXT } else { MOST_TEXT / MOST_LINES };
+        lines.insert(0, format!("{who}: {}", head(&matins_prose::mask(&scene.index.text(item)?), room)));
+    }
+    Ok((!lines.is_empty()).then(|| lines.join("\n")))
 }

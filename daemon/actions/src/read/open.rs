@@ -196,7 +196,8 @@ impl Sheet<'_> {
 
     /// With the lines just before it, and all since.
     fn chat(&mut self, chat: Option<Chat>, id: Id) {
-        let lines = chat.map(|chat| chat.lines).unwrap_or_default();
+        let Some(Chat { url, lines, .. }) = chat else { return };
+        self.field("open_link", &url);
         let place = lines.iter().position(|line| line.id == id).unwrap_or(0);
         let shown = lines.iter().skip(if self.whole { 0 } else { place.saturating_sub(LINES_ABOVE) });
         self.body(&shown.map(|line| format!("{}: {}\n", line.from, line.text)).collect::<String>());

@@ -6,7 +6,7 @@ use matins_testkit::slack::StandInSlack;
 use serde_json::{Value, json};
 
 use crate::column;
-use crate::talk::{Puppet, assert_has, assert_lacks, audited, connect_model, found, refusal};
+use crate::talk::{Puppet, assert_has, assert_lacks, audited, connect_model, found, refusal, say};
 
 const ME: &str = StandInSlack::OWNER;
 
@@ -252,4 +252,38 @@ fn a_request_fades_with_its_day_unless_the_plan_has_changed_and_none_outlasts_tw
     };
     assert_eq!([0, 3, 15].map(|days| after(days).len()), [2, 1, 0]);
     assert_has(&after(3)[0], &["Ravi"]);
+}
+
+#[test]
+fn a_draft_is_not_sent_unseen_once_the_chat_has_gone_on() {
+    let home = crate::home();
+    let slack = connect(&home);
+    assert_has(&say(&home, "/loops"), &["1. Reply to Dana Weiss (Slack)"]);
+    let lines = "Dana Weiss: morning!\nDana Weiss: can you send me the roadshow slides?";
+    assert_has(&say(&home, "open 1"), &[lines, "https://example.slack.com/archives/DDANA/", "reply 1"]);
+    assert_has(&say(&home, "reply 1 Tonight"), &["Reply on Slack", "To: Dana Weiss", "Tonight"]);
+
+    slack.said(0, "UDANA", "DDANA", "the short version will do");
+    slack.state().pass(3);
+    home.ok(&["sync"]);
+    assert_has(&say(&home, "send"), &["the short version will do"]);
+    assert!(slack.posted().is_empty());
+    assert_has(&say(&home, "send"), &["Replied to Dana Weiss"]);
+    assert_eq!((column(&json!(slack.posted()), "text"), loops(&home)), (vec!["Tonight".into()], vec![]));
+}
+
+#[test]
+fn catchup_has_a_draft_for_it_or_says_that_the_token_can_only_read() {
+    let home = crate::home();
+    let slack = connect(&home);
+    let model = connect_model(&home, "openai", |_| Answer::text("Coming up."));
+    slack.state().missing_scope = Some("chat:write");
+    assert_has(&say(&home, "/catchup"), &["1 of 1", "can only read Slack"]);
+
+    slack.state().missing_scope = None;
+    assert_has(&say(&home, "/catchup"), &["1 of 1", "roadshow", "Coming up."]);
+    assert_has(&model.asked()[0].user, &["Dana Weiss: morning!\nDana Weiss: can you send"]);
+    assert!(slack.posted().is_empty());
+    assert_has(&say(&home, "send"), &["Replied to Dana Weiss"]);
+    assert_eq!(column(&json!(slack.posted()), "text"), ["Coming up."]);
 }
