@@ -68,6 +68,9 @@ impl App {
         if app.index.has_mail_without_class()? {
             app.writer()?.classify_the_rest()?;
         }
+        if app.index.has_mail_but_no_readings()? {
+            app.writer()?.read_again(app.clock.now())?;
+        }
         gate::give_up_on_interrupted(&app)?;
         Ok(app)
     }

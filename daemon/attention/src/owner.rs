@@ -41,6 +41,12 @@ impl Owner {
         self.addresses.iter().any(same)
     }
 
+    /// Whether the person's address is at the domain of one of the owner's.
+    pub fn shares_host(&self, person: &Person) -> bool {
+        let Some((_, host)) = person.address.rsplit_once('@') else { return false };
+        self.addresses.iter().any(|own| own.rsplit_once('@').is_some_and(|own| own.1 == host))
+    }
+
     pub fn author_of(&self, mail: &Stored) -> Author {
         if !mail.from.as_ref().is_some_and(|from| self.is(from)) {
             return Author::Other;

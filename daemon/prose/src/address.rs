@@ -1,7 +1,12 @@
-//! Tells from a sender's address and name that no person reads the answers.
+//! Tells from an address and its name that no person reads the answers, or that a crowd does.
+
+use matins_domain::text::words_of;
+
+use crate::word;
 
 /// Anywhere in the local part or the name, once punctuation is dropped.
-const TELLTALES: [&str; 17] = [
+const TELLTALES: [&str; 18] = [
+    "mailinglist",
     "noreply",
     "donotreply",
     "dontreply",
@@ -21,7 +26,10 @@ const TELLTALES: [&str; 17] = [
     "benachrichtigung",
 ];
 /// A whole word of the local part.
-const WORDS: [&str; 23] = [
+const WORDS: [&str; 26] = [
+    "monitor",
+    "monitoring",
+    "autosender",
     "bounce",
     "bounces",
     "bounced",
@@ -76,6 +84,42 @@ const MAILBOXES: [&str; 24] = [
 /// The first label of a subdomain that only sends.
 const SUBDOMAINS: [&str; 8] =
     ["bounce", "bounces", "noreply", "no-reply", "notify", "notifications", "newsletter", "alerts"];
+/// A whole word of the local part or the name.
+const CROWDS: [&str; 16] = [
+    "all",
+    "everyone",
+    "everybody",
+    "staff",
+    "team",
+    "company",
+    "announce",
+    "list",
+    "members",
+    "parents",
+    "alle",
+    "mitarbeiter",
+    "tous",
+    "equipe",
+    "todos",
+    "equipo",
+];
+
+/// Whether the address stands for a whole staff or club.
+pub fn is_crowd_address(address: &str, display_name: &str) -> bool {
+    let local = address.split('@').next().unwrap_or_default();
+    words_of(local).chain(words_of(display_name)).any(|word| CROWDS.contains(&word.to_lowercase().as_str()))
+}
+
+/// Whether the mailbox is a word with nothing of the name in it: "City Library <circulation@…>",
+/// but also "Mum <margaret@…>".
+pub fn is_unlike_name(address: &str, display_name: &str) -> bool {
+    let mailbox = address.split(['@', '+']).next().unwrap_or_default();
+    let start = |text: &str| word::key(&text.chars().take(3).collect::<String>());
+    let names: Vec<_> = words_of(display_name).map(start).collect();
+    let mut starts = (0..mailbox.len()).filter_map(|at| mailbox.get(at..)).map(start);
+    let is_a_word = mailbox.len() > 3 && mailbox.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_a_word && !names.is_empty() && !starts.any(|key| names.contains(&key))
+}
 
 pub fn is_robot_address(address: &str, display_name: &str) -> bool {
     let address = address.trim().trim_matches(['<', '>']).to_lowercase();

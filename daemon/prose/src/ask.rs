@@ -4,12 +4,14 @@ use crate::cue::Cue;
 use crate::lexicon::Hit;
 use crate::names;
 use crate::passage::Passage;
+use crate::question::{self, Setting};
 use crate::sentence::Sentence;
 
 /// In a text of more words, a question or a hint that speaks to nobody is usually a figure of speech.
 const ESSAY_WORDS: usize = 150;
-/// So many marks of selling make a pitch.
-const PITCH_MARKS: usize = 2;
+/// Cues that ask for something where both stand in one sentence.
+const PAIRS: [(Cue, Cue); 3] =
+    [(Cue::Want, Cue::Awaited), (Cue::Snag, Cue::Enclosure), (Cue::Offer, Cue::Choice)];
 
 /// How plainly a sentence asks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,34 +30,41 @@ pub struct Ask<'a> {
 
 /// The asks that still stand at the end of the text.
 pub fn asks<'a>(sentences: &'a [Sentence<'a>]) -> Vec<Ask<'a>> {
-    let is_essay = is_essay(sentences);
+    let setting = Setting::of(sentences);
     let mut asks = Vec::new();
     let (mut put_to, mut is_released) = (Vec::new(), false);
     for (place, sentence) in sentences.iter().enumerate() {
+        let passage = &sentence.passage;
         if sentence.starts_paragraph {
             put_to.clear();
         }
-        if !(place == 0 && sentence.passage.starts_with(Cue::Greeting)) {
+        if place > 0 || !passage.starts_with(Cue::Greeting) || passage.has(Cue::Everyone) {
             put_to = names::addressed(sentence).unwrap_or(put_to);
         }
-        if sentence.passage.has(Cue::Release) || sentence.passage.has(Cue::Withdrawal) {
+        if passage.has(Cue::Release) || passage.has(Cue::Withdrawal) {
             // "Never mind the slides" after a plain request takes back something else.
-            asks.retain(|ask: &Ask| ask.force == Force::Request && !sentence.passage.has(Cue::Release));
-            is_released |= sentence.passage.has(Cue::Release);
+            let is_outright = passage.has(Cue::Release) || passage.starts_with(Cue::Withdrawal);
+            asks.retain(|ask: &Ask| ask.force == Force::Request && !is_outright);
+            is_released |= passage.has(Cue::Release);
         }
-        let next = sentences.get(place + 1).filter(|next| !next.starts_paragraph);
-        let force = force(sentence, next, is_essay).filter(|force| !is_released || *force == Force::Request);
+        let force = force(sentence, question::sequel(sentences, place), &setting)
+            .filter(|force| !is_released || *force == Force::Request)
+            .filter(|_| !question::is_small_talk(sentences, place));
         asks.extend(force.map(|force| Ask { sentence, force, put_to: put_to.clone() }));
     }
     asks
 }
 
-pub fn is_essay(sentences: &[Sentence]) -> bool {
-    word_count(sentences) > ESSAY_WORDS
+impl Ask<'_> {
+    /// A deed alone would not satisfy it.
+    pub fn wants_answer(&self) -> bool {
+        let passage = &self.sentence.passage;
+        self.sentence.is_question || passage.has(Cue::Response) || implies(passage)
+    }
 }
 
-pub fn is_pitch(sentences: &[Sentence]) -> bool {
-    count(sentences, Cue::Pitch) >= PITCH_MARKS
+pub fn is_essay(sentences: &[Sentence]) -> bool {
+    word_count(sentences) > ESSAY_WORDS
 }
 
 pub fn count(sentences: &[Sentence], cue: Cue) -> usize {
@@ -66,17 +75,28 @@ pub fn word_count(sentences: &[Sentence]) -> usize {
     sentences.iter().map(|sentence| sentence.passage.words.len()).sum()
 }
 
-fn force(sentence: &Sentence, next: Option<&Sentence>, is_essay: bool) -> Option<Force> {
+fn force(sentence: &Sentence, next: Option<&Sentence>, setting: &Setting) -> Option<Force> {
     let passage = &sentence.passage;
+    if sentence.is_question && question::is_rhetorical(sentence, next) {
+        return None;
+    }
     let says =
         |cue| passage.has(cue) && passage.hits(cue).any(|hit| is_meant(passage, hit, sentence.is_question));
     if says(Cue::Request) {
-        Some(Force::Request)
-    } else if sentence.is_question && wants_answer(sentence, next, is_essay) {
-        Some(Force::Question)
-    } else {
-        (says(Cue::Hint) && (!is_essay || passage.has(Cue::You))).then_some(Force::Hint)
+        return Some(Force::Request);
     }
+    if sentence.is_question && question::is_left_open(sentence, next, setting) {
+        return Some(Force::Question);
+    }
+    let is_report = setting.is_essay || setting.informs || !setting.is_note && !setting.speaks_to_reader;
+    let speaks_to_nobody = is_report && !passage.has(Cue::You) && !passage.has(Cue::Response);
+    // "Is it broken" is a hint only where it lacks its question mark.
+    let hints = says(Cue::Hint) && !speaks_to_nobody && !sentence.is_question;
+    (hints || PAIRS.iter().any(|(one, other)| says(*one) && passage.has(*other))).then_some(Force::Hint)
+}
+
+fn implies(passage: &Passage) -> bool {
+    PAIRS.iter().any(|(one, other)| passage.has(*one) && passage.has(*other))
 }
 
 /// Whether the words of a request are used as one.
@@ -106,26 +126,4 @@ fn governed_from(passage: &Passage, condition: &Hit) -> usize {
         .rposition(|word| word.after_pause || word.is(Cue::And) || word.is(Cue::But))
         .unwrap_or(0);
     start + usize::from(passage.words[start].is(Cue::But))
-}
-
-fn wants_answer(sentence: &Sentence, next: Option<&Sentence>, is_essay: bool) -> bool {
-    let question = &sentence.passage;
-    // "How are you, and when do you land?" is judged by its end.
-    let last_idle = question.words.iter().rposition(|word| word.is(Cue::Idle));
-    let is_idle = last_idle.is_some_and(|idle| {
-        let after = &question.words[idle + 1..];
-        let turn = after.iter().position(|word| word.after_pause || word.is(Cue::And) || word.is(Cue::But));
-        turn.is_none_or(|turn| after.len() - turn < 4)
-    });
-    if is_idle || question.has(Cue::Reported) {
-        return false;
-    }
-    if question.has(Cue::You) || question.has(Cue::Prompt) {
-        return true;
-    }
-    // What is left speaks to nobody, so it counts only if the writer leaves it open.
-    next.is_none_or(|next| {
-        let is_heading = sentence.text.starts_with(['-', '*', '•']);
-        !is_essay && (next.is_question || !is_heading && !next.passage.starts_with(Cue::Answer))
-    })
 }

@@ -1,6 +1,6 @@
 //! Sorts a mail into its class: first whether a person wrote it, then what the machine's mail is about.
 
-use matins_domain::text::head;
+use matins_domain::text::{head, words_of};
 use matins_domain::{Class, Hint, Item, Mail, Origin, Person};
 
 use crate::address::is_robot_address;
@@ -71,6 +71,15 @@ pub fn classify(item: &Item, mail: &Mail) -> Class {
         (class, points)
     };
     decide(CUES.map(points), is_machine || text.count(Cue::Machine) > 0)
+}
+
+/// Whether the mailbox or its name stands for a firm: "billing@", or "Acme <post@acme.example>".
+pub fn is_firm(Person { name, address }: &Person) -> bool {
+    let (mailbox, host) = address.split_once('@').unwrap_or((address, ""));
+    let brand = words_of(name).next().unwrap_or_default().to_lowercase();
+    let is_named_as_host = brand.len() > 3 && host.contains(&brand) && !mailbox.starts_with(&brand);
+    is_named_as_host
+        || Found::of(&[mailbox.split('+').next().unwrap_or(mailbox), name]).count(Cue::FirmSender) > 0
 }
 
 fn decide(points: [(Class, usize); 4], is_machine: bool) -> Class {

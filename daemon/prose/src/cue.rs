@@ -30,20 +30,44 @@ cues! {
     Request,
     /// Asks more weakly or vaguely: a nudge, a bare imperative, a stated need.
     Hint,
+    /// Wants words or papers back, and not just a deed: "let me know", "confirm".
+    Response,
+    /// Something is lacking or wished for, which is a hint beside an `Awaited`.
+    Want,
+    /// What only the reader can give: "your decision".
+    Awaited,
+    /// Something does not work, which is a hint beside an `Enclosure`.
+    Snag,
+    /// What the reader has sent: "the link".
+    Enclosure,
+    /// The writer has time or something to give, which is a hint beside a `Choice`.
+    Offer,
+    /// Leaves the reader to pick: "Monday or Friday".
+    Choice,
+    /// Leaves the matter to the person named in or beside it: "one for Sam".
+    Referral,
     /// Has the form of a request and asks nothing: "please find attached".
     Formula,
     /// A question that wants no answer: a pleasantry or a figure of speech.
     Idle,
+    /// Opens a question that is small talk if the letter starts with it: "how is".
+    SmallTalk,
+    /// Opens the kind of question that people put to nobody: "why", but not "which".
+    Musing,
+    /// Marvels or grumbles, so that a question is one in form only.
+    Wonder,
     /// Makes a request a mere offer: "if you have any questions".
     Contingency,
     /// What follows is reported or imagined speech.
     Reported,
-    /// Opens the writer's answer to their own question.
+    /// Opens the writer's answer to their own question, or moves on from it.
     Answer,
     /// Marks a few words as a real question although they have no verb.
     Prompt,
     /// Says that no answer is wanted.
     Release,
+    /// Shows that the mail is for information, or for a laugh.
+    Informs,
     /// A mark of cold selling. One alone proves nothing.
     Pitch,
 
@@ -60,9 +84,23 @@ cues! {
     Spared,
     /// Says that things have changed: "already", "in the end".
     Turn,
+    /// Tells that a need has been met, which after the writer's own ask takes it back.
+    Settled,
     /// Says that an earlier ask holds: "I still need it".
     Standing,
+    /// Adds to an earlier ask, or eases it: "use this version", "no rush".
+    Addition,
     Deferral,
+    /// Promises the answer itself for later, rather than a deed.
+    Holding,
+    /// Stands before a question back, and answers nothing: "it depends".
+    Hedge,
+    /// Says yes or no, or hands over what was asked for.
+    Verdict,
+    /// Answers or acts in another's place.
+    StepsIn,
+    /// Adds to a thread without answering for anyone else: "I'd like to know too".
+    ChimesIn,
     /// The writer undertakes to do something.
     Commitment,
     /// Sets a last day or hour.
@@ -70,6 +108,8 @@ cues! {
     /// Thanks or acknowledges.
     Thanks,
 
+    /// The writer as one person: "I", but not "we".
+    Myself,
     /// Only a machine writes this.
     Robot,
     /// Only a machine writes this as a subject.
@@ -139,7 +179,7 @@ cues! {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Cues(u64);
+pub struct Cues(u128);
 
 impl Cues {
     pub fn add(&mut self, cue: Cue) {

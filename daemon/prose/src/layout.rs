@@ -171,7 +171,10 @@ fn contact_card(start: &Passage, lines: &[&str]) -> Option<usize> {
                 || line.contains("www.")
                 || line.bytes().filter(u8::is_ascii_digit).count() > 8)
     };
-    let is_card = card.iter().take_while(|line| !is_prose(line)).any(is_contact)
+    // A full name above a firm or a title needs no more.
+    let is_title = |line: &&str| !line.ends_with(['.', '?', '!', ':']) && is_name(&Passage::of(line).words);
+    let has_title = start.words.len() > 1 && card.get(1).is_some_and(is_title);
+    let is_card = (has_title || card.iter().take_while(|line| !is_prose(line)).any(is_contact))
         && card.iter().all(|line| line.len() < TELLING_BYTES);
     is_card.then_some(card.len())
 }

@@ -7,13 +7,21 @@ use crate::cue::Cue;
 use crate::table::Table;
 use crate::word::{self, CLOCK, Key, LINK, NUMBER, Word};
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 15] = [
     include_str!("../phrases/en-asks.txt"),
+    include_str!("../phrases/en-questions.txt"),
+    include_str!("../phrases/en-implied.txt"),
     include_str!("../phrases/en-course.txt"),
     include_str!("../phrases/en-mail.txt"),
-    include_str!("../phrases/de.txt"),
-    include_str!("../phrases/fr.txt"),
-    include_str!("../phrases/es.txt"),
+    include_str!("../phrases/de-asks.txt"),
+    include_str!("../phrases/de-course.txt"),
+    include_str!("../phrases/de-mail.txt"),
+    include_str!("../phrases/fr-asks.txt"),
+    include_str!("../phrases/fr-course.txt"),
+    include_str!("../phrases/fr-mail.txt"),
+    include_str!("../phrases/es-asks.txt"),
+    include_str!("../phrases/es-course.txt"),
+    include_str!("../phrases/es-mail.txt"),
     include_str!("../phrases/cjk.txt"),
 ];
 

@@ -2,11 +2,13 @@
 //!
 //! Pure functions, with no model. The wording that they know is data, in `phrases/`; the code here
 //! only weighs it. A mail goes from `layout` (whose lines are these?) through `sentence` and
-//! `lexicon` (which phrases occur?) to `ask`, `names` and `reading` (what does that amount to?).
+//! `lexicon` (which phrases occur?) to `ask`, `names`, `course`, `voice` and `reading`
+//! (what does that amount to?).
 
 mod address;
 mod ask;
 mod class;
+mod course;
 mod cue;
 mod dates;
 mod habits;
@@ -17,15 +19,17 @@ mod minutes;
 mod names;
 mod obligation;
 mod passage;
+mod question;
 mod quoting;
 mod reading;
 mod sentence;
 mod subject;
 mod table;
+mod voice;
 mod word;
 
-pub use address::is_robot_address;
-pub use class::classify;
+pub use address::{is_crowd_address, is_robot_address, is_unlike_name};
+pub use class::{classify, is_firm};
 pub use dates::{WrittenDate, dates, names_anniversary};
 pub use habits::Manner;
 pub use layout::own_text;
@@ -36,5 +40,5 @@ pub use minutes::{
 };
 pub use obligation::{commitments, deadlines, sentence_with, words_around};
 pub use quoting::unquoted;
-pub use reading::{Reading, read};
+pub use reading::{Contribution, Reading, read};
 pub use subject::{Subject, bare_subject, split_subject};

@@ -1,17 +1,21 @@
 //! Finds whom a letter greets, and whom a sentence speaks to.
 
 use crate::cue::Cue;
+use crate::lexicon::Hit;
 use crate::passage::Passage;
 use crate::sentence::Sentence;
 use crate::word::{CLOCK, LINK, NUMBER, Word};
+
+const SIGNATURE_LINES: usize = 3;
+const SIGNATURE_WORDS: usize = 6;
 
 /// Whether the passage is no more than "Hi Sam,".
 pub fn is_salutation(passage: &Passage) -> bool {
     passage.starts_with(Cue::Greeting) && Address::opening(&passage.words).length == passage.words.len()
 }
 
-/// The names in the greeting, or on a first line of their own.
-pub fn greeted(sentences: &[Sentence]) -> Vec<String> {
+/// The names in the greeting, or on a first line of their own. `None` if it greets everyone.
+pub fn greeted(sentences: &[Sentence]) -> Option<Vec<String>> {
     let mut names = Vec::new();
     // German gives each person a line: "Liebe Anna,\nlieber Jan,".
     for (place, sentence) in sentences.iter().enumerate() {
@@ -25,14 +29,14 @@ pub fn greeted(sentences: &[Sentence]) -> Vec<String> {
             break;
         }
         if address.is_to_everyone {
-            return Vec::new();
+            return None;
         }
         names.extend(address.names);
         if !is_alone {
             break;
         }
     }
-    names
+    Some(names)
 }
 
 /// The people whom the sentence speaks to by name: empty if it turns to everyone, and `None` if it
@@ -41,10 +45,17 @@ pub fn addressed(sentence: &Sentence) -> Option<Vec<String>> {
     let words = &sentence.passage.words[..];
     // Someone mentioned as an object ("can you ask @sam?") is not spoken to.
     let is_called = |at: usize| words[at].is_mention && (words[at].opens || words[at].after_pause);
-    let starts = (0..words.len())
-        .filter(|at| words[*at].opens && (*at == 0 || !words[*at].is(Cue::LeadIn)) || is_called(*at));
+    // "The stain is below your flat, so, Sam, tell me when you are in."
+    let is_set_off = |at: usize| {
+        let is_in_list = at > 0 && is_name(&words[at - 1]);
+        let pauses_after = words.get(at + 1).is_some_and(|next| next.after_pause && !is_name(next));
+        words[at].after_pause && is_name(&words[at]) && pauses_after && !is_in_list
+    };
+    let starts = (0..words.len()).filter(|at| {
+        words[*at].opens && (*at == 0 || !words[*at].is(Cue::LeadIn)) || is_called(*at) || is_set_off(*at)
+    });
     let mut names = Vec::new();
-    let mut reached = 0;
+    let (mut reached, mut is_to_everyone) = (0, false);
     for start in starts {
         let address = Address::opening(&words[start..]);
         let end = start + address.length;
@@ -54,23 +65,49 @@ pub fn addressed(sentence: &Sentence) -> Option<Vec<String>> {
                 words[end..]
                     .iter()
                     .any(|word| word.is(Cue::You) || word.is(Cue::Request) || word.is(Cue::Hint))
-                    || start == 0 && address.names.len() == 1
+                    || (start == 0 || sentence.is_question) && address.names.len() == 1
             }
-            Some(next) => next.is(Cue::Request) && next.is(Cue::You),
+            // "Sam can you", "Sam please", and "Sam are you in?" with no comma.
+            Some(next) => {
+                next.is(Cue::Request) && (next.is(Cue::You) || start == 0)
+                    || sentence.is_question && next.is(Cue::You) && start == 0
+            }
             None => start == 0 && sentence.text.ends_with([':', ',']) || is_called(start),
         };
         if is_spoken_to && start >= reached {
-            if address.is_to_everyone {
-                return Some(Vec::new());
-            }
-            names.extend(address.names);
+            is_to_everyone |= address.is_to_everyone;
+            names.extend(address.names.into_iter().filter(|_| !address.is_to_everyone));
             reached = end;
         }
     }
     if names.is_empty() {
         names.extend(closing_name(&sentence.passage));
     }
-    (!names.is_empty()).then_some(names)
+    (is_to_everyone || !names.is_empty()).then_some(names)
+}
+
+/// The name below a letter, in lower case: "Bev" in "Thanks, Bev".
+pub fn signature(letter: &[Sentence], small_print: &[Sentence]) -> Option<String> {
+    let last = &letter[letter.len().saturating_sub(SIGNATURE_LINES)..];
+    last.iter().chain(small_print.iter().take(SIGNATURE_LINES)).find_map(|line| {
+        let words = &line.passage.words;
+        let name =
+            &words[words.iter().take_while(|word| word.is(Cue::Farewell) || word.is(Cue::Title)).count()..];
+        // "Jens (bookkeeping)"
+        let name = name.chunk_by(|_, next| !next.after_pause).next()?;
+        let is_signature = words.len() <= SIGNATURE_WORDS
+            && name.iter().all(|word| is_name(word) && !word.is(Cue::Greeting))
+            && !line.text.ends_with(['.', '?', '!', ':', ',']);
+        is_signature.then(|| name[0].text.to_lowercase())
+    })
+}
+
+/// The names in "one for Sam" and "Sam can confirm".
+pub fn referred_to(sentence: &Sentence) -> Vec<String> {
+    let words = &sentence.passage.words;
+    let around = |hit: &Hit| &words[hit.words.start.saturating_sub(1)..words.len().min(hit.words.end + 1)];
+    let names = sentence.passage.hits(Cue::Referral).flat_map(around).filter(|word| is_name(word));
+    names.filter_map(|name| Some(name.text.split(['\'', '’']).next()?.to_lowercase())).collect()
 }
 
 /// The name in "Could you do it, Tom?", but not the last of a list: "Can you visit Rome, Oslo?"
@@ -122,7 +159,10 @@ impl Address {
                 && !word.after_pause
                 && (words[at - 1].is(Cue::Greeting)
                     || words[at - 1].is(Cue::And) && words[0].is(Cue::Greeting));
-            if word.is(Cue::Greeting) || word.is(Cue::Title) {
+            if address.is_to_everyone && word.after_pause && !word.is(Cue::Greeting) {
+                // "Hi all, Sam, can you…" turns to Sam.
+                break;
+            } else if word.is(Cue::Greeting) || word.is(Cue::Title) {
                 in_name = false;
             } else if word.is(Cue::And) {
                 in_name = false;

@@ -85,7 +85,7 @@ fn is_code(line: &str) -> bool {
     ["$ ", "//", "/*", "#!", "```", "<?", "SELECT "].iter().any(|start| line.starts_with(start))
         || line.ends_with(['{', '}'])
         || line.ends_with(';') && line.contains(['=', '('])
-        || line.contains('=') && !line.ends_with('?') && has(&[" = ?", "=?", " ? "])
+        || line.contains('=') && !line.contains("://") && !line.ends_with('?') && has(&[" = ?", "=?", " ? "])
 }
 
 fn first_sentence(run: &str) -> (Sentence<'_>, &str) {

@@ -46,6 +46,15 @@ impl<'a> Letter<'a> {
         self.mail.origin == Origin::Direct && !is_robot(self.from)
     }
 
+    /// The same, or posted it to a discussion list.
+    pub fn is_from_a_person(&self) -> bool {
+        matches!(self.mail.origin, Origin::Direct | Origin::List) && !is_robot(self.from)
+    }
+
+    pub fn is_child_of(&self, other: &Letter) -> bool {
+        self.mail.ancestors.last().is_some_and(|parent| Some(parent) == other.mail.message_id.as_ref())
+    }
+
     pub fn recipients(&self) -> impl Iterator<Item = &'a Person> + use<'a> {
         self.mail.to.iter().chain(&self.mail.cc)
     }
@@ -74,12 +83,15 @@ impl<'a> Letter<'a> {
     /// Whether it is addressed to the author of an earlier mail in the thread. A direct reply
     /// counts wherever Reply-To sent it; passing the mail on to someone else does not.
     pub fn responds_to(&self, earlier: &Letter) -> bool {
-        let is_child =
-            self.mail.ancestors.last().is_some_and(|parent| Some(parent) == earlier.mail.message_id.as_ref());
+        let is_child = self.is_child_of(earlier);
         let is_aside =
             || self.recipients().all(|person| earlier.goes_to(person)) && self.recipients().next().is_some();
         self.goes_to(earlier.from) || (is_child && !split_subject(&self.item.title).is_forward && !is_aside())
     }
+}
+
+pub(crate) fn host(person: &Person) -> &str {
+    person.address.rsplit('@').next().unwrap_or_default()
 }
 
 pub(crate) fn is_robot(person: &Person) -> bool {

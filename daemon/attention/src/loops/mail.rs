@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use matins_domain::{FolderRole, Label, Origin, Person, Result, days, shifted};
 use matins_store::{Rapport, Snooze};
 
-use super::addressee::{self, Addressee};
+use super::addressee::Addressee;
 use super::feedback::Habits;
 use super::letter::is_robot;
+use super::request::{self, Request};
 use super::{Letter, Loop, LoopKind, name};
 use crate::Scene;
 
@@ -40,7 +41,7 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
                 continue;
             }
             if !letter.is_own {
-                owed.extend(unanswered_request(scene, &lists, letter, later)?);
+                owed.extend(request::unanswered(scene, &lists, &thread[..place], letter, later)?);
             } else if !letter.goes_to_any(&lists) && awaits_answer(scene, letter, later)? {
                 awaited = Some(letter);
             }
@@ -84,65 +85,6 @@ fn put_parents_first(thread: &mut [Letter]) {
     }
 }
 
-struct Request<'a> {
-    letter: &'a Letter<'a>,
-    addressee: Addressee,
-}
-
-fn unanswered_request<'a>(
-    scene: &Scene,
-    lists: &HashSet<&str>,
-    letter: &'a Letter,
-    later: &[Letter],
-) -> Result<Option<Request<'a>>> {
-    let reaches_owner = letter.recipients().any(|person| scene.owner.is(person));
-    if !reaches_owner
-        || !letter.is_personal()
-        || letter.is_answered_in(later)
-        || is_flagged_answered(scene, letter)?
-    {
-        return Ok(None);
-    }
-    let reading = letter.reading(scene)?;
-    if reading.ask.is_none() || reading.automated {
-        return Ok(None);
-    }
-    let addressee = addressee::of(&scene.owner, letter, reading, letter.goes_to_any(lists));
-    if addressee == Addressee::SomeoneElse {
-        return Ok(None);
-    }
-    for next in later.iter().filter(|next| !next.is_own && next.is_personal()) {
-        let said = next.reading(scene)?;
-        let is_settled = if next.from.address == letter.from.address {
-            said.withdraws
-        } else {
-            // Only someone who was asked as well can answer in the owner's place.
-            addressee == Addressee::Group
-                && !reading.asks_each
-                && letter.goes_to(next.from)
-                && said.ask.is_none()
-                && !said.automated
-        };
-        if is_settled {
-            return Ok(None);
-        }
-    }
-    Ok(Some(Request { letter, addressee }))
-}
-
-/// The flag is today's. Seen from the past, it says nothing if the reply is still to come.
-fn is_flagged_answered(scene: &Scene, letter: &Letter) -> Result<bool> {
-    let (true, Some(cutoff), Some(thread)) =
-        (letter.item.marks.flags().answered, scene.cutoff(), letter.item.thread)
-    else {
-        return Ok(letter.item.marks.flags().answered);
-    };
-    let whole = scene.index.thread(thread, Timestamp::MAX)?;
-    Ok(!whole
-        .iter()
-        .any(|item| item.known_at > cutoff && Letter::of(scene, item).is_some_and(|next| next.is_own)))
-}
-
 fn awaits_answer(scene: &Scene, letter: &Letter, later: &[Letter]) -> Result<bool> {
     if letter.mail.origin != Origin::Direct || asked_person(scene, letter).is_none() {
         return Ok(false);
@@ -165,8 +107,8 @@ fn asked_person<'a>(scene: &Scene, letter: &Letter<'a>) -> Option<&'a Person> {
 /// One loop for a thread. It is named after the latest request, so a nudge reopens what was closed.
 fn reply_loop(scene: &Scene, requests: &[Request]) -> Result<Option<Loop>> {
     let (Some(first), Some(latest)) = (requests.first(), requests.last()) else { return Ok(None) };
-    let (letter, item) = (latest.letter, latest.letter.item);
-    let age = scene.moment.now.duration_since(item.known_at);
+    let (letter, item) = (latest.resumed_by.unwrap_or(latest.letter), latest.letter.item);
+    let age = scene.moment.now.duration_since(letter.item.known_at);
     let is_urgent = letter.reading(scene)?.urgent && age < days(2);
     let rapport = scene.index.rapport(
         &letter.from.address,
@@ -185,10 +127,13 @@ fn reply_loop(scene: &Scene, requests: &[Request]) -> Result<Option<Loop>> {
     let adjustment: i64 = adjustments.iter().filter(|(applies, _)| *applies).map(|(_, points)| points).sum();
     let is_usually_answered = rapport.answered >= 2 && 2 * rapport.answered >= rapport.received;
     let is_fresh_and_direct = age < days(1) && latest.addressee == Addressee::Owner;
+    let is_due_now = is_urgent || (is_usually_answered && is_fresh_and_direct && is_working_time(scene));
+    let asking = latest.resumed_by.into_iter().chain(requests.iter().rev().map(|request| request.letter));
     Ok(Some(Loop {
-        sources: requests.iter().rev().map(|request| request.letter.item.id).collect(),
+        sources: asking.chain(latest.put_off_by).map(|letter| letter.item.id).collect(),
+        quote: latest.letter.reading(scene)?.ask.clone(),
         weight: 52 + standing(rapport) + adjustment - (age.as_hours() / 24).clamp(0, 12),
-        is_pressing: is_urgent || (is_usually_answered && is_fresh_and_direct && is_working_time(scene)),
+        is_pressing: is_due_now && latest.put_off_by.is_none(),
         ..mail_loop(scene, LoopKind::Reply, letter, letter.from)?
     }))
 }

@@ -10,6 +10,7 @@ mod forwards;
 mod letter;
 mod mail;
 mod promise;
+mod request;
 mod tickets;
 mod work;
 

@@ -18,7 +18,7 @@ fn reading(text: &str) -> Reading {
 fn flags(reading: &Reading) -> [(&'static str, bool); 6] {
     let by_person = !reading.automated;
     [
-        ("ask", by_person && reading.ask.is_some()),
+        ("ask", by_person && !reading.pitches && reading.ask.is_some()),
         ("urgent", by_person && reading.urgent),
         ("withdraws", by_person && reading.withdraws),
         ("defers", by_person && reading.defers),
@@ -37,7 +37,9 @@ fn fault(case: &Case) -> Option<String> {
     let is_right = flags(&found).iter().all(|(name, holds)| label(case, name).is_some() == *holds)
         && label(case, "ask").zip(found.ask.as_ref()).is_none_or(|(word, ask)| ask.contains(word))
         && label(case, "greeted").is_none_or(|names| names == found.greeted.join(","))
-        && label(case, "of").is_none_or(|names| names == found.asked_of.join(","));
+        && label(case, "of").is_none_or(|names| {
+            names == if found.asks_unnamed { String::new() } else { found.asked_of.join(",") }
+        });
     let as_saved_on_windows = reading(&case.text.replace('\n', " \r\n"));
     (!is_right || as_saved_on_windows != found).then(|| format!("{found:?}"))
 }

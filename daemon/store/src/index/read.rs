@@ -120,6 +120,11 @@ impl Index {
         })
     }
 
+    pub fn has_mail_but_no_readings(&self) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM mails) AND NOT EXISTS (SELECT 1 FROM readings)";
+        self.0.with(|db| db.query_row(sql, [], |row| row.get(0)))
+    }
+
     pub fn path(&self, item: &Stored) -> Result<Option<String>> {
         self.0.with(|db| path_of(db, item))
     }

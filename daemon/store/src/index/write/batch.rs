@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
-use matins_domain::{Batch, Change, Details, FolderRole, Item, Location, Origin, days};
+use matins_domain::{Batch, Change, Details, FolderRole, Item, Location};
 use rusqlite::{Connection, params};
 
 use super::items::{self, Placed};
-use crate::database::{Columns, Sql, Statements, to_json};
+use super::readings;
+use crate::database::{Columns, Sql, Statements};
 use crate::index::{Marks, labels, search};
 
 /// Mail and commits that are older than this when they turn up are history.
 const RECENT: SignedDuration = SignedDuration::from_hours(48);
-const READ_AHEAD: SignedDuration = days(30);
 
 struct Run<'a> {
     db: &'a Connection,
@@ -39,7 +39,7 @@ pub(super) fn apply(db: &Connection, source: i64, now: Timestamp, batch: &Batch)
                 if placed != Placed::Known {
                     unindexed.insert(doc, item);
                     run.observe(location, item, placed)?;
-                    run.read_ahead(doc, item)?;
+                    readings::add(db, doc, item, now)?;
                     run.leave_for_rules(item)?;
                 }
                 run.locate(location, Ok(doc))?;
@@ -104,16 +104,6 @@ impl Run<'_> {
         let sql = "INSERT INTO sent_as VALUES (?, ?, ?, 1)
                    ON CONFLICT DO UPDATE SET mails = mails + 1, name = iif(name = '', excluded.name, name)";
         self.db.run(sql, params![self.source, from.address, from.name]).map(drop)
-    }
-
-    /// Spares each brief the reading of a month's mail.
-    fn read_ahead(&self, doc: i64, item: &Item) -> Sql<()> {
-        let is_letter = matches!(&item.details, Details::Mail(mail) if mail.origin == Origin::Direct);
-        if !is_letter || self.now.duration_since(item.known_at) > READ_AHEAD {
-            return Ok(());
-        }
-        let reading = to_json(&matins_prose::read(&item.title, &item.text))?;
-        self.db.run("INSERT INTO readings VALUES (?, ?)", params![doc, reading]).map(drop)
     }
 
     /// However long ago it arrived, since the daemon may have been off for weeks.

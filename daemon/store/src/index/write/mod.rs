@@ -4,6 +4,7 @@ mod attachments;
 mod batch;
 mod items;
 mod presumed;
+mod readings;
 mod sink;
 mod sorting;
 mod threads;
