@@ -34,6 +34,7 @@ pub mod socket;
 pub mod speech;
 pub mod synapse;
 pub mod telegram;
+pub mod threads;
 pub mod vault;
 pub mod vendor;
 pub mod webhook;

@@ -141,7 +141,7 @@ impl Stage {
         ))
     }
 
-    fn binary(&self) -> PathBuf {
+    pub fn binary(&self) -> PathBuf {
         self.folder.path().join("matins")
     }
 }

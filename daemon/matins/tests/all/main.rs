@@ -20,6 +20,7 @@ mod forget;
 mod free;
 mod inbox;
 mod injection;
+mod judgement;
 mod leave;
 mod local_only;
 mod loops;

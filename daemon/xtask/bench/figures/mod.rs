@@ -7,6 +7,7 @@ mod chat_apps;
 mod first_sync;
 mod free;
 mod idle;
+mod judgement;
 mod pages;
 mod quiet_week;
 mod search;
@@ -23,6 +24,8 @@ use crate::stage::Stage;
 /// In the order in which they run. The last two add channels to the shared home.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Benchmark {
+    /// Precision and recall for replies owed, on labelled threads
+    Judgement,
     /// Model calls in a week with nothing new
     QuietWeek,
     /// Bytes sent to the model on a day of 100 mails
@@ -54,6 +57,7 @@ impl Benchmark {
 
     pub fn run(self, stage: &Stage) -> Result<Vec<Row>> {
         match self {
+            Self::Judgement => Ok(judgement::run(stage)),
             Self::QuietWeek => quiet_week::run(stage),
             Self::BusyDay => busy_day::run(stage),
             Self::FirstSync => first_sync::run(stage),
