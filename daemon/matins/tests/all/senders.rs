@@ -6,6 +6,7 @@ use matins_testkit::process::wait_for;
 
 use crate::column;
 use crate::fixtures::*;
+use crate::talk::assert_has;
 
 const URGENT: &str = "Could you send the signed contract today? It is urgent.";
 const ASK: &str = "Could you look at this?";
@@ -63,7 +64,7 @@ fn muting_hides_invitations_and_lines_in_alerts_but_not_others_in_a_thread() {
     );
     let alert = || replayed(&desk, "2026-03-02T09:00", "2026-03-02T10:00").pop().unwrap().1;
     assert_eq!(desk.loops_at("2026-03-02"), ["reply: Re: Room", "invite: Party"]);
-    assert!(alert().contains("Latest from Dana"));
+    assert_has(&alert(), &["You owe\n1. Reply to Dana"]);
 
     desk.ok(&["mute", "dana@example.com"]);
     assert_eq!(desk.loops_at("2026-03-02"), ["reply: Room"]);
