@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use matins_domain::{About, Button, Id, Mention, Result};
-use matins_store::{Outgoing, Verdict};
+use matins_store::{Fate, Outgoing, Verdict};
 
 use crate::{Adjustment, Brief, Loop, LoopKind, Scene};
 
@@ -12,7 +12,8 @@ pub const STALE_DAYS: i64 = 10;
 const DAYS_BETWEEN_OFFERS: i64 = 7;
 /// The rest stay as they are until the next offer.
 const MOST_OFFERED: usize = 12;
-const LAST_OFFER: &str = "last offer of stale loops";
+/// The id of the brief that had it, and its day.
+const LAST_OFFER: &str = "brief with the last offer of stale loops";
 
 /// The part of a brief that offers them.
 pub struct Offer(Vec<Mention>);
@@ -43,15 +44,16 @@ impl Scene<'_> {
 
     /// Those that are stale and have been offered.
     pub(crate) fn shelved(&self, loops: &[Loop]) -> Result<Vec<Id>> {
-        let mut stale: Vec<Id> = self.stale(loops)?.iter().map(|open| open.id).collect();
-        let unoffered = self.records.unjudged(&stale.iter().map(|id| offer_id(*id)).collect::<Vec<_>>())?;
-        stale.retain(|id| !unoffered.contains(&offer_id(*id)));
-        Ok(stale)
+        let offered = |open: &Loop| self.offered_at(open.id).map(|at| at.map(|_| open.id)).transpose();
+        self.stale(loops)?.into_iter().filter_map(offered).collect()
     }
 
     /// Takes what is to be offered today out of the brief's other parts.
     pub fn offer_in(&self, brief: &mut Brief) -> Result<Option<Offer>> {
-        let last: Option<Date> = self.records.routine_state(&self.key(LAST_OFFER))?;
+        let last = match self.records.routine_state::<Option<(String, Date)>>(&self.key(LAST_OFFER))? {
+            Some((message, day)) if !self.is_lost(&message)? => Some(day),
+            _ => None,
+        };
         let mut stale = self.stale(&brief.loops)?;
         stale.retain(|open| !brief.shelved.contains(&open.id));
         if stale.is_empty() || last.is_some_and(|day| self.moment.days_since(day) < DAYS_BETWEEN_OFFERS) {
@@ -64,9 +66,18 @@ impl Scene<'_> {
         Ok(Some(Offer(offered)))
     }
 
-    /// For `why`.
+    /// An offer in a brief that never arrived is none.
     pub fn offered_at(&self, open: Id) -> Result<Option<Timestamp>> {
-        Ok(self.records.verdict(offer_id(open))?.map(|judged| judged.at))
+        let Some(judged) = self.records.verdict(offer_id(open))? else { return Ok(None) };
+        Ok((!self.is_lost(&judged.message.unwrap_or_default())?).then_some(judged.at))
+    }
+
+    /// After sleep, the next brief may be made before the outbox has given up on the last.
+    fn is_lost(&self, message: &str) -> Result<bool> {
+        Ok(self.records.track_whole(message)?.is_some_and(|tracked| match tracked.fate {
+            Fate::Waiting => tracked.outgoing.expires <= self.moment.now,
+            fate => fate == Fate::Expired,
+        }))
     }
 }
 
@@ -79,6 +90,7 @@ impl Offer {
         let mut verdicts = Vec::new();
         for (mention, place) in self.0.into_iter().zip(first..) {
             let reason = "it was offered for closing".to_owned();
+            scene.records.drop_verdict(offer_id(mention.id))?;
             verdicts.push(Verdict { item: offer_id(mention.id), told: true, reason, session: None });
             lines.push(format!("{place}. {}", mention.line));
             about.mention(Mention { place: Some(place), ..mention });
@@ -87,7 +99,7 @@ impl Offer {
         message.text = format!("{}\n\n{}", message.text, lines.join("\n"));
         let label = phrases.count("button_close_stale", verdicts.len());
         message.buttons.push(Button { label, command: format!("/stale close {}", message.id) });
-        scene.records.keep_routine_state(&scene.key(LAST_OFFER), &Some(scene.moment.today()))?;
+        scene.records.keep_routine_state(&scene.key(LAST_OFFER), &(&message.id, scene.moment.today()))?;
         Ok(verdicts)
     }
 }

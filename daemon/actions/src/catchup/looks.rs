@@ -23,18 +23,12 @@ impl App {
     }
 
     fn briefed(&self, scene: &Scene) -> Result<Option<Look>> {
-        let Some((mut message, look)) =
+        let Some((message, look)) =
             scene.records.routine_state::<Option<(String, Look)>>(&scene.key(BRIEFED))?
         else {
             return Ok(None);
         };
-        while let Some(tracked) = scene.records.track_message(&message)? {
-            match tracked.merged_into {
-                Some(whole) => message = whole,
-                None => return Ok((tracked.fate == Fate::Sent).then_some(look)),
-            }
-        }
-        Ok(None)
+        Ok(scene.records.track_whole(&message)?.is_some_and(|it| it.fate == Fate::Sent).then_some(look))
     }
 
     /// It counts once that message is delivered. Until then, the look before it stands.

@@ -78,9 +78,5 @@ impl Outbox {
 
 /// The message, or the one that it became a part of, if that has gone out.
 fn as_sent(app: &App, id: &str) -> Result<Option<Message>> {
-    let Some(tracked) = app.records.track_message(id)? else { return Ok(None) };
-    match tracked.merged_into {
-        Some(whole) => as_sent(app, &whole),
-        None => Ok((tracked.fate == Fate::Sent).then_some(tracked.outgoing.message)),
-    }
+    Ok(app.records.track_whole(id)?.filter(|it| it.fate == Fate::Sent).map(|it| it.outgoing.message))
 }

@@ -155,6 +155,11 @@ impl Records {
         })
     }
 
+    /// So that the item can be judged anew.
+    pub fn drop_verdict(&self, item: Id) -> Result<()> {
+        self.0.with(|db| db.run("DELETE FROM verdicts WHERE item = ?", [item.bits()]).map(drop))
+    }
+
     pub fn verdict(&self, item: Id) -> Result<Option<Judged>> {
         let sql = "SELECT told, reason, session, at, message FROM verdicts WHERE item = ?";
         self.0.with(|db| {

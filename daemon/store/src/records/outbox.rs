@@ -161,6 +161,14 @@ impl Records {
         })
     }
 
+    /// The same for the message that it went into, if it was merged.
+    pub fn track_whole(&self, id: &str) -> Result<Option<Tracked>> {
+        match self.track_message(id)? {
+            Some(Tracked { merged_into: Some(whole), .. }) => self.track_whole(&whole),
+            tracked => Ok(tracked),
+        }
+    }
+
     /// The latest few that the owner had not asked for in conversation, newest first.
     pub fn latest_unprompted(&self) -> Result<Vec<Outgoing>> {
         let sql = format!(

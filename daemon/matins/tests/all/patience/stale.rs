@@ -5,6 +5,7 @@ use serde_json::json;
 use super::replayed;
 use crate::column;
 use crate::fixtures::*;
+use crate::spheres::wake;
 use crate::talk::*;
 
 const ASK: &str = "Could you send the signed contract?";
@@ -40,6 +41,25 @@ fn each_is_offered_once_in_a_brief_and_then_leaves_it() {
     );
     assert_lacks(&briefs[9], &["Nobody is waiting"]);
     assert_eq!(desk.loops_at("2026-03-06").len(), 2);
+}
+
+#[tokio::test]
+async fn an_offer_that_never_arrived_is_made_again() {
+    let desk = Desk::with_mail(&[letter(DANA, "Lease", ASK).at("2026-02-21T09:00:00Z")]);
+    desk.set("brief.time", "07:00");
+    let broken = desk.webhook();
+    broken.fail_with(Some(500));
+    wake(&desk, &broken, "2026-03-04T07:00:00Z").await;
+    assert_has(
+        &desk.ok(&["why", &found(&desk, "Lease"), "--now", "2026-03-04T08:00"]),
+        &["offered for closing"],
+    );
+
+    desk.ok(&["disconnect", "webhook"]);
+    let webhook = desk.webhook();
+    let told = async |time| format!("{:?}", wake(&desk, &webhook, time).await);
+    assert_has(&told("2026-03-05T07:00:00Z").await, &["for the last time", "Lease"]);
+    assert_lacks(&told("2026-03-06T07:00:00Z").await, &["Lease"]);
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn channel(desk: &Desk, carries: &str) -> WebhookReceiver {
 }
 
 /// Starts the dispatcher anew at this time, lets its sessions end, and gives what this channel got.
-async fn wake(desk: &Desk, webhook: &WebhookReceiver, time: &str) -> Vec<Message> {
+pub async fn wake(desk: &Desk, webhook: &WebhookReceiver, time: &str) -> Vec<Message> {
     let (dispatcher, before) =
         (Arc::new(Dispatcher::new(crate::sleep::app_at(desk, time).into())), webhook.messages().len());
     for has_slept in [true, false, false] {
