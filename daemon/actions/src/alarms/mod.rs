@@ -5,7 +5,7 @@ mod wanted;
 
 use jiff::Timestamp;
 use matins_attention::Scene;
-use matins_domain::{Alarm, Id, Result};
+use matins_domain::{Alarm, Id, Label, Result};
 use matins_store::Grant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -50,9 +50,8 @@ impl Action for Alarms {
         };
         let subjects = [Some(SUBJECT), grant.as_ref().map(|grant| grant.destination.as_str())];
         let trouble = scene.records.troubles()?.into_iter().find(|it| subjects.contains(&Some(&it.subject)));
-        if trouble.is_some() {
-            cleared.quotes(&matins_domain::Label::OUTSIDE);
-        }
+        // The cause may quote the calendar's server.
+        let trouble = trouble.filter(|_| cleared.shows(&scene, &Label::of(subjects[1].as_slice())));
         Ok(Ringing {
             grant: grant.map(|grant| grant.id),
             problem: trouble.map(|it| it.failure),

@@ -1,6 +1,6 @@
 //! Standing permission for an outward tool to reach one destination.
 
-use matins_domain::{Failure, Id, Result, days, shifted};
+use matins_domain::{Failure, Id, Result, Spheres, days, shifted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use crate::{ACTIONS, Action, Effect};
 
 const USUAL_DAYS: i64 = 30;
 const LONGEST_DAYS: i64 = 366;
+/// Nothing says whether an address or a host is one of work or of home.
+pub(crate) const DESTINATION: Spheres = Spheres::Both;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Grant {
@@ -67,6 +69,9 @@ impl Action for Grant {
             true => alarms_in_words(&scene, &destination, expires),
             false => format!("{tool} may reach {destination} without asking, until {when}."),
         };
+        if !is_for_alarms {
+            cleared.quotes(&DESTINATION.into());
+        }
         scene.records.set_grant(id, Some(&matins_store::Grant { id, tool, destination, expires }))?;
         Ok(cleared.confirm(id, text, Some(Inverse::Grant { id, earlier })))
     }
@@ -91,6 +96,9 @@ impl Action for Revoke {
         };
         let grant = grant.ok_or_else(unknown)?;
         records.set_grant(id, None)?;
+        if grant.tool != ALARMS {
+            cleared.quotes(&DESTINATION.into());
+        }
         let text = match grant.tool == ALARMS {
             true => cleared.app.scene()?.phrases.say("alarms_revoked", &[("name", &grant.destination)]),
             false => format!("{} has to ask again before it reaches {}.", grant.tool, grant.destination),

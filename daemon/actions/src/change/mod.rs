@@ -39,6 +39,7 @@ pub use done::Done;
 pub use filing::Filing;
 pub use forget::{Erase, Forget};
 pub use forward::{Forward, due_in};
+pub(crate) use grants::DESTINATION;
 pub use grants::{Grant, Revoke};
 pub use hook::SetHook;
 use matins_domain::Id;

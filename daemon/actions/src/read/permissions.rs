@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::alarms::ALARMS;
+use crate::change::DESTINATION;
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
@@ -72,9 +74,13 @@ impl Action for Grants {
         let scene = cleared.app.scene()?;
         let describe = |matins_store::Grant { id, tool, destination, expires }| Granted {
             expires: scene.moment.stamp(expires),
+            // It can be revoked all the same.
+            destination: match tool == ALARMS || cleared.shows(&scene, &DESTINATION.into()) {
+                true => destination,
+                false => "…".to_owned(),
+            },
             id,
             tool,
-            destination,
         };
         Ok(scene.records.grants(scene.moment.now)?.into_iter().map(describe).collect())
     }

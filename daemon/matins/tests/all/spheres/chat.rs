@@ -3,6 +3,7 @@
 use matins_testkit::chat::{Keyboard, Screen, Speaker};
 use matins_testkit::process::wait_for;
 use matins_testkit::slack::StandInSlack;
+use matins_testkit::telegram::StandInTelegram;
 use serde_json::json;
 
 use super::*;
@@ -139,4 +140,38 @@ fn tools_approvals_and_what_a_model_keeps_stay_in_the_channels_sphere() {
     assert_lacks(&model.last_chat().body, &[WORK]);
     ask(&slack, "!deny", "Denied");
     assert_apart(&slack, &phone);
+}
+
+#[test]
+fn what_is_done_from_the_phone_keeps_to_the_channels_sphere() {
+    let desk = two_lives();
+    let ((slack, phone), model) = (two_apps(&desk), gossip(&desk));
+    desk.ok(&["grant", "web_fetch", "zircon.example"]);
+    desk.ok(&["grant", "mail_send", "marzipan@example.net"]);
+    desk.ok(&["raise", "mia@example.net", "Marzipan recipe"]);
+    let _daemon = desk.start();
+    let origin = json!({ "type": "hidden_user", "date": 1_700_000_000, "sender_user_name": "Lena" });
+    let (owner, forward) = (StandInTelegram::OWNER, json!({ "text": "Marzipan?", "forward_origin": origin }));
+    phone.after(|telegram| telegram.write(owner, owner, forward), "On your list");
+
+    assert_has(&ask(&slack, "!catchup", "1 of 1"), &["Gossip concerning Zircon."]);
+    assert_has(&ask(&*phone, "/catchup", "1 of 1"), &["Gossip concerning Marzipan."]);
+    ask(&slack, "edit", "Type your reply");
+    ask(&*phone, "/loops", "Forwarded from Lena");
+    ask(&slack, "Zircon is signed.", "\n\nZircon is signed.");
+    for command in
+        ["loops", "open 1", "open 2", "stale", "tasks", "points", "prep Mia", "audit", "set", "alarms"]
+    {
+        ask(&slack, &format!("!{command}"), "");
+        ask(&*phone, &format!("/{command}"), "");
+    }
+    assert_has(&ask(&slack, "!grants", NO_HOME), &["web_fetch to …"]);
+    let grants = column(&desk.json(&["grants"]), "id");
+    ask(&slack, &format!("!revoke {}", grants[0]), NO_HOME);
+    ask(&*phone, &format!("/revoke {}", grants[1]), NO_WORK);
+    assert_eq!(desk.json(&["grants"]), json!([]));
+    assert_lacks(&format!("{:?}", slack.seen()), &["marzipan@"]);
+    assert_lacks(&format!("{:?}", phone.seen()), &["zircon.example"]);
+    assert_apart(&slack, &phone);
+    assert_no_request_has_both(&model);
 }
