@@ -136,9 +136,17 @@ impl Scene<'_> {
 
     /// Without what was said where more is carried.
     pub fn conversation(&self) -> Result<Vec<Entry>> {
-        let mut entries = self.records.conversation()?;
+        self.records.conversation().map(|entries| self.heard_here(entries))
+    }
+
+    /// The same among the latest entries, summarised or not.
+    pub fn latest_entries(&self, limit: usize) -> Result<Vec<Entry>> {
+        self.records.latest_entries(limit).map(|entries| self.heard_here(entries))
+    }
+
+    fn heard_here(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
         entries.retain(|entry| self.spheres().covers(entry.about.audience.unwrap_or_default()));
-        Ok(entries)
+        entries
     }
 
     /// The latest message for this audience that the owner had not asked for in conversation.

@@ -24,6 +24,8 @@ pub struct Walk {
     pub occasion: String,
     pub channel: Option<String>,
     pub shown_at: Timestamp,
+    /// That message dealt with a card, so the same word twice would reach this one.
+    pub follows_a_step: bool,
     /// That answer asked for the reply's text.
     pub asks_for_text: bool,
     /// The change that saved the draft in the account's Drafts folder as well.
@@ -80,7 +82,7 @@ impl Walk {
     pub fn buttons(&self, phrases: &Phrases) -> Vec<Button> {
         let Some(Card { token, open, draft, .. }) = &self.card else { return Vec::new() };
         let all = [
-            ("send", format!("/send {token}"), draft.is_some()),
+            ("send", format!("/send {token}"), draft.is_some() && !self.asks_for_text),
             ("edit", format!("/edit {token}"), !self.asks_for_text),
             ("snooze", format!("/later {token}"), open.is_some()),
             ("drop", format!("/drop {token}"), open.is_some()),

@@ -60,10 +60,12 @@ impl Dispatcher {
             forwards::name_files(incoming);
         }
         // For a button, or an app that gives no date: the answer may still have to wait for a restart.
+        // And whatever an app's clock says, nothing was written after it arrived.
+        let now = self.app.clock.now();
         for incoming in &mut received.incoming {
-            incoming.sent_at.get_or_insert_with(|| self.app.clock.now());
+            incoming.sent_at = Some(incoming.sent_at.map_or(now, |sent| sent.min(now)));
         }
-        for arrival in self.app.records.receive(name, received, self.app.clock.now())? {
+        for arrival in self.app.records.receive(name, received, now)? {
             match Command::parse(&arrival.incoming.text) {
                 Some(command) if command.is_stop() => {
                     drop(runtime.spawn(attend(self.clone(), arrival, None)))

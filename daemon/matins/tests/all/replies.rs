@@ -1,7 +1,7 @@
 //! How a reply is addressed, and how the owner's style reaches the model that words it.
 
 use matins_testkit::model::Answer;
-use matins_testkit::smtp::{Delivery, Smtp};
+use matins_testkit::smtp::Delivery;
 use serde_json::json;
 
 use crate::fixtures::*;
@@ -99,19 +99,9 @@ fn a_reply_goes_from_the_address_that_received_the_mail() {
             "sam@example.org",
         ),
     ];
-    let (desk, smtp) = (Desk::with_mail(&cases.clone().map(|(mail, _)| mail)), Smtp::start());
+    let desk = Desk::with_mail(&cases.clone().map(|(mail, _)| mail));
     desk.set("owner.addresses", "sam@example.org,hello@okafor.example");
-    desk.ok(&[
-        "connect",
-        "mail",
-        "Maildir",
-        "--name",
-        "mail",
-        "--address",
-        "sam@example.org",
-        "--smtp",
-        &smtp.url(),
-    ]);
+    let smtp = with_smtp(&desk);
     for (mail, from) in cases {
         desk.ok(&["mail", "send", "--reply-to", &found(&desk, &mail.subject), "Yes."]);
         let is_reply = |sent: &_| Delivery::header(sent, "Subject") == Some(format!("Re: {}", mail.subject));

@@ -9,6 +9,7 @@ use matins_testkit::home::TestHome;
 use matins_testkit::loopback::{End, Loopback, streamed_response};
 use matins_testkit::model::{Answer, Asked, Options, StandInModel};
 use matins_testkit::process::wait_for;
+use matins_testkit::smtp::Smtp;
 use matins_testkit::telegram::{Shown, StandInTelegram};
 use serde_json::{Value, json};
 
@@ -244,4 +245,21 @@ impl Site {
     pub fn visits(&self) -> Vec<String> {
         self.visits.lock().unwrap().clone()
     }
+}
+
+/// Lets the account "mail" send.
+pub fn with_smtp(desk: &Desk) -> Smtp {
+    let smtp = Smtp::start();
+    desk.ok(&[
+        "connect",
+        "mail",
+        "Maildir",
+        "--name",
+        "mail",
+        "--address",
+        "sam@example.org",
+        "--smtp",
+        &smtp.url(),
+    ]);
+    smtp
 }

@@ -1,5 +1,6 @@
 //! `catchup` and `reply`: one reply at a time is put before the owner, who sends, edits or passes it.
 
+mod consent;
 mod steps;
 mod words;
 
@@ -125,6 +126,7 @@ impl Walker<'_> {
             Failure::rephrase("no draft waits, so nothing was done")
                 .with_fix("/catchup has the replies that you owe.")
         })?;
+        self.is_step = verb != "edit";
         if token.is_some_and(|token| token != card.token) {
             return self.again("walk_stale", card);
         }
@@ -141,8 +143,11 @@ impl Walker<'_> {
             ))),
             "drop" => settle(self.owner, Done { id: open()? }).map(Step::Next),
             "skip" => Ok(Step::Next(Response::default())),
-            _ if token.is_none() && !self.is_still_at_hand()? => self.again("walk_again", card),
-            _ => self.send(card),
+            _ if token.is_some() || card.draft.is_none() => self.send(card),
+            _ => match self.doubt_about_send()? {
+                Some(phrase) => self.again(phrase, card),
+                None => self.send(card),
+            },
         }
     }
 
@@ -162,7 +167,7 @@ impl Walker<'_> {
                 tracing::info!("a reply goes by what was last synced: {failure}");
             }
         }
-        match card.standing(app, &app.scene()?)? {
+        match card.standing(app, &app.scene_for(self.occasion)?)? {
             Standing::Settled => return Ok(Step::Next(self.saying("walk_settled"))),
             Standing::Changed(item) => return self.again("walk_changed", self.renewed(&card, item)?),
             Standing::AsShown => {}

@@ -7,7 +7,7 @@ use matins_actions::{Context, Occasion};
 use matins_agent::{Agent, Answer};
 use matins_attention::Scene;
 use matins_domain::text::one_line;
-use matins_domain::{About, Failure, Id, Label, Mention, Purpose, Result, days, kind};
+use matins_domain::{About, Failure, Id, Label, Mention, Purpose, Result};
 
 use crate::Dispatcher;
 use crate::conversation::response::Response;
@@ -23,6 +23,8 @@ pub(super) struct Walker<'a> {
     pub occasion: &'a Occasion,
     pub owner: Context<'a>,
     pub walk: Walk,
+    /// The message sends the card, or passes it.
+    pub is_step: bool,
 }
 
 impl<'a> Walker<'a> {
@@ -33,7 +35,7 @@ impl<'a> Walker<'a> {
         occasion: &'a Occasion,
     ) -> Result<Self> {
         let owner = dispatcher.app.as_owner().answering(occasion);
-        Ok(Self { walk: Walk::load(scene)?, dispatcher, scene, channel, occasion, owner })
+        Ok(Self { walk: Walk::load(scene)?, dispatcher, scene, channel, occasion, owner, is_step: false })
     }
 
     pub fn saying(&self, phrase: &str) -> Response {
@@ -43,7 +45,7 @@ impl<'a> Walker<'a> {
     /// The next reply that is still owed.
     pub async fn next(&mut self, hung_up: impl Future<Output = ()>) -> Result<Response> {
         let (app, was_first) = (&self.dispatcher.app, self.walk.card.take().is_none());
-        let loops = app.loops(&app.scene()?)?;
+        let loops = app.loops(&app.scene_for(self.occasion)?)?;
         let owed = |item: &Id| loops.iter().find(|open| open.awaits_reply_to(*item));
         self.walk.ahead.retain(|item| owed(item).is_some());
         let Some(open) = self.walk.ahead.first().and_then(owed) else {
@@ -139,6 +141,7 @@ impl<'a> Walker<'a> {
         (walk.card, walk.asks_for_text, walk.shown_at) =
             (Some(card), asks_for_text, self.dispatcher.app.clock.now());
         (walk.occasion, walk.channel) = (self.occasion.key.clone(), self.channel.map(str::to_owned));
+        walk.follows_a_step = self.is_step;
         walk.keep(self.scene)?;
 
         let (phrases, buttons) = (self.scene.phrases, walk.buttons(self.scene.phrases));
@@ -147,20 +150,4 @@ impl<'a> Walker<'a> {
         let text = paragraphs(&[text, request.to_owned(), words.join(" · ")]);
         Ok(Response::saying(text, about).with_buttons(buttons))
     }
-
-    /// Whether a typed "send" can mean nothing but the draft that the owner has read. A model's
-    /// answer in between may have held another.
-    pub fn is_still_at_hand(&self) -> Result<bool> {
-        let Walk { occasion, channel, shown_at, .. } = &self.walk;
-        let entries = self.scene.records.latest_entries(100)?;
-        let shown = entries.iter().rposition(|entry| entry.about.occasion.as_ref() == Some(occasion));
-        let is_rival = |entry: &matins_store::Entry| [kind::MODEL, kind::APPROVAL].contains(&&*entry.kind);
-        let age = self.occasion.at.duration_since(*shown_at);
-        Ok(shown.is_some_and(|shown| !entries[shown + 1..].iter().any(is_rival))
-            && channel.as_deref() == self.channel
-            && (-SECOND..days(1)).contains(&age))
-    }
 }
-
-/// Apps date a message by the second. One written before the draft was shown cannot approve it.
-const SECOND: jiff::SignedDuration = jiff::SignedDuration::from_secs(1);

@@ -104,6 +104,6 @@ impl Dispatcher {
 
 /// Whether the card is the latest entry of that sort.
 fn is_last(scene: &Scene, walk: &Walk, counts: impl Fn(&matins_store::Entry) -> bool) -> Result<bool> {
-    let last = scene.records.latest_entries(50)?.into_iter().rfind(counts);
+    let last = scene.latest_entries(50)?.into_iter().rfind(counts);
     Ok(last.is_some_and(|entry| entry.about.occasion.as_ref() == Some(&walk.occasion)))
 }

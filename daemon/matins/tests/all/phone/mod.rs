@@ -1,6 +1,7 @@
 //! What the owner can do with nothing but a chat.
 
 mod catchup;
+mod consent;
 mod forwards;
 mod lines;
 mod numbers;
@@ -11,7 +12,6 @@ use std::sync::{Arc, Mutex};
 
 use matins_dispatch::{Dispatcher, Event, Exchange};
 use matins_domain::Incoming;
-use matins_testkit::smtp::Smtp;
 
 use crate::fixtures::*;
 use crate::sleep::app_at;
@@ -25,35 +25,21 @@ fn number_of(list: &str, part: &str) -> String {
     line.unwrap_or_else(|| panic!("no numbered {part:?} in:\n{list}")).split('.').next().unwrap().to_owned()
 }
 
-fn with_smtp(desk: &Desk) -> Smtp {
-    let smtp = Smtp::start();
-    desk.ok(&[
-        "connect",
-        "mail",
-        "Maildir",
-        "--name",
-        "mail",
-        "--address",
-        "sam@example.org",
-        "--smtp",
-        &smtp.url(),
-    ]);
-    smtp
-}
-
 /// Each turn is that of a dispatcher that has just been started, at a time on 4 March 2026.
 struct Day<'a> {
     desk: &'a Desk,
+    channel: Option<&'a str>,
     turns: Cell<u32>,
 }
 
 impl<'a> Day<'a> {
     fn of(desk: &'a Desk) -> Self {
-        Self { desk, turns: Cell::new(0) }
+        Self { desk, channel: None, turns: Cell::new(0) }
     }
 
     fn dispatcher(&self, time: &str) -> Arc<Dispatcher> {
-        Arc::new(Dispatcher::new(app_at(self.desk, &format!("2026-03-04T{time}:00Z")).into()))
+        let seconds = if time.len() > "hh:mm".len() { "" } else { ":00" };
+        Arc::new(Dispatcher::new(app_at(self.desk, &format!("2026-03-04T{time}{seconds}Z")).into()))
     }
 
     async fn say(&self, time: &str, words: &str) -> String {
@@ -70,7 +56,8 @@ impl<'a> Day<'a> {
                 *answer.lock().unwrap() = text + &failure.unwrap_or_default();
             }
         };
-        let exchange = Exchange { incoming: &incoming, channel: None, interruptions: 0, on_event: &on_event };
+        let exchange =
+            Exchange { incoming: &incoming, channel: self.channel, interruptions: 0, on_event: &on_event };
         self.dispatcher(time).converse(exchange, std::future::pending()).await.unwrap();
         answer.into_inner().unwrap()
     }
