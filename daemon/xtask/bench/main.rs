@@ -8,6 +8,7 @@ mod made_up;
 mod measure;
 mod peers;
 mod report;
+mod resident;
 mod served;
 mod stage;
 
@@ -29,7 +30,7 @@ pub struct Options {
     /// All, unless given
     names: Vec<Benchmark>,
     /// Messages in the made-up mailbox
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(100..))]
+    #[arg(long, value_name = "N", default_value_t = 100_000, default_value_if("list_resident", "true", "500"), value_parser = clap::value_parser!(u32).range(100..))]
     count: u32,
     /// Chooses the made-up data and the queries
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -43,6 +44,9 @@ pub struct Options {
     /// How long to watch the idle daemon; its slowest timer for mail takes 300
     #[arg(long, value_name = "N", default_value_t = 360, value_parser = clap::value_parser!(u32).range(1..))]
     idle_seconds: u32,
+    /// Measure nothing, and write daemon/matins/resident.txt anew
+    #[arg(long, conflicts_with = "names")]
+    list_resident: bool,
     #[arg(long, hide = true, requires = "binary")]
     isolated: bool,
 }
@@ -59,23 +63,31 @@ fn main() -> Result<ExitCode> {
     if let Some(maildir) = &options.maildir {
         ensure!(maildir.join("cur").is_dir(), "{} is not a Maildir: it has no `cur`", maildir.display());
     }
-    let binary = options.binary.clone().map_or_else(build, Ok)?;
+    let binary = options.binary.clone().map_or_else(|| build(options.list_resident), Ok)?;
     ensure!(binary.is_file(), "there is no binary at {}", binary.display());
     if !options.isolated {
         tools::provide(tools::FOR_BENCHMARKS)?;
-        if options.wants(Benchmark::FirstSync) {
+        if options.list_resident {
+            tools::provide(&[tools::VALGRIND])?;
+        } else if options.wants(Benchmark::FirstSync) {
             tools::provide(tools::PEERS)?;
         }
         match isolation::start_again(&binary)? {}
     }
     isolation::open_loopback()?;
     interrupt::watch()?;
-    run(&Stage::new(options, &binary)?)
+    let stage = Stage::new(options, &binary)?;
+    if stage.options.list_resident {
+        resident::write(&stage).map(|()| ExitCode::SUCCESS)
+    } else {
+        run(&stage)
+    }
 }
 
-fn build() -> Result<PathBuf> {
-    let mut cargo = xtask::cargo("build");
+fn build(with_symbols: bool) -> Result<PathBuf> {
+    let mut cargo = xtask::cargo("rustc");
     cargo.args(["--locked", "--release", "--package", "matins", "--message-format=json-render-diagnostics"]);
+    cargo.args(["--bin", "matins"]).args(if with_symbols { &["--", "-Cstrip=none"][..] } else { &[] });
     let executable = |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into());
     xtask::read(cargo.stderr(Stdio::inherit()))?.lines().find_map(executable).context("cargo built no binary")
 }

@@ -20,15 +20,20 @@ pub struct Usage {
     pub peak_mib: f64,
 }
 
-/// Runs a long command under GNU time, with only the environment that it sets itself.
+/// Has `tool` run the command, with only the environment that the command sets itself.
+pub fn under<'a>(tool: &'a mut Command, command: &Command) -> &'a mut Command {
+    tool.arg(command.get_program()).args(command.get_args());
+    tool.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
+}
+
+/// Runs a long command under GNU time.
 pub fn usage(command: &Command) -> Result<Usage> {
     // What earlier steps wrote should not be flushed at this one's expense.
     xtask::run(&mut Command::new("sync"))?;
     let report = tempfile::NamedTempFile::new()?;
     let mut time = Command::new(locate("time")?);
     time.args(["--format", "%e %U %S %M", "--output"]).arg(report.path());
-    time.arg(command.get_program()).args(command.get_args());
-    xtask::read(time.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?)))))?;
+    xtask::read(under(&mut time, command))?;
     let report = std::fs::read_to_string(report.path())?;
     let numbers: Vec<f64> = report.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
     let [seconds, user, system, kib] = numbers.as_slice().try_into().context("`time` is not GNU time")?;

@@ -57,6 +57,8 @@ pub const FOR_BENCHMARKS: &[Tool] = &[
     Tool { name: "util-linux", programs: &["unshare"], package: "util-linux" },
 ];
 
+pub const VALGRIND: Tool = Tool { name: "Valgrind", programs: &["valgrind"], package: "valgrind" };
+
 pub const PEERS: &[Tool] = &[
     Tool { name: "isync", programs: &["mbsync"], package: "isync" },
     Tool { name: "mu", programs: &["mu"], package: "maildir-utils" },

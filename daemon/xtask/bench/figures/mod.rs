@@ -18,6 +18,7 @@ use std::fmt;
 use anyhow::Result;
 use clap::ValueEnum;
 
+pub use self::chat::with_telegram;
 use crate::report::Row;
 use crate::stage::Stage;
 
