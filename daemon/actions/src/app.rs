@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use matins_attention::{Carrier, Loop, Perspective, Scene};
@@ -45,13 +46,19 @@ impl App {
         clock: Arc<dyn Clock>,
         perspective: Perspective,
     ) -> Result<Self> {
-        let records = match perspective {
-            Perspective::Replay(_) => Records::scratch()?,
-            _ => Records::open(home.root(), Access::Read)?,
-        };
+        let records = Records::open(home.root(), Access::Read)?;
         Ok(Self {
             perspective,
             ..Self::new(home, Index::open(home.root(), Access::Read)?, records, wiring, clock)
+        })
+    }
+
+    /// On a copy of this home in `folder`, from the clock's time on. The index is shared, and only read.
+    pub fn for_replay(&self, folder: &Path, wiring: Arc<Wiring>, clock: Arc<dyn Clock>) -> Result<Self> {
+        let (index, records) = (Index::open(self.home.root(), Access::Read)?, self.records.scratch()?);
+        Ok(Self {
+            perspective: Perspective::Replay(clock.now()),
+            ..Self::new(&self.copy_home_to(folder)?, index, records, wiring, clock)
         })
     }
 
@@ -150,7 +157,7 @@ impl App {
 
     /// A missing `today.md` must not stop the brief; the plan's routine reports it.
     pub(crate) fn read_today<T>(&self, read: fn(&Memory) -> Result<Vec<T>>) -> Vec<T> {
-        if self.is_replay() { Vec::new() } else { read(&self.memory()).unwrap_or_default() }
+        read(&self.memory()).unwrap_or_default()
     }
 
     /// Gives back the memory that a burst of work has left behind.

@@ -19,6 +19,7 @@ pub mod read;
 mod registry;
 pub mod report;
 pub mod routing;
+mod scratch;
 mod wiring;
 
 pub use app::App;

@@ -27,7 +27,12 @@ pub struct Wiring {
     pub fetcher: &'static dyn Fetcher,
     pub extractor: fn() -> Box<dyn Extractor>,
     pub vault: Arc<dyn Vault>,
+    /// In a replay, opens what takes a connection's place.
+    pub understudy: Option<Box<Understudy>>,
 }
+
+/// `None` leaves the connection to its integration.
+type Understudy = dyn Fn(&Connection, Purpose) -> Option<Result<Port>> + Send + Sync;
 
 /// What serves a tier.
 pub struct Served {
@@ -144,6 +149,9 @@ impl Wiring {
     }
 
     pub fn open(&self, connection: &Connection) -> Result<Port> {
-        self.integration(&connection.kind)?.open(&self.with_secret(connection)?)
+        let integration = self.integration(&connection.kind)?;
+        let double =
+            self.understudy.as_ref().and_then(|open| open(connection, integration.describe().purpose));
+        double.unwrap_or_else(|| integration.open(&self.with_secret(connection)?))
     }
 }

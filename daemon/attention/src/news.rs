@@ -1,6 +1,6 @@
 //! The first rung of the hourly check: what the rules make of each new item.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use matins_domain::text::{head, one_line};
 use matins_domain::{Details, Id, Label, Mention, Origin, Result, days, shifted};
 use matins_store::Stored;
@@ -10,6 +10,7 @@ use crate::{Adjustment, Loop, Perspective, Scene};
 
 /// What no check has got to after this many days is left to the brief.
 const SHELF_LIFE: i64 = 2;
+const TIME_TO_ANSWER: SignedDuration = SignedDuration::from_hours(1);
 const EXCERPT_LENGTH: usize = 240;
 
 /// A machine's mail with one of these in its subject is worth a model's glance.
@@ -37,6 +38,8 @@ pub struct News {
     pub weight: Weight,
     /// By the rules, it is not just worth a notice but cannot wait for the evening.
     pub is_urgent: bool,
+    /// Pressing only because the owner usually answers its sender, which they may be about to do.
+    pub is_early: bool,
     /// There is a loop to close or snooze.
     pub has_loop: bool,
     /// The address that a mail is from.
@@ -102,6 +105,7 @@ impl Scene<'_> {
             id: open.id,
             weight: Weight::Certain,
             is_urgent: open.cannot_wait(),
+            is_early: false,
             has_loop: true,
             sender: None,
             line: open.line.clone(),
@@ -153,10 +157,13 @@ impl Scene<'_> {
         }
         let mut label = Label::of(&item.connections);
         open.iter().for_each(|open| label.absorb(&open.label()));
+        let is_urgent = weight == Weight::Pressing && self.index.reading(item)?.urgent;
+        let is_fresh = self.moment.now.duration_since(item.known_at) < TIME_TO_ANSWER;
         Ok(News {
             id: item.id,
             weight,
-            is_urgent: weight == Weight::Pressing && self.index.reading(item)?.urgent,
+            is_urgent,
+            is_early: weight == Weight::Pressing && !is_urgent && is_fresh,
             has_loop: open.is_some(),
             sender: item.from.as_ref().map(|from| from.address.clone()),
             line: open.map_or_else(|| self.plain_line(item), |open| open.line.clone()),

@@ -153,6 +153,10 @@ impl Dispatcher {
             .unwrap_or(shifted(began, RETRY)))
     }
 
+    pub(crate) fn has_channel(&self, scene: &Scene) -> bool {
+        self.app.wiring.has(&scene.config, Purpose::Channel)
+    }
+
     fn look(&self) -> Result<Outlook> {
         let scene = self.app.scene()?;
         let (schedule, now) = (Schedule(&scene), scene.moment.now);
@@ -162,10 +166,10 @@ impl Dispatcher {
         let paused_until = scene.records.paused_until(now)?;
         outlook.upcoming.extend(paused_until.into_iter().chain(scene.off_until()));
         outlook.upcoming.extend(scene.records.stay()?.map(|stay| stay.until));
-        if paused_until.is_none() && !self.app.is_replay() {
+        if paused_until.is_none() {
             jobs.extend(schedule.reviews()?);
         }
-        if paused_until.is_none() && self.outbox.has_channel(&self.app, &scene) {
+        if paused_until.is_none() && self.has_channel(&scene) {
             let brief = schedule.brief();
             // One that is overdue is not worth breaking the quiet for, nor sending before anything has synced.
             let is_overdue = now.duration_since(brief.due) > BRIEF_LEAD;
@@ -211,7 +215,7 @@ impl Dispatcher {
             return Ok(Some(hourly));
         }
         let parts = self.app.scenes(kind::NOTICE, false)?;
-        let news = parts.iter().map(|part| self.news(part)).collect::<Result<Vec<_>>>()?.concat();
+        let news = parts.iter().map(|part| self.news(part, false)).collect::<Result<Vec<_>>>()?.concat();
         if !news.iter().any(|news| matches!(news.weight, Weight::Pressing | Weight::Certain)) {
             return Ok(None);
         }

@@ -18,4 +18,4 @@ pub use conversation::Exchange;
 pub use dispatcher::Dispatcher;
 pub use matins_agent::{Agent, Event, TRIAL};
 pub use orders::{Ran, SyncReport};
-pub use replay::{Replay, Replayed};
+pub use replay::{Replay, Replayed, ReplayedMessage, Step};

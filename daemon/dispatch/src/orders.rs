@@ -90,7 +90,7 @@ impl Dispatcher {
         let _ = tokio::time::timeout(REFRESH, self.sources.sync(None)).await;
         self.outbox.check_channels(&self.app).await?;
         let scene = self.app.scene()?;
-        let (now, has_channel) = (scene.moment.now, self.outbox.has_channel(&self.app, &scene));
+        let (now, has_channel) = (scene.moment.now, self.has_channel(&scene));
         if let Some(own) = &own {
             self.run_own(&format!("asked {now}"), own, None).await?;
         }

@@ -4,12 +4,22 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Result;
+use crate::{Failure, Result};
 
 #[async_trait(?Send)]
 pub trait Fetcher: Send + Sync {
     /// No private or link-local address is reached, unless its host is among `allowed_hosts`.
     async fn fetch(&self, url: &str, allowed_hosts: &[String]) -> Result<Page>;
+}
+
+/// For a replay or a trial.
+pub struct NoWeb;
+
+#[async_trait(?Send)]
+impl Fetcher for NoWeb {
+    async fn fetch(&self, _: &str, _: &[String]) -> Result<Page> {
+        Err(Failure::fix("the web is out of reach here"))
+    }
 }
 
 #[async_trait(?Send)]

@@ -46,6 +46,7 @@ pub fn wiring(home: &Home) -> Arc<Wiring> {
         fetcher: &matins_web::WebFetcher,
         extractor: matins_documents::Supervisor::of_this_program,
         vault: Arc::new(Secrets::new(home.root())),
+        understudy: None,
     })
 }
 

@@ -30,6 +30,9 @@ impl App {
     }
 
     pub(super) fn index_pages(&self, memory: &Memory, author: &str) -> Result<()> {
+        if self.is_replay() {
+            return Ok(());
+        }
         let (changed, gone) = self.differences(memory)?;
         if changed.is_empty() && gone.is_empty() {
             return Ok(());

@@ -84,22 +84,6 @@ impl Switchboard {
         Ok(Self { lines, default, routes: scene.records.routes()? })
     }
 
-    /// One channel that takes everything, for a replay.
-    pub fn with_only(name: &str) -> Self {
-        let line = Line {
-            name: name.to_owned(),
-            kind: String::new(),
-            rank: Rank::OneWay,
-            carries: Spheres::Both,
-            is_public: false,
-            silence: None,
-            is_silent: false,
-            setback: None,
-            complaint: None,
-        };
-        Self { lines: vec![line], default: Some(name.to_owned()), routes: BTreeMap::new() }
-    }
-
     /// Where a message is meant to go, and everywhere that it may. `None` if no channel carries its sphere.
     pub fn channels_for(&self, scene: &Scene, outgoing: &Outgoing) -> Option<Itinerary<'_>> {
         let (Message { id, kind, .. }, needed) = (&outgoing.message, scene.needed_for_message(outgoing));

@@ -46,15 +46,24 @@ impl Dispatcher {
         self.admit(NO_CHANNEL, Received { incoming: vec![incoming], cursor: None }, None)
     }
 
-    /// Stores the messages, and sets about answering them.
-    fn admit(
-        self: &Arc<Self>,
-        name: &str,
-        mut received: Received,
-        channel: Option<&Arc<dyn Channel>>,
-    ) -> Result<()> {
-        let Door { queue, runtime } =
-            self.conversation.door.get().ok_or_else(|| Failure::wait("Matins is still starting"))?;
+    /// For a replay, whose clock stands still until the answer is in the outbox.
+    pub(crate) async fn answer_now(&self, name: &str, incoming: Incoming) -> Result<()> {
+        for Arrival { incoming, .. } in
+            self.store(name, Received { incoming: vec![incoming], cursor: None })?
+        {
+            if let Some(reaction) = incoming.reaction {
+                return self.take_thumb(name, &incoming, reaction);
+            }
+            let exchange =
+                Exchange { incoming: &incoming, channel: Some(name), interruptions: 0, on_event: &drop };
+            self.converse(exchange, std::future::pending()).await?;
+            self.tidy_conversation().await;
+        }
+        Ok(())
+    }
+
+    /// Gives those that are new.
+    fn store(&self, name: &str, mut received: Received) -> Result<Vec<Arrival>> {
         for incoming in received.incoming.iter_mut().filter(|_| name != NO_CHANNEL) {
             self.spell_out(name, incoming)?;
             forwards::name_files(incoming);
@@ -65,7 +74,19 @@ impl Dispatcher {
         for incoming in &mut received.incoming {
             incoming.sent_at = Some(incoming.sent_at.map_or(now, |sent| sent.min(now)));
         }
-        for arrival in self.app.records.receive(name, received, now)? {
+        self.app.records.receive(name, received, now)
+    }
+
+    /// Stores the messages, and sets about answering them.
+    fn admit(
+        self: &Arc<Self>,
+        name: &str,
+        received: Received,
+        channel: Option<&Arc<dyn Channel>>,
+    ) -> Result<()> {
+        let Door { queue, runtime } =
+            self.conversation.door.get().ok_or_else(|| Failure::wait("Matins is still starting"))?;
+        for arrival in self.store(name, received)? {
             match Command::parse(&arrival.incoming.text) {
                 Some(command) if command.is_stop() => {
                     drop(runtime.spawn(attend(self.clone(), arrival, None)))

@@ -122,10 +122,15 @@ impl Response {
             let lines = if failure.is_some() { Vec::new() } else { lines };
             (self.changes, self.buttons, self.about) = Default::default();
             (self.lines, self.failure) = (lines, failure);
-        } else if occasion.audience.has_missed_something() {
+        } else if occasion.audience.has_missed_something() && !self.is_about_one_thing() {
             self.lines.push(format!("({})", scene.held_back()));
         }
         self.about.audience = Some(scene.spheres());
+    }
+
+    /// A confirmation, or a step with buttons, is no list from which anything could be missing.
+    fn is_about_one_thing(&self) -> bool {
+        self.said.is_none() && self.failure.is_none() && (self.changes.len() + self.buttons.len() > 0)
     }
 
     /// Enters it in the conversation, queues it for the channel, and reports it.

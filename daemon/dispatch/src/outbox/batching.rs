@@ -37,7 +37,10 @@ pub(super) fn first_of(
 
 fn merge(scene: &Scene, parts: &[Outgoing], chief: &Outgoing) -> Result<Outgoing> {
     let ids: String = parts.iter().map(|part| part.message.id.as_str()).collect();
-    let texts: Vec<&str> = parts.iter().map(|part| part.message.text.as_str()).collect();
+    // A reminder is the owner's bare words, which would pass for the end of what stands before it.
+    let sign = |part: &Outgoing| if part.message.kind == kind::REMINDER { "⏰ " } else { "" };
+    let texts: Vec<String> =
+        parts.iter().map(|part| format!("{}{}", sign(part), part.message.text)).collect();
     let whole = Outgoing {
         message: Message {
             buttons: crate::buttons::of_merged(parts),

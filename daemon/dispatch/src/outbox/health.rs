@@ -93,7 +93,7 @@ impl Outbox {
         if app.records.setbacks()?.is_empty() {
             return Ok(());
         }
-        let mut lines = self.switchboard(app, &app.scene()?)?.lines;
+        let mut lines = Switchboard::of(app, &app.scene()?)?.lines;
         lines.retain(|line| is_check_due(line, app.clock.now()));
         join_all(lines.iter().map(|line| self.check(app, line))).await.into_iter().collect()
     }

@@ -12,16 +12,13 @@ use futures_util::stream::FuturesUnordered;
 use jiff::Timestamp;
 use matins_actions::App;
 use matins_actions::routing::Switchboard;
-use matins_attention::Scene;
-use matins_domain::{About, Channel, Failure, Message, Port, Purpose, Result, shifted};
+use matins_domain::{About, Failure, Message, Port, Result, shifted};
 use matins_store::{Fate, Outgoing, Passage, Veil};
 
 use self::lanes::{Claim, Lanes, Next, Taken};
 
 #[derive(Default)]
 pub(crate) struct Outbox {
-    /// Takes the place of the owner's channels in a replay.
-    pub stand_in: Option<Box<dyn Channel>>,
     sending: Lanes,
     checking: Lanes,
 }
@@ -34,10 +31,6 @@ struct Parcel<'a> {
 }
 
 impl Outbox {
-    pub fn has_channel(&self, app: &App, scene: &Scene) -> bool {
-        self.stand_in.is_some() || app.wiring.has(&scene.config, Purpose::Channel)
-    }
-
     /// Returns when nothing more can go. Calls may overlap: what waits for a busy channel is sent by
     /// the call that has it. With `at_once`, each failing channel gets one try ahead of its time.
     pub async fn deliver(&self, app: &App, at_once: bool) -> Result<()> {
@@ -55,7 +48,7 @@ impl Outbox {
         let scene = app.scene()?;
         let (waiting, moment) = (scene.records.outbox(Fate::Waiting)?, &scene.moment);
         let mut times: Vec<Timestamp> = waiting.iter().map(|outgoing| outgoing.next_try).collect();
-        for line in self.switchboard(app, &scene)?.lines {
+        for line in Switchboard::of(app, &scene)?.lines {
             times.extend(line.setback.iter().flat_map(|setback| setback.next_check));
             if !waiting.is_empty() {
                 times.extend(line.setback.map(|setback| setback.next_try));
@@ -66,14 +59,6 @@ impl Outbox {
         Ok(times)
     }
 
-    fn switchboard(&self, app: &App, scene: &Scene) -> Result<Switchboard> {
-        if self.stand_in.is_some() {
-            Ok(Switchboard::with_only("replay"))
-        } else {
-            Switchboard::of(app, scene)
-        }
-    }
-
     /// The next message for each channel that is free. `hurried` is as for [`Taken::next_for`].
     fn take_up(&self, app: &App, hurried: Option<&Vec<String>>) -> Result<Vec<Parcel<'_>>> {
         let mut taken = self.sending.lock();
@@ -82,7 +67,7 @@ impl Outbox {
         if admitted.is_empty() {
             return Ok(Vec::new());
         }
-        let board = self.switchboard(app, &scene)?;
+        let board = Switchboard::of(app, &scene)?;
         admitted.retain(|outgoing| !health::awaits_check(&board, &outgoing.message, scene.moment.now));
         let route = |taken: &Taken, outgoing: Outgoing| {
             let itinerary = board.channels_for(&scene, &outgoing)?;
@@ -124,10 +109,7 @@ impl Outbox {
             (wrapping::wrap(&scene, outgoing, passage)?, Some(scene.needed_for_message(outgoing)))
         };
         let began = app.clock.now();
-        let outcome = match &self.stand_in {
-            Some(stand_in) => stand_in.send(&message, &mut Vec::new()).await,
-            None => send(app, message, &passage.channel).await,
-        };
+        let outcome = send(app, message, &passage.channel).await;
         match &outcome {
             Ok(()) => {
                 let about = About { audience, ..outgoing.about.clone() };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use matins_actions::App;
+use matins_actions::routing::Switchboard;
 use matins_domain::{Failure, Message, Result};
 use matins_store::Fate;
 
@@ -56,7 +57,7 @@ impl Outbox {
         if waiting.iter().any(|outgoing| outgoing.asked && taken.has_message(&outgoing.message.id)) {
             return Ok(Some(Obstacle::Busy));
         }
-        let (board, troubles) = (self.switchboard(app, &scene)?, scene.records.troubles()?);
+        let (board, troubles) = (Switchboard::of(app, &scene)?, scene.records.troubles()?);
         let obstacle = |outgoing: &matins_store::Outgoing| {
             let itinerary = board.channels_for(&scene, outgoing)?;
             let line = match taken.next_for(outgoing, &itinerary, scene.moment.now, None)? {

@@ -30,7 +30,10 @@ fn signal(scene: &Scene, Outgoing { message, about, .. }: &Outgoing, title: &str
 fn in_full(scene: &Scene, outgoing: &Outgoing, passage: &Passage) -> Result<Message> {
     let (mut message, phrases) = (outgoing.message.clone(), scene.phrases);
     message.files = scene.records.files_of(&message.id)?;
-    if is_late(scene, outgoing) {
+    // These say "today" of the day on which they were written.
+    let is_of_another_day = [kind::NOTICE, kind::VIP, kind::DIGEST].contains(&&*message.kind)
+        && outgoing.due < scene.moment.day(0);
+    if is_late(scene, outgoing) || is_of_another_day {
         let when = phrases.day_and_time(&scene.moment, outgoing.due);
         let note = phrases.say("late", &[("when", &when)]) + "\n\n";
         message.markdown = message.markdown.start + note.len()..message.markdown.end + note.len();

@@ -29,7 +29,7 @@ impl Dispatcher {
 
     pub(crate) fn announce(&self) -> Result<()> {
         let scene = self.app.scene()?;
-        if !self.outbox.has_channel(&self.app, &scene) {
+        if !self.has_channel(&scene) {
             return Ok(());
         }
         let now = scene.moment.now;
@@ -71,7 +71,7 @@ impl Dispatcher {
         parts.iter().try_for_each(|scene| self.digest_for(scene, &scene.key(occasion)))
     }
 
-    fn digest_for(&self, scene: &Scene, occasion: &str) -> Result<()> {
+    pub(super) fn digest_for(&self, scene: &Scene, occasion: &str) -> Result<()> {
         let (held, text, about) = self.held_back(scene)?;
         if text.is_empty() {
             return Ok(());

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use matins_agent::{Judgement, Ruling};
 use matins_attention::{News, Scene, Weight};
 use matins_domain::text::one_line;
-use matins_domain::{Id, Message, Result, days, kind, shifted};
+use matins_domain::{Id, Message, Purpose, Result, days, kind, shifted};
 use matins_store::{Index, Outgoing, Verdict};
 
 use super::PATIENCE;
@@ -38,8 +38,12 @@ impl Dispatcher {
         Ok(self.arrivals.iter().filter(|(time, _)| recent.contains(time)).map(|(_, id)| *id).collect())
     }
 
-    pub(crate) fn news(&self, scene: &Scene) -> Result<Vec<News>> {
-        scene.news(&self.recent(scene, Index::observed_since)?, || self.app.loops(scene))
+    /// What has come early is left for a later check, unless the owner or a model wants it now.
+    pub(crate) fn news(&self, scene: &Scene, asked: bool) -> Result<Vec<News>> {
+        let mut news = scene.news(&self.recent(scene, Index::observed_since)?, || self.app.loops(scene))?;
+        let has_model = self.agent.is_some() && self.app.wiring.has(&scene.config, Purpose::Backend);
+        news.retain(|news| asked || has_model || !news.is_early);
+        Ok(news)
     }
 
     /// Asks a model about the news that the rules cannot settle, and in the same call about promises.
@@ -83,7 +87,7 @@ impl Dispatcher {
     }
 
     async fn check_within(&self, scene: &Scene<'_>, asked: bool) -> Result<()> {
-        let news = self.news(scene)?;
+        let news = self.news(scene, asked)?;
         let judgements = self.triage(scene, &news, asked).await?;
         // A brief may have gone out while the model thought.
         let still_news = scene.records.unjudged(&news.iter().map(|news| news.id).collect::<Vec<_>>())?;

@@ -42,7 +42,10 @@ impl Dispatcher {
         if is_queued || scene.is_quiet_at(now) {
             return Ok(());
         }
-        let Some(Preview { mut text, mut about, .. }) = self.tomorrow(scene)? else { return Ok(()) };
+        let Some(Preview { mut text, mut about, .. }) = self.tomorrow(scene)? else {
+            // By the digest's own time, the laptop may be shut or the channel silent.
+            return self.digest_for(scene, occasion);
+        };
         let (held, digest, about_held) = self.held_back(scene)?;
         crate::numbering::append(&mut text, &mut about, digest, about_held);
         let message = Message::new(kind::REVIEW, occasion, text);

@@ -11,7 +11,7 @@ impl Dispatcher {
     /// Says when the next one is due.
     pub(crate) fn remind(&self) -> Result<Option<Timestamp>> {
         let scene = self.app.scene()?;
-        if !self.outbox.has_channel(&self.app, &scene) {
+        if !self.has_channel(&scene) {
             return Ok(None);
         }
         let (moment, records) = (&scene.moment, scene.records);

@@ -33,7 +33,7 @@ impl Dispatcher {
         }
         let (records, now, today) = (scene.records, scene.moment.now, Some(scene.moment.today()));
         let is_hushed = Schedule(&scene).is_quiet() || records.paused_until(now)?.is_some();
-        if !asked && (is_hushed || !self.outbox.has_channel(&self.app, &scene)) {
+        if !asked && (is_hushed || !self.has_channel(&scene)) {
             return Ok(());
         }
         let mut by_sender: BTreeMap<(String, &str), Vec<News>> = BTreeMap::new();

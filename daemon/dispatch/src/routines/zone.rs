@@ -13,7 +13,7 @@ impl Dispatcher {
         let scene = self.app.scene()?;
         let (now, known): (_, Option<KnownZone>) = (scene.moment.now, scene.records.routine_state(KNOWN)?);
         let (change, current) = scene.changed_zone(known.as_ref())?;
-        if let Some(text) = change.filter(|_| self.outbox.has_channel(&self.app, &scene)) {
+        if let Some(text) = change.filter(|_| self.has_channel(&scene)) {
             // It is worded when it can go, since the zone may change again in the night.
             if scene.is_quiet_at(now) || scene.records.paused_until(now)?.is_some() {
                 return Ok(());

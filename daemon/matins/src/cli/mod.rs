@@ -150,6 +150,9 @@ pub enum Command {
         /// Call the connected model, at its real cost
         #[arg(long)]
         with_model: bool,
+        /// A TOML file of what you do meanwhile: write, press buttons, shut the laptop, travel
+        #[arg(long, value_name = "FILE")]
+        script: Option<std::path::PathBuf>,
     },
     /// Score the connected model on made-up scenarios, at its real cost
     Eval {

@@ -100,8 +100,9 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
             remind::run(&shell()?, Remind { when, text }, dry_run).await
         }
         Command::Run { routine } => routines::run(&shell()?, routine).await,
-        Command::Replay { from, to, with_model } => {
-            routines::replay(&shell()?, Replay { from, to, with_model }).await
+        Command::Replay { from, to, with_model, script } => {
+            let script = script.as_deref().map(routines::read_script).transpose()?.unwrap_or_default();
+            routines::replay(&shell()?, Replay { from, to, with_model, script }).await
         }
         Command::Eval { filter, keep } => eval::run(&shell()?, &filter.unwrap_or_default(), keep).await,
         Command::Config(command) => shell()?.configure(command).await,

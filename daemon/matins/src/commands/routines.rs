@@ -1,10 +1,12 @@
 //! `matins run` and `matins replay`.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use matins_actions::read::minute;
-use matins_dispatch::{Replay, Replayed};
-use matins_domain::Result;
+use matins_dispatch::{Replay, Replayed, ReplayedMessage, Step};
+use matins_domain::{Explain, Result};
+use serde::Deserialize;
 
 use super::Shell;
 use crate::executor::Executor;
@@ -25,6 +27,17 @@ pub async fn run(shell: &Shell, routine: String) -> Result<()> {
     Ok(())
 }
 
+pub fn read_script(file: &Path) -> Result<Vec<Step>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Script {
+        steps: Vec<Step>,
+    }
+    let doing = format!("cannot read {}", file.display());
+    let text = std::fs::read_to_string(file).or_fix(&doing)?;
+    toml_edit::de::from_str(&text).map(|Script { steps }| steps).or_fix(&doing)
+}
+
 pub async fn replay(shell: &Shell, replay: Replay) -> Result<()> {
     // Only the executor can charge the ledger.
     let replayed = if replay.with_model {
@@ -33,9 +46,11 @@ pub async fn replay(shell: &Shell, replay: Replay) -> Result<()> {
         replay.run(Arc::new(shell.reading().await?)).await?
     };
     shell.output.show(&replayed, |Replayed { messages, sessions }| {
-        let each = messages
-            .iter()
-            .map(|message| format!("── {} · {}\n{}\n\n", minute(&message.time), message.kind, message.text));
+        let each = messages.iter().map(|ReplayedMessage { time, kind, text, connection, buttons }| {
+            let buttons = buttons.iter().map(|label| format!("[{label}]")).collect::<Vec<_>>().join(" ");
+            let body = format!("{text}\n{buttons}");
+            format!("── {} · {connection} · {kind}\n{}\n\n", minute(time), body.trim_end())
+        });
         format!("{}{} messages, {} model sessions", each.collect::<String>(), messages.len(), sessions.len())
     });
     Ok(())

@@ -10,8 +10,8 @@ use matins_calendar::CalendarIntegration;
 use matins_config::{Editor, Home};
 use matins_dispatch::Dispatcher;
 use matins_domain::{
-    Connection, Description, Dialog, Failure, Fetcher, Integration, Page, Port, Purpose, Result, Secret,
-    Setup, Vault, VirtualClock,
+    Connection, Description, Dialog, Failure, Integration, NoWeb, Port, Purpose, Result, Secret, Setup,
+    Vault, VirtualClock,
 };
 use serde_json::json;
 
@@ -64,7 +64,13 @@ impl Stage {
         editor.save()?;
 
         let vault = Arc::new(LentKeys { names: keys, lender: real.wiring.clone() });
-        let wiring = Arc::new(Wiring { integrations: &INTEGRATIONS, fetcher: &NoWeb, vault, ..*real.wiring });
+        let wiring = Arc::new(Wiring {
+            integrations: &INTEGRATIONS,
+            fetcher: &NoWeb,
+            vault,
+            understudy: None,
+            ..*real.wiring
+        });
         let app = Arc::new(App::executing(&home, wiring, Arc::new(VirtualClock::at(NOW)), || ())?);
         let profile = format!("{PROFILE}{}\n", scenario.profile);
         week::save(&home.root().join("memory/user/profile.md"), &profile)?;
@@ -151,14 +157,5 @@ impl Integration for MadeUpCalendar {
 
     fn writes_events(&self, _: &Connection) -> bool {
         true
-    }
-}
-
-struct NoWeb;
-
-#[async_trait(?Send)]
-impl Fetcher for NoWeb {
-    async fn fetch(&self, _: &str, _: &[String]) -> Result<Page> {
-        Err(Failure::fix("the web is out of reach here"))
     }
 }

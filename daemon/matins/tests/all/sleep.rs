@@ -32,6 +32,7 @@ pub fn app_at(desk: &matins_testkit::home::TestHome, time: &str) -> App {
         fetcher: &matins_web::WebFetcher,
         extractor: matins_documents::Supervisor::of_this_program,
         vault: Arc::new(Secrets::new(&desk.path())),
+        understudy: None,
     };
     let clock = Arc::new(VirtualClock::at(time.parse().unwrap()));
     App::executing(&Home::create(&desk.path()).unwrap(), wiring.into(), clock, || ()).unwrap()

@@ -55,7 +55,8 @@ pub use quotes::quoted_besides;
 pub use reminders::Reminder;
 pub use routines::{OwnRoutine, Run};
 pub use routing::{Choice, Detour, Passage, Setback, Silence, Veil};
-use rusqlite::Connection;
+use rusqlite::types::Value;
+use rusqlite::{Connection, Row, params_from_iter};
 pub use senders::SenderRule;
 pub use sessions::SessionStart;
 pub use sittings::{Alerted, Sitting};
@@ -63,7 +64,7 @@ pub use stay::Stay;
 pub use thumbs::Thumb;
 pub use timing::Timing;
 
-use crate::database::{Access, Database, Schema};
+use crate::database::{Access, Database, Schema, Statements};
 
 static SCHEMA: Schema = Schema {
     file: "matins.db",
@@ -91,9 +92,22 @@ impl Records {
         Self::on(SCHEMA.connect(folder, access)?, access)
     }
 
-    /// Empty records in memory, for a replay.
-    pub fn scratch() -> Result<Self> {
-        Self::on(Connection::open_in_memory().map_err(|error| SCHEMA.failure(&error))?, Access::Write)
+    /// Records in memory, for a replay, which start with what stands in these and with nothing that happened.
+    pub fn scratch(&self) -> Result<Self> {
+        let connection = Connection::open_in_memory().map_err(|error| SCHEMA.failure(&error))?;
+        let scratch = Self::on(connection, Access::Write)?;
+        for table in ["grants", "labels", "routes", "senders", "silences"] {
+            let values = |row: &Row| (0..row.as_ref().column_count()).map(|column| row.get(column)).collect();
+            let rows: Vec<Vec<Value>> =
+                self.0.with(|db| db.all(&format!("SELECT * FROM {table}"), [], values))?;
+            scratch.0.with(|db| {
+                rows.iter().try_for_each(|row| {
+                    let sql = format!("INSERT INTO {table} VALUES ({})", vec!["?"; row.len()].join(", "));
+                    db.run(&sql, params_from_iter(row)).map(drop)
+                })
+            })?;
+        }
+        Ok(scratch)
     }
 
     fn on(mut connection: Connection, access: Access) -> Result<Self> {
