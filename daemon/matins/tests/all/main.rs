@@ -65,6 +65,7 @@ mod upcoming;
 #[cfg(feature = "speech")]
 mod voice;
 mod web;
+mod week;
 mod whatsapp;
 
 use matins_testkit::home::TestHome;
