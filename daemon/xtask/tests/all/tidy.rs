@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 fn is_integration(name: &str) -> bool {
-    ["sources", "backends", "channels", "documents", "speech", "web", "whisper"]
+    ["sources", "backends", "channels", "documents", "mcp", "speech", "web", "whisper"]
         .iter()
         .any(|folder| Path::new(name).starts_with(folder))
 }
@@ -31,9 +31,8 @@ fn objection(from: &str, to: &str) -> Option<&'static str> {
     let (is_allowed, rule) = match (from, to) {
         (_, "rusqlite" | "rusqlite_migration") => (from == "store", "all SQL is in the store"),
         (_, "testkit" | "xtask" | "matins") => (false, "nothing stands on the binary or the test tools"),
-        ("matins", _) | ("sources/calendar", "recurrence") | ("documents" | "speech", "child") => {
-            return None;
-        }
+        ("matins", _) | ("sources/calendar", "recurrence") | ("backends", "mcp") => return None,
+        ("backends" | "documents" | "mcp" | "speech", "child") => return None,
         _ if is_integration(to) => (false, "only the binary names an integration"),
         _ if is_integration(from) => (matches!(to, "domain" | "net"), "an integration knows domain and net"),
         ("dashboard", _) => (matches!(to, "domain" | "actions"), "the dashboard knows domain and actions"),
