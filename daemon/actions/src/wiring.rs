@@ -81,6 +81,7 @@ impl Wiring {
             Purpose::Search => "search provider",
             Purpose::Routes => "route service",
             Purpose::Speech => "speech model",
+            Purpose::Tools => "tool server",
         };
         let named = self.serving(config, purpose).find(|connection| connection.name == name);
         named.map(Some).ok_or_else(|| Failure::fix(format_args!("the connection \"{name}\" is not a {noun}")))

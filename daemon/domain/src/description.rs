@@ -12,6 +12,14 @@ pub enum Purpose {
     Search,
     Routes,
     Speech,
+    Tools,
+}
+
+impl Purpose {
+    /// Text comes from it, so it is work or personal, and can be local-only.
+    pub fn brings_text(self) -> bool {
+        matches!(self, Self::Source | Self::Tools)
+    }
 }
 
 /// What it is to the owner, which decides where the wizard offers it, and in which order.
@@ -27,6 +35,7 @@ pub enum Topic {
     Chat,
     Web,
     Speech,
+    Tools,
 }
 
 #[derive(Debug)]

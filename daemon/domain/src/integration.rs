@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     Backend, Channel, Description, Explain, Field, Keeper, Navigator, Result, SearchEngine, Secret,
-    SignInPage, Source, Suggestion, Transcriber,
+    SignInPage, Source, Suggestion, ToolServer, Transcriber,
 };
 
 #[async_trait(?Send)]
@@ -71,6 +71,7 @@ pub enum Port {
     Search(Box<dyn SearchEngine>),
     Routes(Box<dyn Navigator>),
     Speech(Box<dyn Transcriber>),
+    Tools(Box<dyn ToolServer>),
 }
 
 /// A request to a connection's webhook, not yet known to be genuine.

@@ -29,6 +29,7 @@ mod speech;
 mod sphere;
 pub mod text;
 mod tidying;
+mod tool_server;
 mod web;
 mod workspace;
 
@@ -58,5 +59,6 @@ pub use source::*;
 pub use speech::*;
 pub use sphere::*;
 pub use tidying::*;
+pub use tool_server::*;
 pub use web::*;
 pub use workspace::*;

@@ -39,7 +39,9 @@ impl Transcript {
                 Purpose::Backend => None,
                 Purpose::Channel => Some(Ok(Port::Channel(double))),
                 Purpose::Source => Some(Ok(Port::Source(double))),
-                Purpose::Search | Purpose::Routes | Purpose::Speech => Some(Err(out_of_reach())),
+                Purpose::Search | Purpose::Routes | Purpose::Speech | Purpose::Tools => {
+                    Some(Err(out_of_reach()))
+                }
             }
         };
         Wiring { fetcher: &NoWeb, understudy: Some(Box::new(open)), vault: real.vault.clone(), ..*real }

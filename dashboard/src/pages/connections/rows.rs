@@ -28,6 +28,7 @@ pub fn icon(topic: Topic) -> &'static str {
         Topic::Messages | Topic::Chat => "chat",
         Topic::Web => "search",
         Topic::Speech => "microphone",
+        Topic::Tools => "plug",
     }
 }
 
