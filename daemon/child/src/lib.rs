@@ -3,11 +3,15 @@
 //!
 //! The child says that it is ready, then answers each request with a line. A request is a head and
 //! a body, each after four bytes that give its length.
+//!
+//! [`Tree`] is for other people's programs.
 
 mod inside;
 mod outside;
+mod tree;
 
 pub use inside::{Limits, serve};
 pub use outside::{Child, Death, this_program};
+pub use tree::Tree;
 
 const READY: &str = "ready\n";
