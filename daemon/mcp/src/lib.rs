@@ -1,1 +1,3 @@
 //! The Model Context Protocol, as a client and as a server.
+
+pub mod server;

@@ -9,4 +9,5 @@ pub mod secrets;
 pub mod slack;
 pub mod socket;
 pub mod tls;
+pub mod token;
 pub mod watch;

@@ -65,7 +65,7 @@ async fn git(shell: &Shell, command: GitCommand) -> Result<()> {
 }
 
 async fn new_hook(shell: &Shell, name: String) -> Result<()> {
-    let (path, secret) = (format!("/hooks/{name}"), crate::token::random()?);
+    let (path, secret) = (format!("/hooks/{name}"), matins_net::token::random()?);
     let hook = SetHook { name, secret: Some(Secret::new(&secret)) };
     let done = Executor::find(&shell.home).await?.perform(hook).await?;
     shell.output.show(&json!({ "path": path, "secret": secret }), |_| {

@@ -30,7 +30,8 @@ impl Exec {
         hung_up: impl Future<Output = ()>,
     ) {
         let converse = async || -> Result<()> {
-            let incoming = Incoming { key: crate::token::random()?, text: self.text, ..Incoming::default() };
+            let incoming =
+                Incoming { key: matins_net::token::random()?, text: self.text, ..Incoming::default() };
             dispatcher
                 .converse(
                     Exchange { incoming: &incoming, channel: None, interruptions: 0, on_event },

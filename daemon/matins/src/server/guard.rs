@@ -9,8 +9,8 @@ use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use matins_domain::{Result, Secret};
+use matins_net::token::same;
 use serde::Deserialize;
-use subtle::ConstantTimeEq;
 
 use super::Shared;
 
@@ -48,7 +48,7 @@ impl Guard {
 
     /// Signs one browser in, once.
     pub fn new_link(&self) -> Result<String> {
-        let code = crate::token::random()?;
+        let code = matins_net::token::random()?;
         self.codes().push((code.clone(), Instant::now()));
         Ok(format!("http://127.0.0.1:{}/login?code={code}", self.port))
     }
@@ -89,10 +89,6 @@ fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
 fn tunnel_for<'a>(headers: &HeaderMap, tunnels: &'a [String]) -> Option<&'a String> {
     let host = text(headers, header::HOST)?;
     tunnels.iter().find(|origin| origin.split_once("://").is_some_and(|(_, known)| known == host))
-}
-
-fn same(offered: &str, secret: &str) -> bool {
-    offered.trim().as_bytes().ct_eq(secret.as_bytes()).into()
 }
 
 pub(super) async fn screen(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {

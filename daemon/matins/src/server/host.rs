@@ -13,7 +13,7 @@ pub struct DaemonHost(pub Arc<Dispatcher>);
 
 impl Host for DaemonHost {
     fn say(&self, incoming: Incoming, files: Vec<File>) -> Result<()> {
-        self.0.hear(Incoming { key: crate::token::random()?, ..incoming }, files)
+        self.0.hear(Incoming { key: matins_net::token::random()?, ..incoming }, files)
     }
 
     fn run(&self, routine: &str) -> Result<Vec<Message>> {

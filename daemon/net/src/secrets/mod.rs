@@ -176,7 +176,7 @@ fn file_is_forced() -> Result<bool> {
     }
 }
 
-fn random<const N: usize>() -> Result<[u8; N]> {
+pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).or_wait("the system gave no random numbers")?;
     Ok(bytes)
