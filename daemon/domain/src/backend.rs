@@ -30,6 +30,19 @@ pub trait Backend: Send + Sync {
     async fn sees(&self, _model: &str) -> Option<bool> {
         None
     }
+
+    /// The models that can be had now, where there is a list. Asking spends no tokens.
+    async fn models(&self) -> Result<Option<Vec<ListedModel>>> {
+        Ok(None)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct ListedModel {
+    pub id: String,
+    pub price: Option<Price>,
+    /// Where the price comes from, with its date if it has one.
+    pub price_from: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,9 +4,11 @@ use std::error::Error;
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use matins_domain::{Explain, Failure, Remedy, Result, Secret};
 use percent_encoding::percent_decode_str;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER};
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Proxy, RequestBuilder, Response, StatusCode};
 use url::{Host, Url};
@@ -68,8 +70,17 @@ pub fn accept(response: Response) -> Result<Response> {
     Err(Failure { retry_after: retry_after(response.headers()), ..failure })
 }
 
+/// Seconds or a date (RFC 9110, 10.2.3). A date counts from the server's own, whose clock may differ.
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    headers.get(RETRY_AFTER)?.to_str().ok()?.parse().ok().map(Duration::from_secs)
+    let text = |name| headers.get(name)?.to_str().ok();
+    let date = |name| DateTimeParser::new().parse_timestamp(text(name)?).ok();
+    match text(RETRY_AFTER)?.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => {
+            let now = date(DATE).unwrap_or_else(Timestamp::now);
+            date(RETRY_AFTER)?.duration_since(now).try_into().ok()
+        }
+    }
 }
 
 pub fn status_failure(status: StatusCode, cause: &str) -> Failure {
