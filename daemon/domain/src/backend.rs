@@ -26,6 +26,11 @@ pub trait Backend: Send + Sync {
     /// True when requests stay on this machine.
     fn is_local(&self, model: &str) -> bool;
 
+    /// Whether tool calls that a model would make in one reply may come in a reply each.
+    fn calls_piecemeal(&self) -> bool {
+        false
+    }
+
     /// Whether it takes images, where the server tells. Asking spends no tokens.
     async fn sees(&self, _model: &str) -> Option<bool> {
         None
