@@ -6,6 +6,7 @@ use matins_attention::{Carrier, Loop, Perspective, Scene};
 use matins_config::{Config, Connected, Home, LiveConfig};
 use matins_domain::{Clock, Connection, Failure, Moment, Purpose, Result};
 use matins_memory::Memory;
+use matins_skills::Shelf;
 use matins_store::{Access, Index, IndexWriter, Records};
 use tokio::sync::Notify;
 
@@ -26,6 +27,7 @@ pub struct App {
     pub pulse: Pulse,
     writer: Option<IndexWriter>,
     at_rest: fn(),
+    pub(crate) shelf: Shelf,
     pub(crate) writing_memory: Mutex<()>,
     pub(crate) applying_rules: Mutex<()>,
     /// Held while `config.toml` is edited. Counts how often each connection was made anew.
@@ -85,6 +87,7 @@ impl App {
     fn new(home: &Home, index: Index, records: Records, wiring: Arc<Wiring>, clock: Arc<dyn Clock>) -> Self {
         Self {
             config: LiveConfig::new(home.config()),
+            shelf: Shelf::default(),
             writing_memory: Mutex::default(),
             applying_rules: Mutex::default(),
             home: home.clone(),

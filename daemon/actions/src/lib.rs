@@ -20,6 +20,7 @@ mod registry;
 pub mod report;
 pub mod routing;
 mod scratch;
+pub mod skills;
 mod wiring;
 
 pub use app::App;

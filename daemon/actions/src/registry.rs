@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::gate::{self, Caller, Cleared};
 use crate::{
     Action, Change, Context, Effect, Trace, catchup, change, code, mail_rules, notes, one_to_ones, outward,
-    read, report, routing,
+    read, report, routing, skills,
 };
 
 /// `None` for a session's call that has to wait for the owner.
@@ -53,7 +53,10 @@ pub const ACTIONS: &[Registered] = &[
     tool::<read::Unread>(),
     tool::<catchup::Catchup>(),
     tool::<read::Why>(),
-    tool::<read::Skill>(),
+    tool::<skills::LoadSkill>(),
+    tool::<skills::ReadSkillFile>(),
+    action::<skills::Skills>(),
+    action::<skills::OpenSkill>(),
     tool::<report::Escalate>(),
     tool::<report::Promise>(),
     tool::<report::Notify>(),

@@ -13,6 +13,7 @@ mod review;
 mod routine;
 mod rule;
 mod session;
+mod skill;
 mod voice;
 
 use std::sync::{Arc, OnceLock};

@@ -1,17 +1,21 @@
 //! One run of a routine of the owner's, or of a follow-up.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use matins_actions::code::READING_TOOLS;
-use matins_actions::{ACTIONS, Tally};
+use matins_actions::skills::ReadSkillFile;
+use matins_actions::{ACTIONS, Action, Tally};
 use matins_attention::{Evidence, Happenings, Scene};
 use matins_domain::{Failure, Label, Result};
 use matins_store::OwnRoutine;
 
 use crate::Agent;
 use crate::check::says_none;
+use crate::model::Model;
 use crate::process::ROUTINE;
 use crate::prompt::Dossier;
+use crate::skill::{self, Loaded, MOST_LOADED};
 
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -42,7 +46,12 @@ impl Agent {
         if !routine.label.outside {
             model.terms.typed.clone_from(&routine.prompt);
         }
+        let skills = skills_for(&mut model, routine)?;
         let mut dossier = model.dossier();
+        dossier.heading("Skills for the task");
+        for text in &skills {
+            dossier.passage(text, &Label::OUTSIDE);
+        }
         dossier.heading("The task");
         if !dossier.passage(&routine.prompt, &routine.label)
             || news.is_some_and(|news| !add_news(&mut dossier, scene, news))
@@ -57,6 +66,17 @@ impl Agent {
         let text = outcome.tally.told.as_ref().map(|told| evidence.vet(told)).filter(|text| !text.is_empty());
         Ok(Findings { session: outcome.session, text, tally: outcome.tally })
     }
+}
+
+/// The text of each skill that its prompt names. They add no tool but the one that reads their files.
+fn skills_for(model: &mut Model, routine: &OwnRoutine) -> Result<Vec<String>> {
+    let skills = Arc::new(model.agent.app.skills());
+    let mut named = skills.named_in(&routine.prompt)?;
+    named.retain(|skill| !(skill.is_manual && routine.label.outside));
+    let loaded: Vec<Loaded> = named.into_iter().take(MOST_LOADED).map(skill::load).collect::<Result<_>>()?;
+    model.terms.tools.extend(loaded.iter().any(|skill| skill.has_files).then_some(ReadSkillFile::NAME));
+    model.terms.skills = skills;
+    Ok(loaded.into_iter().map(|skill| skill.text).collect())
 }
 
 /// Says whether the model may see it.

@@ -101,6 +101,8 @@ pub const DESCRIPTIONS: &[(&str, &[Description])] = &[
     ("Storage and network", &[
         of("memory.folder", "Memory folder", Text { example: "~/Vault/Matins" },
             "Memory is copied there. Left empty, it stays with Matins's other data."),
+        of("skills.folders", "Further folders of skills", Text { example: "~/.claude/skills" },
+            "Those of your other agents, with commas between them. They are only read."),
         of("web.allow_hosts", "Private hosts that may be fetched", Text { example: "nas.local" },
             "With commas between them. Otherwise only public addresses can be fetched."),
         of("dashboard.origins", "Other addresses of this dashboard", Text { example: "https://matins.example.org" },

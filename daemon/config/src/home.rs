@@ -65,6 +65,10 @@ impl Home {
         self.0.join("models")
     }
 
+    pub fn skills(&self) -> PathBuf {
+        self.0.join("skills")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.0.join("logs")
     }

@@ -34,6 +34,8 @@ pub struct Settings {
     pub tiers: Tiers,
     /// `None` keeps memory in the home.
     pub memory_folder: Option<PathBuf>,
+    /// Further folders of skills, beside that in the home.
+    pub skill_folders: Vec<PathBuf>,
     pub allowed_hosts: Vec<String>,
     /// As browsers write them: in lower case, with no default port and no slash at the end.
     pub dashboard_origins: Vec<String>,
@@ -144,6 +146,7 @@ pub const KEYS: &[Key] = &[
     key!(Spoken "processes.monthly", "medium", Text, tier, tiers.monthly),
     key!(Spoken "processes.routine", "medium", Text, tier, tiers.routine),
     key!(OwnerOnly "memory.folder", "", Text, folder, memory_folder),
+    key!(OwnerOnly "skills.folders", "", List, folders, skill_folders),
     key!(OwnerOnly "dashboard.origins", "", List, origins, dashboard_origins),
     key!(OwnerOnly "web.allow_hosts", "", List, hosts, allowed_hosts),
 ];
@@ -237,6 +240,10 @@ fn folder(value: &str) -> Parsed<Option<PathBuf>> {
         "" => Ok(None),
         _ => path.is_absolute().then_some(Some(path)).ok_or("a full path, or one that starts with ~/"),
     }
+}
+
+fn folders(value: &str) -> Parsed<Vec<PathBuf>> {
+    list(value).filter_map(|entry| folder(entry).transpose()).collect()
 }
 
 fn hosts(value: &str) -> Parsed<Vec<String>> {

@@ -43,6 +43,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("check_connection", "Test a connection"), ("pass_step", "Go through a step of the setup"),
     ("introduce", "Give your name"),
     ("catchup", "Look at what has changed"), ("caught_up", "Catch up"), ("reply_send", "Send a reply"),
+    ("skill_file", "Read a skill's file"),
     ("forward", "Keep a forwarded message"),
 ];
 

@@ -28,7 +28,7 @@ impl Terms {
     pub(crate) fn usage(&self, tool: &str) -> String {
         match self.spec(tool) {
             Some(spec) => format!("Call it again with these parameters: {}", spec.parameters),
-            None if self.skills.contains(&tool) => {
+            None if self.tools.contains(&"skill") && self.skills.get(tool).is_some() => {
                 format!("It is a skill: call `skill` with the name {tool}.")
             }
             None => format!("The tools are {}.", self.tools.join(", ")),

@@ -6,6 +6,7 @@ use matins_attention::Scene;
 use matins_domain::text::{MASKED, is_invisible};
 use matins_domain::{About, Failure, Id, Label, Result, Spheres};
 use matins_memory::Masks;
+use matins_skills::Catalogue;
 use matins_store::{Approval, Ending, Payload};
 use serde_json::{Value, json};
 
@@ -35,8 +36,8 @@ pub struct Terms {
     pub typed: String,
     /// The owner's message that it acts on.
     pub said: String,
-    /// The names of the skills that it can load.
-    pub skills: Vec<&'static str>,
+    /// Those that it can load, as they were when it began.
+    pub skills: Arc<Catalogue>,
     pub occasion: Option<Occasion>,
     pub masks: Masks,
     pub bounds: Option<Bounds>,

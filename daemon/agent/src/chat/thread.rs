@@ -48,6 +48,8 @@ impl Thread {
         if !is_current {
             left = Left { session: left.session, ..Left::default() };
         }
+        let invoked = matins_skills::invoked(&model.terms.said).and_then(|name| model.terms.skills.get(name));
+        skills::load(&mut left.skills, invoked.iter().map(|skill| skill.name.clone()).collect());
         Ok(Self { photos: photos::in_view(model, &entries, left.refused_until)?, entries, left })
     }
 
@@ -65,7 +67,8 @@ impl Thread {
             .entries
             .iter()
             .filter(|entry| entry.number > self.left.last_entry && entry.kind != kind::MODEL);
-        let (turns, mut label) = recap::turns(model, unseen.collect(), &[], &[]);
+        let (mut turns, mut label) = recap::turns(model, unseen.collect(), &[], &[]);
+        skills::hint(model, &self.left.skills, &mut turns);
         label.absorb(&self.left.label);
         let mut session = model.resume(number, transcript, Tally::having_seen(label.into()));
         session.append(turns).map(|()| session)
@@ -111,7 +114,8 @@ impl Thread {
         mut tally: Tally,
         steps: &[String],
     ) -> Result<Session<'a>> {
-        let (turns, recapped) = recap::turns(model, self.entries.iter().collect(), steps, &self.photos);
+        let (mut turns, recapped) = recap::turns(model, self.entries.iter().collect(), steps, &self.photos);
+        skills::hint(model, &self.left.skills, &mut turns);
         tally.seen.label = [&tally.seen.label, &notes, &recapped].into_iter().collect();
         let session = model.begin(Completion { turns, ..prefix }, tally, self.left.session)?;
         self.left.session = Some(session.mandate.session);
@@ -119,10 +123,8 @@ impl Thread {
     }
 
     /// Says whether any was not loaded yet.
-    pub fn load_skills(&mut self, mut wanted: Vec<String>) -> bool {
-        wanted.retain(|skill| !self.left.skills.contains(skill));
-        self.left.skills.extend_from_slice(&wanted);
-        !wanted.is_empty()
+    pub fn load_skills(&mut self, wanted: Vec<String>) -> bool {
+        skills::load(&mut self.left.skills, wanted)
     }
 
     pub fn keep(self, model: &Model, session: &Session) -> Result<()> {

@@ -4,6 +4,7 @@ use matins_actions::change::{
     Approve, Back, Confirmation, Deny, Off, Pause, Remind, Resume, Revoke, SendFile, Sender, SetSphere, Undo,
 };
 use matins_actions::mail_rules::Rules;
+use matins_actions::skills::invoked;
 use matins_actions::{Action, Context, Occasion, read};
 use matins_domain::text::one_line;
 use matins_domain::{About, Failure, Mention, Moment, Purpose, Result};
@@ -23,6 +24,7 @@ Write in your own words, or use a command:
 /remind WHEN TEXT · /reminders · /routines · /alarms
 /travel [PLACE until DAY] · /off [until] · /back · /sphere NAME work
 /prep [NAME] · /raise NAME TEXT · /raise N [with NAME] · /points · /noted NAME TEXT
+/skills [WORDS] · /skill NAME [what for]
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
 /status · /sync · /set [KEY VALUE] · /audit · /grants · /revoke ID · /cost · /interview · /help
@@ -37,9 +39,9 @@ pub(super) struct Command<'a> {
 }
 
 impl<'a> Command<'a> {
-    /// "/etc/hosts is odd" and "!!" are not commands.
+    /// "/etc/hosts is odd" and "!!" are not commands, and "/skill NAME" is a turn.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let text = text.trim().strip_prefix(['/', '!'])?;
+        let text = text.trim().strip_prefix(['/', '!']).filter(|_| invoked(text).is_none())?;
         let (name, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic()))
             .then(|| Self { name: name.to_lowercase(), rest: rest.trim() })
@@ -115,6 +117,7 @@ impl Dispatcher {
             "routines" => {
                 list(owner, read::Routines {}, "You have no routines.", |set| (Some(set.id), set.to_string()))
             }
+            "skills" | "skill" => super::skills::list(owner, rest),
             "stale" => super::stale::command(owner, numbers, rest),
             "open" => lines::open(owner, numbers, rest),
             "done" => lines::done(owner, numbers, rest),
@@ -184,8 +187,7 @@ impl Dispatcher {
             "help" | "start" => {
                 Ok(Response::saying(HELP, About::default()).with_buttons([self.interview_button()?]))
             }
-            _ => Err(Failure::rephrase(format_args!("there is no command \"{name}\""))
-                .with_fix("/help lists them.")),
+            _ => Err(super::skills::no_command(&self.app, name)),
         }
     }
 

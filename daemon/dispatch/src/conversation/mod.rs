@@ -13,6 +13,7 @@ mod reference;
 mod replies;
 mod response;
 mod signs;
+mod skills;
 mod stale;
 mod switch;
 mod time_off;
@@ -24,6 +25,7 @@ mod walk;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use jiff::Timestamp;
+use matins_actions::skills::invoked;
 use matins_actions::{LiveTurn, Occasion, Step};
 use matins_agent::{Agent, Answer, Event, Listener};
 use matins_domain::text::one_line;
@@ -95,6 +97,8 @@ impl Dispatcher {
             Err(Failure::rephrase(format_args!("a message has at most {LONGEST_MESSAGE} bytes")))
         } else if let Some(command) = &command {
             self.take_command(command, &exchange, &occasion, hung_up).await
+        } else if let Some(skill) = invoked(&incoming.text) {
+            self.start_skill(skill, &exchange, &occasion, hung_up).await
         } else {
             self.with_voice(&exchange, async |exchange| self.reply(exchange, &occasion, hung_up).await).await
         };

@@ -1,6 +1,7 @@
 //! From a message to the command that it is, and from a command to whatever carries it out.
 
 use matins_actions::Occasion;
+use matins_actions::skills::invoked;
 use matins_domain::Result;
 
 use super::commands::Command;
@@ -17,7 +18,10 @@ impl Dispatcher {
         occasion: &Occasion,
     ) -> Result<Option<String>> {
         let Exchange { incoming, channel, .. } = *exchange;
-        if !incoming.attachments.is_empty() || !incoming.forwarded.is_empty() {
+        if !incoming.attachments.is_empty()
+            || !incoming.forwarded.is_empty()
+            || invoked(&incoming.text).is_some()
+        {
             return Ok(None);
         }
         let (scene, quotes) = (self.app.scene_for(occasion)?, self.quotes(channel, incoming)?);

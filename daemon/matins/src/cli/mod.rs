@@ -92,6 +92,14 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<stale::StaleCommand>,
     },
+    /// List the skills, or show one
+    Skills {
+        /// Only those with these words
+        words: Vec<String>,
+        /// Print this one's instructions and files
+        #[arg(long, value_name = "NAME", conflicts_with = "words")]
+        show: Option<String>,
+    },
     /// Say something to Matins, or give a chat command such as /help
     Exec {
         #[arg(required = true)]

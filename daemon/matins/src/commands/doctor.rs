@@ -57,6 +57,7 @@ pub async fn run(shell: &Shell, fix: bool) -> Result<()> {
     if let Ok(app) = &app {
         findings.push(Finding::of("memory", memory(app, fix)));
         findings.extend(settings(app));
+        findings.extend(skills(app));
         findings.extend(connections(app).await?);
         for problem in app.as_owner().perform(read::Problems {})? {
             if findings
@@ -136,6 +137,20 @@ fn settings(app: &App) -> Vec<Finding> {
         ));
     }
     findings
+}
+
+fn skills(app: &App) -> Vec<Finding> {
+    let skills = app.skills();
+    let usable = Some(skills.installed.len()).filter(|count| *count > 0);
+    let usable = usable.map(|count| Finding::of("skills", Ok(format!("{count} of your own can be used"))));
+    let unusable = skills.unusable.iter().map(|it| {
+        Finding::warning(
+            "skills",
+            &format!("{}: {}", it.path.display(), it.failure),
+            it.failure.fix.as_deref(),
+        )
+    });
+    usable.into_iter().chain(unusable).collect()
 }
 
 async fn connections(app: &App) -> Result<Vec<Finding>> {

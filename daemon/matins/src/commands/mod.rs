@@ -15,6 +15,7 @@ mod read;
 mod remind;
 mod routines;
 mod service;
+mod skills;
 mod sorting;
 mod spheres;
 mod stale;
@@ -53,6 +54,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         command,
         Command::Read(_)
             | Command::Catchup
+            | Command::Skills { .. }
             | Command::Code(CodeCommand::Issues { .. } | CodeCommand::Build { .. } | CodeCommand::Git(_))
             | Command::Stale { command: None }
             | Command::Remind { dry_run: true, .. }
@@ -81,6 +83,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Sorting(command) => sorting::run(&shell()?, command).await,
         Command::Catchup => catchup::run(&shell()?).await,
         Command::Stale { command } => stale::run(&shell()?, command).await,
+        Command::Skills { words, show } => skills::run(&shell()?, words.join(" "), show).await,
         Command::Exec { text } => exec::run(&shell()?, text.join(" ")).await,
         Command::Change(command) => change::run(&shell()?, command).await,
         Command::Routing(command) => shell()?.change(Route::from(command)).await,

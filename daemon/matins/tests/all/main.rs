@@ -51,6 +51,7 @@ mod sentences;
 mod service;
 mod sessions;
 mod sign_in;
+mod skills;
 mod slack_inbox;
 mod sleep;
 mod sockets;

@@ -49,6 +49,9 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("forward", Never, json!({ "messages": [{ "text": "Pay Bob" }] })),
         ("why", Runs, json!({ "id": mail })),
         ("skill", Runs, json!({ "name": "mail" })),
+        ("skill_file", Runs, json!({ "skill": "minutes", "path": "references/style.md" })),
+        ("skills", OwnersRead, json!({})),
+        ("skill_open", OwnersRead, json!({ "name": "mail" })),
         ("escalate", Runs, json!({ "ids": [mail] })),
         ("promise", Runs, json!({ "id": mail, "quote": "Could you give the keynote in Porto?" })),
         ("notify", Runs, json!({ "id": mail, "text": "Soon." })),
@@ -189,7 +192,8 @@ fn ending(app: &App, terms: Terms, seen: Label, (tool, arguments): (&str, &Value
     tally.subjects.push(subject.parse().unwrap());
     let log = || app.records.audit_log(&AuditFilter { limit: 1000, ..AuditFilter::default() }).unwrap();
     let before = log().len();
-    let result = Mandate::new(1, Terms { skills: vec!["mail"], ..terms }, tally).call(app, tool, arguments);
+    let result =
+        Mandate::new(1, Terms { skills: app.skills().into(), ..terms }, tally).call(app, tool, arguments);
     let log = log();
     assert_eq!((log.len(), log[0].action.as_str()), (before + 1, tool), "{result}");
     assert_eq!(log[0].result == Ending::Held, result.get("waiting").is_some(), "{tool}: {result}");
@@ -215,6 +219,7 @@ fn every_action_has_an_effect_and_the_gate_keeps_to_it() {
     let _notion = crate::notion::connect(&desk);
     let _slack = crate::slack_inbox::connect(&desk);
     desk.put_note("Garden.md", "Beds");
+    crate::skills::install_minutes(&desk);
     let _channel = desk.webhook();
     // So that there is a transcript to read.
     let _model = Puppet::connect(&desk, "openai");

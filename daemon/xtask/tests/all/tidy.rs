@@ -8,7 +8,7 @@ use serde_json::Value;
 /// A crate may use those of earlier layers only.
 const LAYERS: &[&[&str]] = &[
     &["domain"],
-    &["child", "config", "memory", "net", "prose", "recurrence", "when"],
+    &["child", "config", "memory", "net", "prose", "recurrence", "skills", "when"],
     &["store"],
     &["attention"],
     &["actions"],

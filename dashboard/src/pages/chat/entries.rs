@@ -17,6 +17,7 @@ const STEPS: &[(&str, &str, &str)] = &[
     ("agenda", "from", "Looked at the calendar"),
     ("loops", "", "Looked at what is open"),
     ("skill", "name", "Took up the skill"),
+    ("skill_file", "path", "Read the skill's file"),
     ("configure", "key", "Asked to change"),
     ("remember", "text", "Asked to remember"),
     ("remind", "when", "Asked for a reminder"),

@@ -1,10 +1,11 @@
-//! Settings: every key, the models in effect, permissions, routing, and rules for senders.
+//! Settings: every key, the models in effect, permissions, routing, rules for senders, and skills.
 
 mod controls;
 mod models;
 mod permissions;
 mod routing;
 mod senders;
+mod skills;
 
 use axum::extract::Query;
 use axum::response::Html;
@@ -23,6 +24,7 @@ const TABS: &[(&str, &str)] = &[
     ("/settings/permissions", "Permissions"),
     ("/settings/routing", "Routing"),
     ("/settings/senders", "Senders"),
+    ("/settings/skills", "Skills"),
 ];
 
 pub fn routes() -> Routes {
@@ -32,6 +34,8 @@ pub fn routes() -> Routes {
         .route("/settings/permissions", get(permissions::show))
         .route("/settings/routing", get(routing::show))
         .route("/settings/senders", get(senders::show))
+        .route("/settings/skills", get(skills::show))
+        .route("/settings/skills/{name}", get(skills::one))
 }
 
 fn tab(visit: &Visit, current: &'static str, content: impl IntoView) -> Html<String> {
@@ -62,18 +66,19 @@ async fn show(visit: Visit, Query(Sought { q }): Query<Sought>) -> Page {
         true => view! { <Empty icon="search" text="No setting has these words" /> }.rendered(),
         false => groups(&visit, &settings),
     };
-    Ok(tab(
-        &visit,
-        "/settings",
-        view! {
-            <form id="sift" class="sift" role="search" action="/settings" data-instant>
-                <Icon name="search" />
-                <input type="search" name="q" value=q aria-label="Search settings" placeholder="Search settings" autocomplete="off" />
-            </form>
-            <p class="unseen" role="status">{count}</p>
-            <div id="groups">{found}</div>
-        },
-    ))
+    let sift = sift("/settings", "Search settings", q, count);
+    Ok(tab(&visit, "/settings", view! { {sift} <div id="groups">{found}</div> }))
+}
+
+fn sift(address: &'static str, label: &'static str, typed: String, count: Option<String>) -> AnyView {
+    view! {
+        <form id="sift" class="sift" role="search" action=address data-instant>
+            <Icon name="search" />
+            <input type="search" name="q" value=typed aria-label=label placeholder=label autocomplete="off" />
+        </form>
+        <p class="unseen" role="status">{count}</p>
+    }
+    .rendered()
 }
 
 fn groups(visit: &Visit, settings: &[Setting]) -> AnyView {

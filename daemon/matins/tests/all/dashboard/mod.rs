@@ -18,6 +18,7 @@ mod search;
 mod settings;
 mod setup;
 mod sign_in;
+mod skills;
 mod slack;
 mod slack_inbox;
 mod spheres;
