@@ -1,3 +1,5 @@
 //! The Model Context Protocol, as a client and as a server.
 
+pub mod client;
+pub mod import;
 pub mod server;

@@ -35,6 +35,7 @@ pub mod speech;
 pub mod synapse;
 pub mod telegram;
 pub mod threads;
+pub mod tool_servers;
 pub mod vault;
 pub mod vendor;
 pub mod webhook;

@@ -91,6 +91,21 @@ pub fn provide_from_npm() -> Result<()> {
     Ok(())
 }
 
+/// Installs what the lock file in daemon/testkit/npm/NAME lists into target/tools/NAME.
+pub fn provide_npm_tool(name: &str) -> Result<()> {
+    let (source, folder) =
+        (in_workspace("daemon/testkit/npm").join(name), in_workspace("target/tools").join(name));
+    let lock = |folder: &Path| std::fs::read(folder.join("package-lock.json")).ok();
+    if lock(&source) == lock(&folder) && folder.join("node_modules/.package-lock.json").exists() {
+        return Ok(());
+    }
+    std::fs::create_dir_all(&folder)?;
+    for file in ["package.json", "package-lock.json"] {
+        std::fs::copy(source.join(file), folder.join(file))?;
+    }
+    read(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(&folder)).map(drop)
+}
+
 /// What Debian lacks comes from conda-forge into target/tools, unless it is on the PATH.
 pub fn provide_from_conda(program: &str, version: &str) -> Result<()> {
     let folder = in_workspace("target/tools").join(program);
