@@ -3,9 +3,9 @@
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{Failure, Result};
+use crate::{Connection, Failure, Result};
 
 /// The `kind` of its connection.
 pub const TOOL_SERVER: &str = "mcp";
@@ -28,6 +28,39 @@ pub struct ForeignTool {
     pub parameters: Value,
     /// The server's own word, which only suggests a mark to the owner.
     pub claims_read_only: bool,
+}
+
+impl ForeignTool {
+    /// Its name and a digest of its definition, so that a mark does not outlast a change.
+    pub fn mark(&self) -> String {
+        let mut definition = json!(self);
+        definition.sort_all_objects();
+        format!("{}#{:.24}", self.name, blake3::hash(definition.to_string().as_bytes()).to_hex().as_str())
+    }
+}
+
+impl Connection {
+    /// The setting that lists the [`ForeignTool::mark`] of each tool that the owner calls read-only.
+    pub const READ_ONLY: &str = "read_only";
+
+    pub fn marks(&self) -> impl Iterator<Item = &str> {
+        self.settings
+            .get(Self::READ_ONLY)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+    }
+
+    /// Whether the owner has marked it, just as it is now.
+    pub fn is_read_only(&self, tool: &ForeignTool) -> bool {
+        self.mark_of(&tool.name).is_some_and(|mark| mark == tool.mark())
+    }
+
+    /// It may be of an earlier definition, and so permits nothing by itself.
+    pub fn mark_of(&self, tool: &str) -> Option<&str> {
+        self.marks().find(|mark| mark.split('#').next() == Some(tool))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

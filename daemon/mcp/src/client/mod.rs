@@ -78,7 +78,7 @@ static DESCRIPTION: Description = Description {
         Place::Main,
         "If it needs one: a bearer token, or the value of the name that has none. For several, A=… B=…",
     )),
-    keys: &["target", "env", "headers", "folder", "timeout", "idle"],
+    keys: &["target", "env", "headers", "folder", "timeout", "idle", Connection::READ_ONLY],
 };
 
 /// For a stored connection with its secret. All who open it share one running server.
