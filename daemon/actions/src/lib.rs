@@ -8,6 +8,7 @@ mod app;
 pub mod catchup;
 pub mod change;
 pub mod code;
+pub mod foreign;
 mod gate;
 pub mod mail_rules;
 mod notebook;

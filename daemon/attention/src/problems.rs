@@ -1,7 +1,7 @@
 //! Whatever could make silence mean something other than "all is well".
 
 use jiff::SignedDuration;
-use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH, Sphere, Spheres};
+use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH, Sphere, Spheres, TOOL_SERVER};
 use matins_store::{Fate, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -95,8 +95,16 @@ impl Scene<'_> {
 
     /// A source's problems belong to its sphere, and all others to both.
     fn is_concerned_with(&self, subject: &str) -> bool {
-        let is_source = |sphere: &Sphere| self.sources_in(*sphere).any(|name| name == connection_in(subject));
+        let is_source = |sphere: &Sphere| {
+            self.sources_in(*sphere).any(|name| name == connection_in(subject))
+                || self.server_sphere(subject) == Some(*sphere)
+        };
         Sphere::ALL.into_iter().filter(is_source).all(|sphere| self.spheres().has(sphere))
+    }
+
+    /// An MCP server brings text as a source does, though none is stored.
+    fn server_sphere(&self, name: &str) -> Option<Sphere> {
+        self.config.connection(name).ok().filter(|it| it.connection.kind == TOOL_SERVER).map(|it| it.sphere)
     }
 
     /// The spheres that have something to tell, and no channel to tell it on.
@@ -167,7 +175,8 @@ impl Scene<'_> {
     fn trouble(&self, trouble: &Trouble) -> Problem {
         let Trouble { subject, failure, since, times } = trouble;
         let has_lasted = *times >= 3 && self.moment.now.duration_since(*since) >= PATIENCE;
-        let is_source = self.sources.iter().any(|source| source.name == connection_in(subject));
+        let is_source = self.sources.iter().any(|source| source.name == connection_in(subject))
+            || self.server_sphere(subject).is_some();
         // A model, a channel or memory may quote, in its complaint, what it was given for the other sphere.
         let is_muffled =
             self.is_divided() && self.spheres() != Spheres::Both && !is_source && subject != BUDGET;

@@ -30,6 +30,7 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_channels::WebhookIntegration,
     &matins_channels::DesktopIntegration,
     &matins_mail::EmailIntegration { plain_text: matins_channels::chat::plain_text },
+    &matins_mcp::client::McpIntegration,
     &matins_web::SearxngIntegration,
     &matins_web::BraveIntegration,
     &matins_web::GoogleRoutesIntegration,

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use matins_domain::text::head;
 use matins_domain::{Description, Purpose, Topic};
 
 use crate::skill::Source;
@@ -9,6 +10,7 @@ use crate::{Origin, Skill};
 
 /// In a description, stands for the names of the connections that the skill works with.
 const CONNECTIONS: &str = "CONNECTIONS";
+const ROOM_FOR_NAMES: usize = 450;
 
 /// Whether it works with a connection of that kind. `None` for one that needs no connection.
 type Needs = Option<fn(&Description) -> bool>;
@@ -27,6 +29,7 @@ const ASSETS: &[(&str, &str, Needs)] = &[
     asset!("memory", None),
     asset!("notes", Some(|kind| kind.topic == Topic::Notes)),
     asset!("routines", None),
+    asset!("tools", Some(|kind| kind.purpose == Purpose::Tools)),
     asset!("web", Some(|kind| kind.purpose == Purpose::Search)),
 ];
 
@@ -52,7 +55,7 @@ pub(crate) fn offered(connected: &[(&str, &Description)]) -> Vec<Skill> {
         let fitting = connected.iter().filter(|(_, kind)| needs.is_some_and(|needs| needs(kind)));
         let names: Vec<&str> = fitting.map(|(name, _)| *name).collect();
         let mut skill = (needs.is_none() || !names.is_empty()).then(|| skill.clone())?;
-        skill.description = skill.description.replace(CONNECTIONS, &names.join(", "));
+        skill.description = skill.description.replace(CONNECTIONS, head(&names.join(", "), ROOM_FOR_NAMES));
         Some(skill)
     };
     PARSED.iter().filter_map(offer).collect()

@@ -34,6 +34,8 @@ const DEEDS: &[(&str, &str)] = &[
     ("unread", "Look at unread mail"), ("rules", "List mail rules"), ("rule_preview", "Preview a mail rule"),
     ("rule_add", "Add a mail rule"), ("rule_remove", "Remove a mail rule"), ("rule_run", "Run a mail rule"),
     ("rule_apply", "Run a mail rule on earlier mail"),
+    ("mcp_tools", "List an MCP server's tools"), ("mcp_call", "Call an MCP server's tool"),
+    ("tools_refresh", "Ask an MCP server for its tools"), ("tools_mark", "Mark a tool as read-only or outward"),
     ("web_fetch", "Fetch a web page"), ("search_web", "Search the web"),
     ("issues", "List pull requests and issues"), ("build_log", "Read a build's log"), ("hook", "Set a webhook"),
     ("git_log", "List commits"), ("git_diff", "Compare commits"), ("git_show", "Read a commit"),

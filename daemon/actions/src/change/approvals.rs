@@ -59,14 +59,15 @@ fn carry_out(cleared: &Cleared, approval: &Approval, call: &Payload) -> Result<(
     let context = Context { app: cleared.app, caller: Caller::Approved(approval), occasion };
     let (output, trace) = context.pass_named(&call.tool, &call.arguments)?.unwrap_or_default();
     cleared.quotes(&trace.about.label);
-    if let Some(change) = trace.change {
+    if let Some(change) = trace.change.clone().filter(|_| !trace.hands_over_output) {
         return Ok((change.text, trace.is_uncertain));
     }
     // What was fetched is there for the next turn to use.
     let about = About { audience: Some(cleared.app.spheres()), ..trace.about };
     let fetched = Entry::new(cleared.app.clock.now(), kind::QUOTED, &texts(&output), about);
     cleared.app.records.add_entries(&[fetched])?;
-    Ok((cleared.app.scene()?.phrases.say("fetched", &[("what", &approval.shown)]), false))
+    let what = trace.change.map_or_else(|| approval.shown.clone(), |change| change.text);
+    Ok((cleared.app.scene()?.phrases.say("fetched", &[("what", &what)]), false))
 }
 
 /// Without JSON's escapes, which would hide a line's end from the masks.

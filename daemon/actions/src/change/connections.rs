@@ -1,7 +1,7 @@
 //! Saves, tests and removes connections. Before saving comes a live check, in the process that the owner talks to.
 
 use matins_config::{Config, Editor};
-use matins_domain::{Connection, Failure, Remedy, Result};
+use matins_domain::{Connection, Failure, Remedy, Result, TOOL_SERVER};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -48,7 +48,11 @@ impl Action for Connect {
 
         // What is left of an earlier sign-in, such as its issuer or lender, would be taken for part of this one.
         let can_borrow = integration.describe().keys.contains(&Connection::VIA);
-        if can_borrow || config.connection(&name).is_ok_and(|known| known.connection.account().is_some()) {
+        let is_server = connection.kind == TOOL_SERVER;
+        if can_borrow
+            || is_server
+            || config.connection(&name).is_ok_and(|known| known.connection.account().is_some())
+        {
             let keys = integration.describe().options.iter().map(|option| option.name.replace('-', "_"));
             for key in keys.filter(|key| !connection.settings.contains_key(key)) {
                 editor.unset(&format!("connections.{name}.{key}"));
@@ -67,6 +71,7 @@ impl Action for Connect {
         }
         editor.save()?;
         app.records.set_kept(&name, false)?;
+        app.forget_tools(&name)?;
         *reconnections.entry(name.clone()).or_default() += 1;
         drop(reconnections);
         app.note_outcome(&name, &Ok(()));
@@ -143,10 +148,16 @@ impl Connect {
         if ["role", "calendars"].iter().all(|key| known.setting(key) != self.connection.setting(key)) {
             return Ok(false);
         }
+        let is_server = known.kind == TOOL_SERVER;
+        // So is one command with another environment, or for another account. Its @ is a package's.
+        if is_server && ["env", "folder"].iter().any(|key| known.setting(key) != self.connection.setting(key))
+        {
+            return Ok(false);
+        }
         let is_locked_out = |trouble: &matins_store::Trouble| {
             trouble.subject == known.name && trouble.failure.remedy == Remedy::SignIn
         };
-        Ok(known.setting("target").is_some_and(|target| target.contains('@'))
+        Ok(known.setting("target").is_some_and(|target| target.contains('@') && !is_server)
             || app.records.troubles()?.iter().any(is_locked_out)
             || app.wiring.vault.get(&known.name)? == self.connection.secret)
     }
@@ -217,6 +228,7 @@ impl Action for Disconnect {
             app.config.current().connection(&name)?;
         }
         app.records.set_kept(&name, keeps)?;
+        app.forget_tools(&name)?;
         app.wiring.vault.remove(&name)?;
         app.wiring.vault.remove(&super::hook::secret_name(&name))?;
         app.note_outcome(&name, &Ok(()));

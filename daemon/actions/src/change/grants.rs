@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::remind::ahead;
 use super::{Confirmation, Inverse};
 use crate::alarms::{ALARMS, alarms_in_words};
+use crate::foreign::McpCall;
 use crate::gate::Cleared;
 use crate::{ACTIONS, Action, Effect};
 
@@ -18,7 +19,8 @@ pub(crate) const DESTINATION: Spheres = Spheres::Both;
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Grant {
     pub tool: String,
-    /// A mail address, `@domain`, a host, a `#channel`, a repository as `owner/name`, or a connection's name.
+    /// A mail address, `@domain`, a host, a `#channel`, a repository as `owner/name`, a connection's name, or an
+    /// MCP server's tool as `server/tool`.
     pub destination: String,
     pub until: Option<String>,
 }
@@ -38,7 +40,9 @@ impl Action for Grant {
         }
         let destination = self.destination.trim().to_lowercase();
         let is_repository = tool.starts_with("issue_");
-        if destination.is_empty()
+        if tool == McpCall::NAME {
+            cleared.app.check_tool_destination(self.destination.trim())?;
+        } else if destination.is_empty()
             || destination.contains([' ', '*', '<', ','])
             || destination.matches('/').count() != usize::from(is_repository)
         {

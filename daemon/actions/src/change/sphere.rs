@@ -42,8 +42,8 @@ impl Action for SetSphere {
 /// The key and the value that say so in the section of a connection with this purpose.
 pub(super) fn sphere_setting(purpose: Purpose, typed: &str) -> Result<(&'static str, &'static str)> {
     match purpose {
-        Purpose::Source => Ok((SPHERE, typed.parse::<Sphere>()?.name())),
+        Purpose::Source | Purpose::Tools => Ok((SPHERE, typed.parse::<Sphere>()?.name())),
         Purpose::Channel => Ok((CARRIES, typed.parse::<Spheres>()?.name())),
-        _ => Err(Failure::rephrase("only sources and channels are work or personal")),
+        _ => Err(Failure::rephrase("only sources, MCP servers and channels are work or personal")),
     }
 }

@@ -33,6 +33,8 @@ pub struct Trace {
     pub about: About,
     pub change: Option<Change>,
     pub is_uncertain: bool,
+    /// The output is of use to a session, although something has changed.
+    pub(crate) hands_over_output: bool,
     /// Whether the caller may be shown text that is about this. Set with the audit entry.
     pub(super) may_see: bool,
     /// What is said in place of all this, if it is of a sphere that the caller's channel does not carry.
@@ -161,6 +163,10 @@ impl<'a> Cleared<'a> {
         trace.change = Some(Change { id: self.id, text: text.clone(), can_be_undone });
         (trace.subject, trace.inverse) = (Some(name.clone()), inverse);
         Confirmation { name, text, undo: can_be_undone.then_some(self.id) }
+    }
+
+    pub(crate) fn hand_over_output(&self) {
+        self.trace.borrow_mut().hands_over_output = true;
     }
 
     pub(crate) fn doubt_outcome(&self) {

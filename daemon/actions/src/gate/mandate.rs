@@ -73,6 +73,8 @@ pub struct Tally {
     pub skills: Vec<String>,
     /// What a routine wants the owner to read, not yet vetted.
     pub told: Option<String>,
+    /// Each MCP server that has answered a call, and its answer.
+    pub(crate) answers: Vec<(String, String)>,
     /// Small models repeat their calls.
     attempted: Vec<Payload>,
 }
@@ -136,6 +138,7 @@ impl Mandate {
     pub fn call(&self, app: &App, tool: &str, arguments: &Value) -> Value {
         let context = Context { app, caller: Caller::Session(self), occasion: self.terms.occasion.as_ref() };
         match context.pass_named(tool, &self.terms.without_blanks(tool, arguments)) {
+            Ok(Some((output, Trace { hands_over_output: true, may_see: true, .. }))) => output,
             Ok(Some((_, Trace { change: Some(change), may_see, .. }))) => {
                 json!({ "done": if may_see { change.text.into() } else { Value::Bool(true) } })
             }

@@ -52,6 +52,11 @@ pub trait Action: Serialize + DeserializeOwned + JsonSchema + Send + 'static {
         Self::EFFECT
     }
 
+    /// The same, where it takes more than the session to tell.
+    fn looked_up_effect(&self, mandate: &Mandate, _: &Cleared) -> Result<Effect> {
+        Ok(self.effect(mandate))
+    }
+
     /// Whether it would put local-only text where that mark no longer holds, which needs the owner.
     fn exposes_local_text(&self, _: &Cleared) -> Result<bool> {
         Ok(false)
@@ -124,7 +129,7 @@ impl<'a> Context<'a> {
         let outcome = action.run(&cleared);
         let trace = cleared.finish(A::NAME, arguments, outcome.as_ref().map(|_| Ending::Done))?;
         let output = outcome?;
-        // A session is handed a change's confirmation, and never its output.
+        // A session is handed a change's confirmation, and its output only if it may see that.
         let is_confirmed = trace.change.is_some() && matches!(self.caller, Caller::Session(_));
         match trace.withheld.clone() {
             Some(notice) if !is_confirmed => Err(Failure::fix(notice)),
@@ -136,8 +141,9 @@ impl<'a> Context<'a> {
     pub(crate) fn screen<A: Action>(self, mut action: A) -> Result<Option<(A::Output, Trace)>> {
         let Caller::Session(mandate) = self.caller else { return self.trace(action).map(Some) };
         let app = self.narrowed(A::EFFECT);
-        let (effect, cleared) = (action.effect(mandate), Cleared::new(self, &app));
-        let held = mandate.needs_owner(A::NAME, effect, &serde_json::json!(action)).and_then(|needs_owner| {
+        let cleared = Cleared::new(self, &app);
+        let held = action.looked_up_effect(mandate, &cleared).and_then(|effect| {
+            let needs_owner = mandate.needs_owner(A::NAME, effect, &serde_json::json!(action))?;
             if !needs_owner && !action.exposes_local_text(&cleared)? {
                 return Ok(false);
             }

@@ -158,7 +158,10 @@ impl Action for Permissions {
         let reach = |name: &String| {
             Ok(SourceReach { local_only: config.connection(name)?.local_only, name: name.clone() })
         };
-        let sources = cleared.app.wiring.serving(&config, Purpose::Source).map(|source| reach(&source.name));
+        let sources = [Purpose::Source, Purpose::Tools]
+            .into_iter()
+            .flat_map(|it| cleared.app.wiring.serving(&config, it));
+        let sources = sources.map(|source| reach(&source.name));
         let locked = KEYS.iter().filter(|key| key.reach == Reach::OwnerOnly);
         let mut rules = InForce {
             locked_settings: locked.map(|key| key.name).collect(),

@@ -66,7 +66,7 @@ impl Action for Connections {
                 kind: connection.kind.clone(),
                 target: connection.setting("target").or(connection.setting("model")).map(str::to_owned),
                 local_only: *local_only,
-                sphere: (purpose == Some(Purpose::Source)).then_some(*sphere),
+                sphere: purpose.is_some_and(Purpose::brings_text).then_some(*sphere),
                 carries: (purpose == Some(Purpose::Channel)).then_some(*carries),
                 public: scene.carriers.iter().any(|carrier| carrier.name == name && carrier.is_public),
                 synced_at: source.and_then(|source| source.synced_at).map(|time| scene.moment.stamp(time)),

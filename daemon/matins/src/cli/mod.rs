@@ -13,6 +13,7 @@ mod sorting;
 mod spheres;
 pub mod stale;
 pub mod time;
+pub mod tools;
 pub mod travel;
 
 use clap::{Args, Parser, Subcommand};
@@ -113,6 +114,11 @@ pub enum Command {
     Spheres(SphereCommand),
     #[command(flatten)]
     Travel(travel::TravelCommand),
+    /// List the tools of your MCP servers, mark some as read-only, or call one
+    Tools(tools::ToolsArgs),
+    /// Take over what you have set up elsewhere
+    #[command(subcommand)]
+    Import(tools::ImportCommand),
     /// Archive, move, label, mark, send or draft mail
     #[command(subcommand)]
     Mail(MailCommand),

@@ -64,7 +64,9 @@ fn subcommand(description: &Description) -> Command {
         .arg(Arg::new("name").long("name").help("What to call this connection"))
         .arg(flag("secret-stdin", "Read the password, key or token from standard input"))
         .args(
-            (description.purpose == Purpose::Source)
+            description
+                .purpose
+                .brings_text()
                 .then(|| flag("local-only", "Never show its text to a remote model")),
         )
         .args(sphere_option(description))
@@ -73,7 +75,7 @@ fn subcommand(description: &Description) -> Command {
 fn sphere_option(description: &Description) -> Option<Arg> {
     let option = |name: &'static str| Arg::new(name).long(name).ignore_case(true);
     match description.purpose {
-        Purpose::Source => {
+        Purpose::Source | Purpose::Tools => {
             let usual = Sphere::usual_for(description.kind).name();
             Some(
                 option(SPHERE)

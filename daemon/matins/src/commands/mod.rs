@@ -20,6 +20,7 @@ mod sorting;
 mod spheres;
 mod stale;
 mod sync;
+mod tools;
 mod travel;
 
 use std::collections::BTreeMap;
@@ -89,6 +90,8 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Routing(command) => shell()?.change(Route::from(command)).await,
         Command::Spheres(command) => spheres::run(&shell()?, command).await,
         Command::Travel(command) => travel::run(&shell()?, command).await,
+        Command::Tools(arguments) => tools::run(&shell()?, arguments).await,
+        Command::Import(command) => tools::import(&shell()?, command).await,
         Command::Mail(command) => mail::run(&shell()?, command).await,
         Command::Slack(SlackCommand::Reply { id, text }) => {
             shell()?.change(matins_actions::outward::SlackReply::new(id, text)).await

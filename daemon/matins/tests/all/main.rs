@@ -59,6 +59,7 @@ mod spheres;
 mod talk;
 mod telegram;
 mod tidying;
+mod tool_servers;
 mod tools;
 mod travel;
 mod unread;

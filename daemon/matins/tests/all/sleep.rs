@@ -24,6 +24,7 @@ pub fn app_at(desk: &matins_testkit::home::TestHome, time: &str) -> App {
         &matins_channels::TelegramIntegration,
         &matins_channels::WebhookIntegration,
         &matins_channels::DesktopIntegration,
+        &matins_mcp::client::McpIntegration,
         &matins_web::SearxngIntegration,
         &matins_web::GoogleRoutesIntegration,
     ];

@@ -124,6 +124,12 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("event_options", OwnersRead, json!({ "id": found(desk, "Swim") })),
         ("web_fetch", Waits, json!({ "url": site.url("/") })),
         ("search_web", RunsIfClean, json!({ "query": "tides" })),
+        ("mcp_tools", Runs, json!({ "server": "tracker" })),
+        ("mcp_call", Waits, json!({ "server": "tracker", "tool": "find" })),
+        ("tool_servers", OwnersRead, json!({})),
+        ("tools_refresh", Never, json!({ "server": "tracker" })),
+        ("tools_mark", Never, json!({ "server": "tracker", "tools": ["find"], "read_only": true })),
+        ("configure", Never, json!({ "key": "connections.tracker.read_only", "value": "find" })),
         ("slack_reply", Waits, json!({ "id": found(desk, "roadshow"), "text": "Yes" })),
         ("issues", Runs, json!({})),
         ("build_log", Runs, json!({ "id": "2" })),
@@ -218,6 +224,7 @@ fn every_action_has_an_effect_and_the_gate_keeps_to_it() {
     let _clone = crate::code::connect(&desk, &hub);
     let _notion = crate::notion::connect(&desk);
     let _slack = crate::slack_inbox::connect(&desk);
+    let _tracker = crate::tool_servers::tracker(&desk, &[]);
     desk.put_note("Garden.md", "Beds");
     crate::skills::install_minutes(&desk);
     let _channel = desk.webhook();

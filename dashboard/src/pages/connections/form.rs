@@ -4,8 +4,7 @@ use leptos::prelude::*;
 use matins_actions::App;
 use matins_actions::read::{FolderListing, Folders, Suggestions};
 use matins_domain::{
-    Description, Failure, Field, Input, Integration, Place, Purpose, Result, Setup, Suggestion,
-    WITHOUT_ADMINISTRATOR,
+    Description, Failure, Field, Input, Integration, Place, Result, Setup, Suggestion, WITHOUT_ADMINISTRATOR,
 };
 use serde::Deserialize;
 
@@ -160,7 +159,7 @@ fn first_form(attempt: &Attempt, failure: Option<Failure>) -> AnyView {
         fields.iter().filter(|(_, field)| field.place == place).map(field).collect_view()
     };
     let is_open = at_fault.is_some_and(|(_, field)| field.place == Place::Advanced);
-    let local_only = (description.purpose == Purpose::Source).then(|| {
+    let local_only = description.purpose.brings_text().then(|| {
         view! {
             <label class="choice"><input type="checkbox" name="local_only" checked=attempt.local_only />"Never show its text to a remote model"</label>
         }

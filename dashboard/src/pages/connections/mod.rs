@@ -10,6 +10,7 @@ pub mod rows;
 mod sign_in;
 mod spheres;
 pub mod submit;
+mod tools;
 
 use axum::extract::{Path, Query};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -29,10 +30,11 @@ use crate::failure::{Failed, Page};
 use crate::kit::{Empty, Heading, Icon, Rendered, Section};
 use crate::visit::{Flash, Visit};
 
-const GROUPS: [(&str, &str, Purpose); 6] = [
+const GROUPS: [(&str, &str, Purpose); 7] = [
     ("sources", "What Matins reads", Purpose::Source),
     ("models", "Models", Purpose::Backend),
     ("channels", "Where it reaches you", Purpose::Channel),
+    ("servers", "MCP servers", Purpose::Tools),
     ("engines", "Web search", Purpose::Search),
     ("routes", "When to leave", Purpose::Routes),
     ("speech", "Voice messages", Purpose::Speech),
@@ -45,6 +47,7 @@ pub fn routes() -> Routes {
         .route("/connections/add/{kind}", get(add).post(submit::submit))
         .route("/connections/remove", get(remove::ask).post(remove::remove))
         .route(SIGN_IN_PATH, get(sign_in::signed_out))
+        .route(tools::ADDRESS, get(tools::show))
         .route("/connections/sync", post(sync))
         .route("/connections/privacy", post(set_privacy))
         .merge(super::setup::routes())

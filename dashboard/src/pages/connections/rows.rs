@@ -8,7 +8,7 @@ use matins_domain::{Description, Failure, Purpose, Result, Topic};
 use super::form::reworded;
 use super::sign_in::alternatives_in;
 use super::spheres;
-use crate::kit::{Act, Explained, Icon, Menu, Rendered, Sentence, time};
+use crate::kit::{Act, Explained, Icon, Menu, Rendered, Sentence, encoded, time};
 
 const SET_ASIDE_SHOWN: usize = 10;
 
@@ -138,11 +138,17 @@ impl Row {
         let is_on_disk = target.as_ref().is_some_and(|target| std::path::Path::new(target).is_absolute());
         let has_secret = self.state.account.is_some()
             || (self.description.is_some_and(|description| description.secret.is_some()) && !is_on_disk);
-        let for_sources = self.is_source().then(|| {
+        let purpose = self.description.map(|description| description.purpose);
+        let tools = (purpose == Some(Purpose::Tools)).then(|| {
+            let address = format!("{}?name={}", super::tools::ADDRESS, encoded(name));
+            view! { <a class="button" href=address aria-label=format!("Tools: {name}")>"Tools"</a> }
+                .rendered()
+        });
+        let for_sources = purpose.is_some_and(Purpose::brings_text).then(|| {
             let label = if *local_only { "Allow remote models" } else { "Keep from remote models" };
             let with = [("name", name.clone()), ("local_only", (!local_only).to_string())];
             (
-                act("/connections/sync", "Sync now", ""),
+                self.is_source().then(|| act("/connections/sync", "Sync now", "")),
                 view! { <Act action="/connections/privacy" with label /> },
             )
         });
@@ -157,7 +163,7 @@ impl Row {
             .rendered();
         let remove = removal(name, "Remove…");
         let about = name.clone();
-        view! { <div class="row buttons">{first}<Menu about>{more}{remove}</Menu></div> }.rendered()
+        view! { <div class="row buttons">{tools}{first}<Menu about>{more}{remove}</Menu></div> }.rendered()
     }
 }
 

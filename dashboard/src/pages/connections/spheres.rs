@@ -22,7 +22,7 @@ const OF_CHANNELS: &[Choice] = &[
 /// Whichever of the two applies to this kind.
 pub fn chosen(description: &Description, sphere: Sphere, carries: Spheres) -> Option<&'static str> {
     match description.purpose {
-        Purpose::Source => Some(sphere.name()),
+        Purpose::Source | Purpose::Tools => Some(sphere.name()),
         Purpose::Channel => Some(carries.name()),
         _ => None,
     }
@@ -32,7 +32,9 @@ pub fn field(attempt: &Attempt) -> Option<AnyView> {
     let description = attempt.description();
     let usual = chosen(description, Sphere::usual_for(description.kind), Spheres::default())?;
     let (label, hint, choices) = match description.purpose {
-        Purpose::Source => ("Part of", "It is told of only on channels that carry this.", OF_SOURCES),
+        Purpose::Source | Purpose::Tools => {
+            ("Part of", "It is told of only on channels that carry this.", OF_SOURCES)
+        }
         _ => ("It may carry", "In briefs, notices and answers alike.", OF_CHANNELS),
     };
     // What is left alone is not sent, since the connection may join one that is marked already.

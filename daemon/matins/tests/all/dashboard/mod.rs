@@ -26,6 +26,7 @@ mod stale;
 mod tidying;
 mod time;
 mod today;
+mod tool_servers;
 mod travel;
 #[cfg(feature = "speech")]
 mod voice;
