@@ -10,6 +10,7 @@ pub mod change;
 pub mod code;
 pub mod foreign;
 mod gate;
+mod lineup;
 pub mod mail_rules;
 mod notebook;
 pub mod notes;
@@ -26,7 +27,8 @@ mod wiring;
 
 pub use app::App;
 pub use gate::{Action, Bounds, Change, Context, Effect, Mandate, Occasion, Tally, Terms, Trace};
+pub use lineup::{Candidate, Served};
 pub use notebook::{Learned, Lines, is_kept_by_reviews};
 pub use pulse::{LiveTurn, Pulse, Step};
 pub use registry::{ACTIONS, Registered, Shapes};
-pub use wiring::{Served, Wiring, block_on, runtime};
+pub use wiring::{Wiring, block_on, runtime};

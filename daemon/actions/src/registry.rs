@@ -147,6 +147,7 @@ pub const ACTIONS: &[Registered] = &[
     action::<crate::alarms::Alarms>(),
     action::<read::Settings>(),
     action::<read::Models>(),
+    action::<read::ModelLists>(),
     action::<read::Permissions>(),
     action::<change::PauseRoutine>(),
     action::<change::ResumeRoutine>(),

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use matins_config::Config;
 use matins_domain::{
-    Backend, CLIENT_ID_KEY, Connection, Explain, Extractor, Failure, Fetcher, Integration, Keeper, Port,
-    Purpose, Result, Secret, Tier, Vault,
+    CLIENT_ID_KEY, Connection, Explain, Extractor, Failure, Fetcher, Integration, Keeper, Port, Purpose,
+    Result, Secret, Vault,
 };
 
 /// Waits for an integration, whose futures cannot change threads. Not for the thread of a runtime.
@@ -33,13 +33,6 @@ pub struct Wiring {
 
 /// `None` leaves the connection to its integration.
 type Understudy = dyn Fn(&Connection, Purpose) -> Option<Result<Port>> + Send + Sync;
-
-/// What serves a tier.
-pub struct Served {
-    pub connection: String,
-    /// With the id of its model.
-    pub backend: Result<(Box<dyn Backend>, String)>,
-}
 
 impl Wiring {
     pub fn integration(&self, kind: &str) -> Result<&'static dyn Integration> {
@@ -89,21 +82,6 @@ impl Wiring {
 
     pub fn has(&self, config: &Config, purpose: Purpose) -> bool {
         self.serving(config, purpose).next().is_some()
-    }
-
-    /// `None` if no model is connected.
-    pub fn served(&self, config: &Config, tier: Tier) -> Option<Served> {
-        let (name, id) = config.settings.route(tier);
-        let chosen = self.chosen(config, Purpose::Backend, name).transpose()?;
-        let connection = chosen.as_ref().map_or(name.unwrap_or_default(), |chosen| &chosen.name).to_owned();
-        let backend = chosen.and_then(|chosen| match self.open(chosen)? {
-            Port::Backend(backend) => {
-                let id = id.map_or_else(|| backend.model_for(tier), str::to_owned);
-                Ok((backend, id))
-            }
-            _ => Err(Failure::fix("it is not a model")),
-        });
-        Some(Served { connection, backend })
     }
 
     /// All that is amiss in `config.toml`, down to unknown keys.

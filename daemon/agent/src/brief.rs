@@ -55,6 +55,8 @@ impl Agent {
         if !has_news {
             return Ok((last.remarks_on(today), None));
         }
+        // Each model that stands in gets the same time again, and the brief must not be late.
+        let patience = patience / model.chances();
         let Some(outcome) = model.run(&dossier, patience).await else { return Ok(Default::default()) };
         let remarks = read_remarks(&outcome, &dossier, brief);
         let seen =

@@ -1,14 +1,18 @@
 //! Bounded model sessions: what they are given, what they cost, and what is kept of their answers.
 
 mod brief;
+mod budget;
+mod call;
 mod chat;
 mod check;
+mod failover;
 mod filing;
 mod learning;
 mod model;
 mod process;
 mod prompt;
 mod reply;
+mod rest;
 mod review;
 mod routine;
 mod rule;
@@ -21,7 +25,6 @@ use std::sync::{Arc, OnceLock};
 pub use chat::{Answer, Ending, Event, Listener, Unseen};
 pub use check::{Judgement, Ruling, Triaged};
 use matins_actions::App;
-pub use matins_attention::BUDGET;
 use matins_domain::Failure;
 pub use review::JournalEntry;
 pub use routine::Findings;

@@ -1,137 +1,184 @@
-//! The model that serves a process, and one call to it: reserve, call, settle.
+//! The model that serves a process, and those that can stand in for it.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use matins_actions::{Served, Terms};
+use matins_actions::{Candidate, Served, Terms};
 use matins_attention::Scene;
-use matins_domain::{Backend, Completion, Failure, OnText, Price, Result, Said, Tier, Turn, Usage};
-use matins_store::{Call, Limits};
-use tokio::time::{Instant, timeout_at};
+use matins_config::Work;
+use matins_domain::{Failure, Label, Result};
 
-use crate::process::{BACKGROUND_SHARE, Process};
-use crate::{Agent, BUDGET, RULES, TRIAL};
+use crate::process::Process;
+use crate::{Agent, RULES};
 
-/// A trial scores what a model decides, and only reports how long it took.
-const PATIENCE_ON_TRIAL: Duration = Duration::from_mins(5);
-/// Vendors scale an image down, to about 5,000 tokens at most.
-const MOST_TOKENS_PER_IMAGE: u64 = 6000;
+pub(crate) const NONE_LEFT: &str = "no other model can stand in";
 
 pub(crate) struct Model<'a> {
     pub agent: &'a Agent,
     pub scene: &'a Scene<'a>,
     pub process: &'static Process,
-    /// What its sessions may do and see. A process adds to them before it begins one.
+    /// What its sessions may do and see. A process adds to them before it begins one. They are those
+    /// of the model that served first; `may_see` and `terms_in_force` go by the one that serves.
     pub terms: Terms,
-    pub tier: Tier,
-    pub connection: String,
-    pub id: String,
-    backend: Box<dyn Backend>,
-    price: Option<Price>,
+    /// Why nothing may leave the machine: it is not known what the owner wants masked.
+    unmasked: Option<Failure>,
+    lineup: Mutex<Lineup>,
+}
+
+pub(crate) struct Lineup {
+    pub candidates: Vec<Candidate>,
+    pub serving: Arc<Served>,
+    /// The model that was meant and why it does not serve, in words that quote no server.
+    pub stands_in_for: Option<String>,
+    /// The names of those that have had their chance.
+    pub failed: Vec<String>,
 }
 
 impl Agent {
     /// A fault is also recorded as a problem.
     pub(crate) fn model<'a>(&'a self, scene: &'a Scene, process: &'static Process) -> Result<Model<'a>> {
-        self.open_model(scene, process).inspect_err(|failure| self.note_outage(failure))
+        self.model_for(scene, process, Work::Process(process.name))
     }
 
-    fn open_model<'a>(&'a self, scene: &'a Scene, process: &'static Process) -> Result<Model<'a>> {
-        let (app, config) = (&self.app, &scene.config);
-        let tier = (process.tier)(&config.settings.tiers);
-        let Some(Served { connection, backend }) = app.wiring.served(config, tier) else {
+    /// For work that may have a route of its own.
+    pub(crate) fn model_for<'a>(
+        &'a self,
+        scene: &'a Scene,
+        process: &'static Process,
+        work: Work,
+    ) -> Result<Model<'a>> {
+        self.open_model(scene, process, work).inspect_err(|failure| self.note_outage(failure))
+    }
+
+    fn open_model<'a>(
+        &'a self,
+        scene: &'a Scene,
+        process: &'static Process,
+        work: Work,
+    ) -> Result<Model<'a>> {
+        let candidates = self.candidates(scene, work);
+        if candidates.is_empty() {
             return Err(Failure::fix("no model is connected").with_fix("Run `matins connect model`."));
-        };
-        if config.settings.daily_usd == 0.0 {
-            return Err(Failure::fix("models are switched off").with_fix("Set budget.daily_usd above 0."));
         }
-        let (backend, id) =
-            backend.inspect_err(|failure| app.note_outcome::<()>(&connection, &Err(failure.clone())))?;
-        let (is_remote, masks) = (!backend.is_local(&id), app.memory().masks());
-        app.note_outcome(RULES, &masks);
-        // Without knowing what the owner wants masked, nothing leaves the machine.
-        let masks = if is_remote { masks? } else { masks.unwrap_or_default() };
+        crate::budget::require_switched_on(&scene.config.settings, process)?;
+        let masks = self.app.memory().masks();
+        self.app.note_outcome(RULES, &masks);
+        let unmasked = masks.as_ref().err().cloned();
+        let suits = |served: &Served| unmasked.clone().filter(|_| served.is_remote).map_or(Ok(()), Err);
+        let lineup = self.line_up(scene, candidates, Vec::new(), &suits)?;
         let terms = Terms {
             tools: process.tools.to_vec(),
-            is_remote,
-            masks,
+            is_remote: lineup.serving.is_remote,
+            masks: masks.unwrap_or_default(),
             spheres: scene.spheres(),
             ..Terms::default()
         };
-        Ok(Model {
-            agent: self,
-            scene,
-            process,
-            terms,
-            tier,
-            connection,
-            price: backend.price(&id),
-            backend,
-            id,
-        })
+        Ok(Model { agent: self, scene, process, terms, unmasked, lineup: Mutex::new(lineup) })
+    }
+
+    fn candidates(&self, scene: &Scene, work: Work) -> Vec<Candidate> {
+        let mut candidates = self.app.wiring.lineup(&scene.config, scene.config.settings.models.of(work));
+        // A trial scores one model, and no other may answer for it.
+        candidates.truncate(if self.trial.is_some() { 1 } else { usize::MAX });
+        candidates
+    }
+
+    /// The first that suits and does not rest. Failing that, the first whose rest was Matins's own idea.
+    pub(crate) fn line_up(
+        &self,
+        scene: &Scene,
+        candidates: Vec<Candidate>,
+        failed: Vec<String>,
+        suits: &dyn Fn(&Served) -> Result<()>,
+    ) -> Result<Lineup> {
+        let (mut obstacle, mut stands_in_for, mut chosen) = (None, None, None);
+        for candidate in &candidates {
+            let opened = self.app.wiring.serve(&scene.config, candidate);
+            let opened = opened.inspect_err(|failure| {
+                self.app.note_outcome::<()>(&candidate.connection, &Err(failure.clone()))
+            });
+            let Some(opened) = opened.transpose() else { continue };
+            if opened.as_ref().is_ok_and(|served| failed.contains(&served.name())) {
+                continue;
+            }
+            let served = match opened.and_then(|served| suits(&served).map(|()| served)) {
+                Ok(served) => served,
+                Err(failure) => {
+                    stands_in_for.get_or_insert(format!("{}, which could not be used", candidate.connection));
+                    obstacle.get_or_insert(failure);
+                    continue;
+                }
+            };
+            let Some(rest) = self.rest_of(&served)? else {
+                chosen = Some((served, stands_in_for));
+                break;
+            };
+            let resting = format!("{}, which was resting after a failure", served.name());
+            if rest.is_demanded {
+                obstacle.get_or_insert(self.still_resting(&served, rest)?);
+            } else {
+                chosen.get_or_insert((served, stands_in_for.clone()));
+            }
+            stands_in_for.get_or_insert(resting);
+        }
+        let (served, stands_in_for) =
+            chosen.ok_or_else(|| obstacle.unwrap_or_else(|| Failure::wait(NONE_LEFT)))?;
+        Ok(Lineup { candidates, serving: Arc::new(served), stands_in_for, failed })
     }
 }
 
 impl Model<'_> {
-    pub async fn call(
-        &self,
-        session: i64,
-        request: &Completion,
-        deadline: Instant,
-        on_text: Option<&OnText<'_>>,
-    ) -> Result<Said> {
-        let (app, ledger) = (&self.agent.app, &self.agent.payer.records);
-        let reserved = self.reserve(session, request);
-        app.note_outcome(BUDGET, &reserved);
-        let entry = reserved.inspect_err(|failure| self.agent.note_outage(failure))?;
-        let deadline = self.agent.trial.as_ref().map_or(deadline, |_| Instant::now() + PATIENCE_ON_TRIAL);
-        let reply = match on_text {
-            Some(on_text) => timeout_at(deadline, self.backend.stream(request, on_text)).await,
-            None => timeout_at(deadline, self.backend.complete(request)).await,
-        };
-        // A call that was cut off, or whose usage is not reported, stays booked at its worst case.
-        let usage = reply
-            .as_ref()
-            .ok()
-            .and_then(|reply| reply.as_ref().map_or(Some(Usage::default()), |reply| reply.usage));
-        if let Some(usage) = usage {
-            ledger.settle(entry, usage, self.price)?;
+    pub fn lineup(&self) -> MutexGuard<'_, Lineup> {
+        self.lineup.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn serving(&self) -> Arc<Served> {
+        self.lineup().serving.clone()
+    }
+
+    pub fn terms_in_force(&self) -> Terms {
+        Terms { is_remote: self.serving().is_remote, ..self.terms.clone() }
+    }
+
+    /// How many models may be asked in turn.
+    pub fn chances(&self) -> u32 {
+        let candidates = self.lineup().candidates.clone();
+        let serves =
+            |candidate| matches!(self.agent.app.wiring.serve(&self.scene.config, candidate), Ok(Some(_)));
+        candidates.iter().skip(1).map(serves).map(u32::from).sum::<u32>() + 1
+    }
+
+    /// Whether a session that has seen this may go on with that model.
+    pub fn may_move(&self, seen: &Label, to: &Served) -> Result<()> {
+        match &self.unmasked {
+            _ if !to.is_remote => Ok(()),
+            Some(failure) => Err(failure.clone()),
+            None if self.scene.may_leave(seen) => Ok(()),
+            None => Err(Failure::fix(format_args!("local-only text cannot go to {}", to.connection))),
         }
-        let reply = reply.unwrap_or_else(|_| Err(Failure::wait("the model did not answer in time")));
-        app.note_outcome(&self.connection, &reply);
-        Ok(reply.inspect_err(|failure| self.agent.note_outage(failure))?.said)
+    }
+
+    /// Hands the rest of its work to the route of `work`, for a session that is yet to begin. If that
+    /// cannot serve, only a local model goes on: the route may have been chosen to keep the text here.
+    pub fn turn_to(&self, work: Work, seen: &Label) -> Result<()> {
+        let (candidates, failed) = (self.agent.candidates(self.scene, work), self.lineup().failed.clone());
+        match self.agent.line_up(self.scene, candidates, failed, &|served| self.may_move(seen, served)) {
+            Ok(lineup) => *self.lineup() = lineup,
+            Err(failure) if self.serving().is_remote => return Err(failure),
+            Err(_) => {
+                let mut lineup = self.lineup();
+                lineup.candidates.clear();
+                lineup.stands_in_for = Some(format!("{}, which could not be used", work.key()));
+            }
+        }
+        Ok(())
     }
 
     /// One of which nothing is known is tried.
     pub async fn may_take_images(&self) -> bool {
-        self.backend.sees(&self.id).await != Some(false)
+        may_take_images(&self.serving()).await
     }
+}
 
-    fn reserve(&self, session: i64, request: &Completion) -> Result<i64> {
-        let (payer, config) = (&self.agent.payer, self.agent.payer.config.current());
-        let (process, share) = match self.agent.trial {
-            Some(_) => (TRIAL, BACKGROUND_SHARE),
-            None => (self.process.name, self.process.budget_share),
-        };
-        let settings = &config.settings;
-        let moment = payer.moment(&config)?;
-        // A token is at least a byte, and writing to the cache is the dearest way to send one.
-        let bytes = serde_json::to_vec(request).map_or(0, |json| json.len() as u64);
-        let images =
-            |turn: &Turn| if let Turn::Illustrated(images, _) = turn { images.len() as u64 } else { 0 };
-        let cache_write = bytes + MOST_TOKENS_PER_IMAGE * request.turns.iter().map(images).sum::<u64>();
-        let worst = Usage { cache_write, output: request.max_output_tokens.into(), ..Usage::default() };
-        let session = Arc::ptr_eq(&self.agent.app, payer).then_some(session);
-        let call = Call { at: moment.now, session, process, model: &self.id, price: self.price };
-        let limits = Limits {
-            since: moment.day(0),
-            usd: settings.daily_usd * share,
-            unpriced_tokens: (settings.daily_tokens as f64 * share) as u64,
-        };
-        payer.records.reserve(&call, worst, &limits)?.ok_or_else(|| {
-            let key = if self.price.is_some() { "budget.daily_usd" } else { "budget.daily_tokens" };
-            Failure::wait("today's allowance for models is spent, so the rules work alone")
-                .with_fix(format_args!("To spend more, raise {key}."))
-        })
-    }
+pub(crate) async fn may_take_images(served: &Served) -> bool {
+    served.backend.sees(&served.id).await != Some(false)
 }

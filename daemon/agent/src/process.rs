@@ -1,18 +1,15 @@
 //! The kinds of session, and their bounds.
 
-use matins_config::Tiers;
-use matins_domain::Tier;
+use matins_attention::NEARLY;
 
-pub(crate) const BACKGROUND_SHARE: f64 = 0.75;
-
+/// Its route is that of its name in `matins_config::Work`.
 pub(crate) struct Process {
     pub name: &'static str,
-    pub tier: fn(&Tiers) -> Tier,
     pub prompt: &'static str,
     pub tools: &'static [&'static str],
     pub most_calls: usize,
     pub output_tokens: u32,
-    /// The part of the daily cap that it may use. The rest is held back for chat and the brief.
+    /// The part of each cap that it may use. The rest is held back for chat and the brief.
     pub budget_share: f64,
 }
 
@@ -21,32 +18,24 @@ macro_rules! process {
     ($name:literal) => {
         Process {
             name: $name,
-            tier: |_| Tier::Lite,
             prompt: include_str!(concat!("../../../agent-assets/prompts/", $name, ".md")),
             tools: &[],
             most_calls: 1,
             output_tokens: 1000,
-            budget_share: BACKGROUND_SHARE,
+            budget_share: NEARLY,
         }
     };
 }
 
-pub(crate) const BRIEF: Process =
-    Process { tier: |tiers| tiers.brief, budget_share: 1.0, ..process!("brief") };
+pub(crate) const BRIEF: Process = Process { budget_share: 1.0, ..process!("brief") };
 
-pub(crate) const TRIAGE: Process =
-    Process { tier: |tiers| tiers.triage, tools: &["escalate"], ..process!("triage") };
+pub(crate) const TRIAGE: Process = Process { tools: &["escalate"], ..process!("triage") };
 
-pub(crate) const CHECK: Process = Process {
-    tier: |tiers| tiers.check,
-    tools: &["search", "read", "agenda", "loops", "notify"],
-    most_calls: 4,
-    ..process!("check")
-};
+pub(crate) const CHECK: Process =
+    Process { tools: &["search", "read", "agenda", "loops", "notify"], most_calls: 4, ..process!("check") };
 
 /// Its further tools come with skills.
 pub(crate) const CHAT: Process = Process {
-    tier: |tiers| tiers.chat,
     tools: &[
         "search",
         "read",
@@ -102,23 +91,16 @@ pub(crate) const INSTRUCTION: Process = Process {
 };
 
 /// Words one reply. Its tool is not offered: the daemon calls it with what the model wrote.
-pub(crate) const REPLY: Process =
-    Process { tier: |tiers| tiers.chat, tools: &["mail_draft"], budget_share: 1.0, ..process!("reply") };
+pub(crate) const REPLY: Process = Process { tools: &["mail_draft"], budget_share: 1.0, ..process!("reply") };
 
 /// Compiles the owner's words into a mail rule.
-pub(crate) const RULE: Process = Process {
-    tier: |tiers| tiers.chat,
-    tools: &["rule_add"],
-    most_calls: 3,
-    budget_share: 1.0,
-    ..process!("rule")
-};
+pub(crate) const RULE: Process =
+    Process { tools: &["rule_add"], most_calls: 3, budget_share: 1.0, ..process!("rule") };
 
 pub(crate) const SUMMARY: Process = Process { budget_share: 1.0, ..process!("summary") };
 
 /// Its further tools are the routine's allowance.
 pub(crate) const ROUTINE: Process = Process {
-    tier: |tiers| tiers.routine,
     tools: &["search", "read", "agenda", "loops", "unread", "tell"],
     most_calls: 8,
     output_tokens: 2000,
@@ -127,22 +109,17 @@ pub(crate) const ROUTINE: Process = Process {
 
 pub(crate) const EVENING: Process = Process {
     name: "evening",
-    tier: |tiers| tiers.evening,
     tools: &["remember", "rewrite", "follow_up"],
     most_calls: 3,
     ..process!("review")
 };
 
-pub(crate) const WEEKLY: Process = Process { name: "weekly", tier: |tiers| tiers.weekly, ..EVENING };
+pub(crate) const WEEKLY: Process = Process { name: "weekly", ..EVENING };
 
-pub(crate) const MONTHLY: Process = Process { name: "monthly", tier: |tiers| tiers.monthly, ..EVENING };
+pub(crate) const MONTHLY: Process = Process { name: "monthly", ..EVENING };
 
 /// The part of the evening review that reads the owner's own words, and nothing else.
-pub(crate) const LEARNING: Process = Process {
-    tier: |tiers| tiers.evening,
-    tools: &["remember", "configure"],
-    most_calls: 2,
-    ..process!("learning")
-};
+pub(crate) const LEARNING: Process =
+    Process { tools: &["remember", "configure"], most_calls: 2, ..process!("learning") };
 
 pub(crate) const FILING: Process = process!("filing");

@@ -1,8 +1,10 @@
 //! Assembles all text that a model is sent. What it may not see is left out, and secrets are masked.
 
+use std::collections::BTreeMap;
+
 use matins_actions::{ACTIONS, App};
-use matins_config::{KEYS, Reach};
-use matins_domain::{About, Completion, Id, Label, Mention, Tier};
+use matins_config::{Key, Reach};
+use matins_domain::{About, Completion, Id, Label, Mention, Purpose};
 use serde_json::Value;
 
 use crate::model::Model;
@@ -18,7 +20,7 @@ pub(crate) fn asset(app: &App, path: &str, built_in: &str) -> String {
 
 impl<'a> Model<'a> {
     pub fn may_see(&self, label: &Label) -> bool {
-        self.terms.may_see(self.scene, label)
+        self.terms.may_see(self.scene, label) && self.may_move(label, &self.serving()).is_ok()
     }
 
     pub fn mask(&self, text: &str) -> String {
@@ -29,7 +31,8 @@ impl<'a> Model<'a> {
     /// time; while they stay the same so does this, and providers can cache it.
     pub fn prefix(&self, tools: &[&str], addendum: &str) -> (Completion, Label) {
         let (app, settings) = (&self.agent.app, &self.scene.config.settings);
-        let (notes, label) = app.starting_notes(self.scene, &self.terms, MEMORY_BYTES).unwrap_or_default();
+        let (notes, label) =
+            app.starting_notes(self.scene, &self.terms_in_force(), MEMORY_BYTES).unwrap_or_default();
         let parts = [
             asset(app, "persona.md", PERSONA),
             asset(app, &format!("prompts/{}.md", self.process.name), self.process.prompt),
@@ -52,7 +55,7 @@ impl<'a> Model<'a> {
         let parts: Vec<&str> = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
         let offered = ACTIONS.iter().filter(|action| tools.contains(&action.name));
         let request = Completion {
-            model: self.id.clone(),
+            model: self.serving().id.clone(),
             system: self.mask(&parts.join("\n\n")),
             tools: offered.filter_map(|action| action.tool).map(|describe| describe()).collect(),
             turns: Vec::new(),
@@ -62,24 +65,36 @@ impl<'a> Model<'a> {
     }
 
     fn settings(&self) -> String {
-        let spoken = KEYS.iter().filter(|key| key.reach == Reach::Spoken);
-        let (tiers, others): (Vec<_>, Vec<_>) = spoken
-            .map(|key| (key.name, self.scene.setting(key.name).unwrap_or_default()))
-            .partition(|(name, _)| name.starts_with("processes."));
-        // Every request carries this, so the processes of one tier are named together.
-        let served_by = |tier: Tier| {
-            let served = tiers.iter().filter(|(_, value)| value.eq_ignore_ascii_case(tier.name()));
-            match &served.map(|(name, _)| name.trim_start_matches("processes.")).collect::<Vec<_>>()[..] {
-                [] => None,
-                [one] => Some(format!("processes.{one}={}", tier.name())),
-                several => Some(format!("processes.{{{}}}={}", several.join(","), tier.name())),
+        let config = &self.scene.config;
+        let spoken =
+            config.keys().filter(|name| Key::named(name).is_ok_and(|key| key.reach == Reach::Spoken));
+        let (mut values, mut routes) = (Vec::new(), BTreeMap::<String, Vec<&str>>::new());
+        for name in spoken {
+            let value = self.scene.setting(name).unwrap_or_default();
+            match name.strip_prefix("processes.") {
+                // A routine's name may be private.
+                Some(work) if work.starts_with("routines.") => {}
+                Some(work) => routes.entry(value).or_default().push(work),
+                None => values.push(format!("{name}={value}")),
             }
+        }
+        // Every request carries this, so the processes of one route are named together.
+        values.extend(routes.iter().map(|(route, work)| match work[..] {
+            [one] => format!("processes.{one}={route}"),
+            _ => format!("processes.{{{}}}={route}", work.join(",")),
+        }));
+        let models = self.agent.app.wiring.serving(config, Purpose::Backend).map(|model| model.name.as_str());
+        let choice = match &models.collect::<Vec<_>>()[..] {
+            [] | [_] => String::new(),
+            models => format!(
+                "\nA process also takes a model ({}), or a list with fallbacks. So do processes.routines.NAME and \
+                 processes.skills.NAME (code, for code reviews).",
+                models.join(", ")
+            ),
         };
-        let values = others.iter().map(|(name, value)| format!("{name}={value}"));
-        let values = values.chain(Tier::ALL.into_iter().filter_map(served_by));
         format!(
-            "Settings (nothing unasked is sent in quiet hours; tiers, cheapest first: lite, medium, high):\n{}",
-            values.collect::<Vec<_>>().join("; ")
+            "Settings (nothing unasked is sent in quiet hours; tiers, cheapest first: lite, medium, high):\n{}{choice}",
+            values.join("; ")
         )
     }
 
@@ -98,7 +113,7 @@ impl<'a> Model<'a> {
     }
 
     /// Each string on its own, as JSON's escapes would hide its lines from the mask.
-    fn mask_strings(&self, value: &mut Value) {
+    pub fn mask_strings(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.mask(text),
             Value::Array(entries) => entries.iter_mut().for_each(|entry| self.mask_strings(entry)),

@@ -7,6 +7,7 @@ use matins_actions::code::READING_TOOLS;
 use matins_actions::skills::ReadSkillFile;
 use matins_actions::{ACTIONS, Action, Tally};
 use matins_attention::{Evidence, Happenings, Scene};
+use matins_config::Work;
 use matins_domain::{Failure, Label, Result};
 use matins_store::OwnRoutine;
 
@@ -34,7 +35,8 @@ impl Agent {
         routine: &OwnRoutine,
         news: Option<&Happenings>,
     ) -> Result<Findings> {
-        let mut model = self.model(scene, &ROUTINE)?;
+        let work = routine.name.as_deref().map_or(Work::Process(ROUTINE.name), Work::Routine);
+        let mut model = self.model_for(scene, &ROUTINE, work)?;
         let allowed = ACTIONS
             .iter()
             .map(|action| action.name)

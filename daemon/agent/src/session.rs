@@ -18,6 +18,8 @@ pub(crate) struct Session<'a> {
     pub request: Completion,
     pub mandate: Mandate,
     pub voice: Voice,
+    /// The time that went to models which then gave way.
+    pub lost: Duration,
 }
 
 pub(crate) struct Outcome {
@@ -32,21 +34,25 @@ pub(crate) struct Outcome {
 impl<'a> Model<'a> {
     /// `tally` has what the request's text is about.
     pub fn begin(&'a self, request: Completion, tally: Tally, parent: Option<i64>) -> Result<Session<'a>> {
+        let (served, records) = (self.serving(), &self.agent.app.records);
         let start = SessionStart {
             at: self.agent.app.clock.now(),
             process: self.process.name.to_owned(),
-            tier: self.tier.name().to_owned(),
-            connection: self.connection.clone(),
-            model: self.id.clone(),
+            tier: served.tier.name().to_owned(),
+            connection: served.connection.clone(),
+            model: served.id.clone(),
             parent,
         };
-        Ok(self.resume(self.agent.app.records.begin_session(&start, &request)?, request, tally))
+        let (session, meant) =
+            (records.begin_session(&start, &request)?, self.lineup().stands_in_for.clone());
+        meant.iter().try_for_each(|meant| records.note_stand_in(session, meant))?;
+        Ok(self.resume(session, request, tally))
     }
 
     pub fn resume(&'a self, session: i64, request: Completion, mut tally: Tally) -> Session<'a> {
         tally.seen.session = Some(session);
-        let mandate = Mandate::new(session, self.terms.clone(), tally);
-        Session { model: self, request, mandate, voice: Voice::default() }
+        let mandate = Mandate::new(session, self.terms_in_force(), tally);
+        Session { model: self, request, mandate, voice: Voice::default(), lost: Duration::ZERO }
     }
 
     /// A background session. `None` when the model had nothing to look at or did not answer, and
@@ -115,7 +121,7 @@ impl Session<'_> {
     }
 
     pub async fn ask(&mut self, deadline: Instant, on_text: Option<&OnText<'_>>) -> Result<Said> {
-        let mut said = self.model.call(self.mandate.session, &self.request, deadline, on_text).await?;
+        let mut said = self.answer(deadline, on_text).await?;
         self.voice.begin_step();
         said.calls.truncate(MOST_TOOLS_PER_TURN);
         self.append(vec![Turn::Assistant(said.clone())]).map(|()| said)

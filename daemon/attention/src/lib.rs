@@ -4,6 +4,7 @@ mod agenda;
 mod alert;
 mod alerting;
 mod brief;
+mod budget;
 mod changes;
 mod due;
 mod evidence;
@@ -38,6 +39,7 @@ mod zone;
 
 pub use agenda::Meeting;
 pub use brief::{Brief, OWN_TASK, Remark, Remembered, Worded, own_task};
+pub use budget::{Cap, NEARLY, Reached};
 pub use changes::{Changes, Look};
 pub use evidence::{CONFIRMED, Evidence};
 pub use free::{Opening, Stretch};
@@ -53,7 +55,7 @@ pub use one_to_ones::{
 };
 pub use phrases::Phrases;
 pub use plans::Expected;
-pub use problems::{BUDGET, Problem};
+pub use problems::Problem;
 pub use remarks::LastBrief;
 pub use scene::{Perspective, Scene};
 pub use spheres::{Audience, Carrier};

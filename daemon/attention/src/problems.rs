@@ -8,8 +8,6 @@ use serde::Serialize;
 
 use crate::{Perspective, Scene};
 
-/// The subject of the problem that a spent budget is.
-pub const BUDGET: &str = "budget";
 /// A source that has not synced for this long is stale, even if nothing failed.
 const STALE_AFTER: SignedDuration = SignedDuration::from_hours(3);
 /// A failure that may pass by itself is announced once it has lasted this long.
@@ -73,6 +71,7 @@ impl Scene<'_> {
             }
         }
         problems.extend(self.uncarried()?);
+        problems.extend(self.caps_reached()?);
         if let Some(until) = self.records.paused_until(self.moment.now)? {
             let fix = "Say /resume, or run `matins resume`.".to_owned();
             problems.push(Problem { is_lasting: false, ..standing(self.pause_in_words(until), Some(fix)) });
@@ -178,8 +177,7 @@ impl Scene<'_> {
         let is_source = self.sources.iter().any(|source| source.name == connection_in(subject))
             || self.server_sphere(subject).is_some();
         // A model, a channel or memory may quote, in its complaint, what it was given for the other sphere.
-        let is_muffled =
-            self.is_divided() && self.spheres() != Spheres::Both && !is_source && subject != BUDGET;
+        let is_muffled = self.is_divided() && self.spheres() != Spheres::Both && !is_source;
         let cause = if is_muffled { "`matins doctor` says why" } else { &failure.cause };
         Problem {
             id: trouble.problem(),

@@ -23,11 +23,12 @@ pub enum Control {
     Days,
     Zone,
     Language,
+    /// Tiers and model connections, in order.
     Tier,
     Transport,
     /// The name of a chat connection.
     Channel,
-    /// A model connection, and perhaps a model.
+    /// Model connections in order, each perhaps with a model.
     Route,
 }
 
@@ -80,6 +81,8 @@ pub const DESCRIPTIONS: &[(&str, &[Description])] = &[
     ("Budget", &[
         of("budget.daily_usd", "Daily cap", Number { unit: "US$", step: "any" },
             "No call is made that could cost more than is left. 0 switches models off."),
+        of("budget.monthly_usd", "Monthly cap", Text { example: "None" },
+            "In US$, for the calendar month. You are warned at 80% of each cap."),
         of("budget.daily_tokens", "Daily cap at unknown prices", Number { unit: "tokens", step: "1" },
             "For remote models whose price is not known."),
     ]),
@@ -87,8 +90,10 @@ pub const DESCRIPTIONS: &[(&str, &[Description])] = &[
         of("tiers.lite", "Lite model", Route, "For quick, cheap judgements. A connection, or connection/model."),
         of("tiers.medium", "Medium model", Route, "For most work. A connection, or connection/model."),
         of("tiers.high", "High model", Route, "For what you want done best. A connection, or connection/model."),
+        of("failover.after_seconds", "Wait before a fallback", Number { unit: "seconds", step: "1" },
+            "Further models after a comma stand in, in order, when one fails or is silent for this long."),
     ]),
-    ("Tier of each process", &[
+    ("Tier or model of each process", &[
         of("processes.chat", "Tier for chat", Tier, "Answers what you write."),
         of("processes.brief", "Tier for the brief", Tier, "Orders and explains the morning brief."),
         of("processes.triage", "Tier for triage", Tier, "Skims new mail for what may not be able to wait."),
@@ -128,7 +133,6 @@ impl Control {
                 weekdays(written).into_iter().flatten().map(short).collect::<Vec<String>>().join(",")
             }
             Transport => matins_domain::Transport::named(written).unwrap_or_default().name().to_owned(),
-            Tier => written.trim().to_lowercase(),
             _ => written.to_owned(),
         }
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-use crate::settings::{Key, Settings, Shape, list};
+use crate::settings::{Key, Settings, Shape, list, spelled};
 use crate::{Config, LOCAL_ONLY, connection_key};
 
 pub struct Editor {
@@ -39,13 +39,13 @@ impl Editor {
             return self.put(&["connections", connection, key], typed.unwrap_or_else(|| text.into()));
         }
         let key = Key::named(name)?;
-        key.apply(&mut Settings::default(), text)?;
+        key.apply(&mut Settings::default(), name, text)?;
         let value = match key.shape {
             Shape::Text => text.into(),
             Shape::Number => text.parse().unwrap_or_else(|_| text.into()),
             Shape::List => list(text).collect(),
         };
-        self.put(&name.split('.').collect::<Vec<_>>(), value)
+        self.put(&spelled(name).split('.').collect::<Vec<_>>(), value)
     }
 
     /// Takes a key out of a connection's section.

@@ -6,6 +6,7 @@ mod edit;
 mod home;
 mod hours;
 mod live;
+mod models;
 mod read;
 mod settings;
 
@@ -15,8 +16,9 @@ pub use edit::Editor;
 pub use home::Home;
 pub use hours::Hours;
 pub use live::LiveConfig;
+pub use models::{ModelRoutes, Wanted, Work};
 pub use read::{CARRIES, Config, Connected, Flaw, LOCAL_ONLY, SPHERE, connection_key};
-pub use settings::{KEYS, Key, Reach, Settings, Tiers};
+pub use settings::{KEYS, Key, Reach, Settings};
 
 #[cfg(test)]
 mod tests;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml_edit::{DocumentMut, Item, TableLike, Value};
 
-use crate::settings::{KEYS, Key, Settings};
+use crate::settings::{KEYS, Key, Settings, spelled};
 
 pub const LOCAL_ONLY: &str = "local_only";
 pub const SPHERE: &str = "sphere";
@@ -19,7 +19,7 @@ pub struct Config {
     /// In the file's order, without their secrets.
     pub connections: Vec<Connected>,
     pub flaws: Vec<Flaw>,
-    written: BTreeMap<&'static str, String>,
+    written: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -45,7 +45,7 @@ impl Config {
     pub fn parse(text: &str) -> Self {
         let mut config = Self::default();
         for key in KEYS {
-            config.set(key, key.default);
+            config.set(key, key.name, key.default);
         }
         match text.parse::<DocumentMut>() {
             Ok(document) => config.read_table("", document.as_table()),
@@ -92,6 +92,12 @@ impl Config {
         self.flaws.iter().find(|flaw| flaw.breaks && flaw.at.strip_prefix("connections.") == Some(name))
     }
 
+    /// Those that every home has, and then the routes and caps that this one has added.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        let set = self.written.iter().filter(|(_, value)| !value.is_empty()).map(|(name, _)| name.as_str());
+        KEYS.iter().map(|key| key.name).chain(set.filter(|name| KEYS.iter().all(|key| key.name != *name)))
+    }
+
     /// The bare value.
     pub fn get(&self, name: &str) -> Result<String> {
         if let Some((connection, key)) = connection_key(name) {
@@ -112,7 +118,7 @@ impl Config {
                 .and_then(|zone| zone.iana_name())
                 .unwrap_or("system")
                 .to_owned()),
-            name => Ok(self.written.get(name).cloned().unwrap_or_default()),
+            _ => Ok(self.written.get(&spelled(name)).cloned().unwrap_or_default()),
         }
     }
 
@@ -157,7 +163,9 @@ impl Config {
                     Ok(connected) => self.connections.push(connected),
                     Err(cause) => self.broken(&path, Failure::fix(format_args!("[{path}]: {cause}"))),
                 },
-                (_, Ok(key), _) => self.set(key, &item.as_value().map_or_else(|| "a table".to_owned(), bare)),
+                (_, Ok(key), _) => {
+                    self.set(key, &path, &item.as_value().map_or_else(|| "a table".to_owned(), bare))
+                }
                 (_, Err(_), Some(inner)) => self.read_table(&format!("{path}."), inner),
                 (_, Err(failure), None) => {
                     self.flaws.push(Flaw { at: path, failure: in_file(failure), breaks: false })
@@ -166,10 +174,10 @@ impl Config {
         }
     }
 
-    fn set(&mut self, key: &'static Key, value: &str) {
-        match key.apply(&mut self.settings, value) {
-            Ok(()) => drop(self.written.insert(key.name, value.to_owned())),
-            Err(failure) => self.broken(key.name, failure),
+    fn set(&mut self, key: &Key, name: &str, value: &str) {
+        match key.apply(&mut self.settings, name, value) {
+            Ok(()) => drop(self.written.insert(spelled(name), value.to_owned())),
+            Err(failure) => self.broken(name, failure),
         }
     }
 
@@ -192,7 +200,10 @@ impl Config {
     fn fail_safe(&mut self) {
         let broken: Vec<&str> =
             self.flaws.iter().filter(|flaw| flaw.breaks).map(|flaw| flaw.at.as_str()).collect();
-        if broken.iter().any(|at| ["budget", "tiers"].iter().any(|section| at.starts_with(section))) {
+        if broken
+            .iter()
+            .any(|at| ["budget", "tiers", "processes"].iter().any(|section| at.starts_with(section)))
+        {
             self.settings.daily_usd = 0.0;
         }
         self.connections

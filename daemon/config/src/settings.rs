@@ -1,12 +1,13 @@
 //! Every setting: its name, its default and what makes a value valid.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::civil::{Time, Weekday};
 use jiff::tz::TimeZone;
-use matins_domain::{Failure, Result, Tier, Transport};
+use matins_domain::{Failure, Result, Transport};
 
-use crate::Hours;
+use crate::{Hours, ModelRoutes, Work, models};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -28,10 +29,14 @@ pub struct Settings {
     pub daily_notices: u32,
     pub daily_usd: f64,
     pub daily_tokens: u64,
+    pub monthly_usd: Option<f64>,
+    /// The daily cap of each process that has been given one.
+    pub process_usd: BTreeMap<String, f64>,
     pub character: String,
     pub language: String,
     pub channel: String,
-    pub tiers: Tiers,
+    pub models: ModelRoutes,
+    pub failover_seconds: u32,
     /// `None` keeps memory in the home.
     pub memory_folder: Option<PathBuf>,
     /// Further folders of skills, beside that in the home.
@@ -39,7 +44,6 @@ pub struct Settings {
     pub allowed_hosts: Vec<String>,
     /// As browsers write them: in lower case, with no default port and no slash at the end.
     pub dashboard_origins: Vec<String>,
-    routes: [String; 3],
 }
 
 /// The day on which the owner's week ends.
@@ -49,28 +53,6 @@ pub struct LastDay(pub Weekday);
 impl Default for LastDay {
     fn default() -> Self {
         Self(Weekday::Sunday)
-    }
-}
-
-/// The tier that serves each process.
-#[derive(Debug, Clone, Default)]
-pub struct Tiers {
-    pub chat: Tier,
-    pub brief: Tier,
-    pub triage: Tier,
-    pub check: Tier,
-    pub evening: Tier,
-    pub weekly: Tier,
-    pub monthly: Tier,
-    pub routine: Tier,
-}
-
-impl Settings {
-    /// The connection and the model that the owner chose for a tier, where they did.
-    pub fn route(&self, tier: Tier) -> (Option<&str>, Option<&str>) {
-        let route = self.routes[tier as usize].as_str();
-        let (connection, model) = route.split_once('/').unwrap_or((route, ""));
-        (Some(connection).filter(|name| !name.is_empty()), Some(model).filter(|id| !id.is_empty()))
     }
 }
 
@@ -94,11 +76,12 @@ pub struct Key {
     pub default: &'static str,
     pub reach: Reach,
     pub(crate) shape: Shape,
-    store: fn(&mut Settings, &str) -> Parsed<()>,
+    /// Takes the name, which tells the keys of a family apart, and the value.
+    store: fn(&mut Settings, &str, &str) -> Parsed<()>,
 }
 
 /// The error says what was expected.
-type Parsed<T> = Result<T, &'static str>;
+pub(crate) type Parsed<T> = Result<T, &'static str>;
 
 macro_rules! key {
     ($reach:ident $name:literal, $default:literal, $shape:ident, $parse:expr, $($field:tt)+) => {
@@ -107,7 +90,7 @@ macro_rules! key {
             default: $default,
             reach: Reach::$reach,
             shape: Shape::$shape,
-            store: |settings, value| $parse(value).map(|parsed| settings.$($field)+ = parsed),
+            store: |settings, _, value| $parse(value).map(|parsed| settings.$($field)+ = parsed),
         }
     };
 }
@@ -133,40 +116,82 @@ pub const KEYS: &[Key] = &[
     key!(Spoken "commute.by", "car", Text, transport, commute_by),
     key!(Spoken "notices.daily_cap", "5", Number, count, daily_notices),
     key!(OwnerOnly "budget.daily_usd", "2", Number, dollars, daily_usd),
+    key!(OwnerOnly "budget.monthly_usd", "", Number, dollars_or_none, monthly_usd),
     key!(OwnerOnly "budget.daily_tokens", "200000", Number, count, daily_tokens),
-    key!(OwnerOnly "tiers.lite", "", Text, words, routes[0]),
-    key!(OwnerOnly "tiers.medium", "", Text, words, routes[1]),
-    key!(OwnerOnly "tiers.high", "", Text, words, routes[2]),
-    key!(Spoken "processes.chat", "medium", Text, tier, tiers.chat),
-    key!(Spoken "processes.brief", "medium", Text, tier, tiers.brief),
-    key!(Spoken "processes.triage", "lite", Text, tier, tiers.triage),
-    key!(Spoken "processes.check", "medium", Text, tier, tiers.check),
-    key!(Spoken "processes.evening", "medium", Text, tier, tiers.evening),
-    key!(Spoken "processes.weekly", "medium", Text, tier, tiers.weekly),
-    key!(Spoken "processes.monthly", "medium", Text, tier, tiers.monthly),
-    key!(Spoken "processes.routine", "medium", Text, tier, tiers.routine),
+    key!(OwnerOnly "tiers.lite", "", Text, words, models.of_tiers[0]),
+    key!(OwnerOnly "tiers.medium", "", Text, words, models.of_tiers[1]),
+    key!(OwnerOnly "tiers.high", "", Text, words, models.of_tiers[2]),
+    key!(OwnerOnly "failover.after_seconds", "120", Number, seconds, failover_seconds),
+    route("processes.chat", "medium"),
+    route("processes.brief", "medium"),
+    route("processes.triage", "lite"),
+    route("processes.check", "medium"),
+    route("processes.evening", "medium"),
+    route("processes.weekly", "medium"),
+    route("processes.monthly", "medium"),
+    route("processes.routine", "medium"),
     key!(OwnerOnly "memory.folder", "", Text, folder, memory_folder),
     key!(OwnerOnly "skills.folders", "", List, folders, skill_folders),
     key!(OwnerOnly "dashboard.origins", "", List, origins, dashboard_origins),
     key!(OwnerOnly "web.allow_hosts", "", List, hosts, allowed_hosts),
 ];
 
+/// Two families of keys, each with a member for every process. They are listed only once they are set.
+const ROUTES: Key = route("processes.*", "");
+const PROCESS_CAPS: Key = Key {
+    name: "budget.processes.*",
+    default: "",
+    reach: Reach::OwnerOnly,
+    shape: Shape::Number,
+    store: |settings, name, value| {
+        let cap = capped_process(name).map(str::to_owned).zip(dollars_or_none(value)?);
+        settings.process_usd.extend(cap);
+        Ok(())
+    },
+};
+
+const fn route(name: &'static str, default: &'static str) -> Key {
+    Key {
+        name,
+        default,
+        reach: Reach::Spoken,
+        shape: Shape::Text,
+        store: |settings, name, value| {
+            models::route(value).map(|route| drop(settings.models.of_work.insert(spelled(name), route)))
+        },
+    }
+}
+
+fn capped_process(key: &str) -> Option<&str> {
+    key.strip_prefix("budget.processes.").filter(|name| Work::processes().any(|known| known == *name))
+}
+
+/// A key as it is written to the file.
+pub(crate) fn spelled(name: &str) -> String {
+    Work::of_key(name).map_or_else(|| name.to_owned(), Work::key)
+}
+
 impl Key {
     pub fn named(name: &str) -> Result<&'static Self> {
-        KEYS.iter().find(|key| key.name == name).ok_or_else(|| {
+        let family = || Work::of_key(name).map(|_| &ROUTES).or(capped_process(name).map(|_| &PROCESS_CAPS));
+        KEYS.iter().find(|key| key.name == name).or_else(family).ok_or_else(|| {
             let failure = Failure::rephrase(format_args!("there is no setting \"{name}\""));
             match KEYS.iter().min_by_key(|key| strsim::osa_distance(key.name, name)) {
                 Some(near) if strsim::osa_distance(near.name, name) <= 3 => {
                     failure.with_fix(format_args!("Did you mean {}?", near.name))
                 }
+                _ if name.contains("processes.") => failure.with_fix(format_args!(
+                    "The processes are {}. A route can also be given to processes.skills.NAME and processes.routines.NAME.",
+                    Work::processes().collect::<Vec<_>>().join(", ")
+                )),
                 _ => failure.with_fix("`matins config list`, or /set in a chat, shows them."),
             }
         })
     }
 
-    pub(crate) fn apply(&self, settings: &mut Settings, value: &str) -> Result<()> {
-        (self.store)(settings, value.trim())
-            .map_err(|expected| Failure::fix(format_args!("{}: \"{value}\" is not {expected}", self.name)))
+    pub(crate) fn apply(&self, settings: &mut Settings, name: &str, value: &str) -> Result<()> {
+        (self.store)(settings, name, value.trim())
+            .map_err(|expected| Failure::fix(format_args!("{name}: \"{value}\" is not {expected}")))
     }
 }
 
@@ -225,10 +250,6 @@ pub(crate) fn weekdays(value: &str) -> Parsed<Vec<Weekday>> {
     list(value).map(day).collect::<Option<_>>().ok_or("a list of days such as mon,tue,wed")
 }
 
-fn tier(value: &str) -> Parsed<Tier> {
-    Tier::ALL.into_iter().find(|tier| tier.name().eq_ignore_ascii_case(value)).ok_or("lite, medium or high")
-}
-
 fn transport(value: &str) -> Parsed<Transport> {
     Transport::named(value).ok_or(Transport::EXPECTED)
 }
@@ -268,6 +289,18 @@ fn origins(value: &str) -> Parsed<Vec<String>> {
 
 fn minutes(value: &str) -> Parsed<u32> {
     value.parse().ok().filter(|minutes| *minutes <= 240).ok_or("a number of minutes from 0 to 240")
+}
+
+fn seconds(value: &str) -> Parsed<u32> {
+    value
+        .parse()
+        .ok()
+        .filter(|seconds| (1..=3600).contains(seconds))
+        .ok_or("a number of seconds from 1 to 3600")
+}
+
+fn dollars_or_none(value: &str) -> Parsed<Option<f64>> {
+    Some(value).filter(|value| !value.is_empty()).map(dollars).transpose()
 }
 
 fn count<T: std::str::FromStr>(value: &str) -> Parsed<T> {

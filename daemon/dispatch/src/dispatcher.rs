@@ -132,7 +132,11 @@ impl Dispatcher {
             // Sessions have a lane of their own, so no alert waits for a model. Only an overdue
             // brief is waited for, since it goes out in one message with whatever else is overdue.
             let is_background = match job.routine {
-                Routine::Check | Routine::Journey(_) | Routine::Own(_) | Routine::Review(_) => true,
+                Routine::Check
+                | Routine::Credentials
+                | Routine::Journey(_)
+                | Routine::Own(_)
+                | Routine::Review(_) => true,
                 Routine::Brief => !has_slept || job.due > self.app.clock.now(),
                 _ => false,
             };
@@ -168,6 +172,8 @@ impl Dispatcher {
         outlook.upcoming.extend(scene.records.stay()?.map(|stay| stay.until));
         if paused_until.is_none() {
             jobs.extend(schedule.reviews()?);
+            let has_model = !self.app.is_replay() && self.app.wiring.has(&scene.config, Purpose::Backend);
+            jobs.extend(has_model.then(|| schedule.credentials()));
         }
         if paused_until.is_none() && self.has_channel(&scene) {
             let brief = schedule.brief();
@@ -237,6 +243,7 @@ impl Dispatcher {
                 Routine::Debrief(meeting) => self.debrief(meeting)?,
                 Routine::Journey(trip) => self.look_up_way(*trip.clone()).await?,
                 Routine::Check => self.check(false).await?,
+                Routine::Credentials => self.check_credentials().await?,
                 Routine::Preview => self.preview(&job.key)?,
                 Routine::Digest => self.digest(&job.key)?,
                 Routine::Review(period) => self.review(&job.key, *period, false).await?,

@@ -17,6 +17,7 @@ const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const STILL_MORNING: SignedDuration = SignedDuration::from_mins(90);
 /// How long before its alert the traffic on a way is looked at again.
 const SECOND_LOOK: SignedDuration = SignedDuration::from_mins(15);
+const HOURS_BETWEEN_CREDENTIALS: i8 = 6;
 /// Pressing news brings the check forward, at most once in this many seconds.
 const EARLY_CHECK_SPACING: i64 = 300;
 
@@ -28,6 +29,7 @@ pub(crate) enum Routine {
     Debrief(Box<Meeting>),
     Journey(Box<Trip>),
     Check,
+    Credentials,
     Preview,
     Digest,
     Review(Period),
@@ -69,6 +71,12 @@ impl Schedule<'_> {
 
     pub fn plan(&self) -> Job {
         self.daily("plan", Routine::Plan, PLAN_TIME)
+    }
+
+    pub fn credentials(&self) -> Job {
+        let hour = self.0.moment.local(self.0.moment.now).hour();
+        let hour = hour - hour % HOURS_BETWEEN_CREDENTIALS;
+        self.daily(&format!("credentials {hour}"), Routine::Credentials, time(hour, 0, 0, 0))
     }
 
     pub fn brief(&self) -> Job {

@@ -121,7 +121,6 @@ impl Sources {
                 .trim_end_matches(matins_store::Trouble::INCOMING)
                 .trim_end_matches(ATTACHMENTS);
             let is_routine = [
-                matins_agent::BUDGET,
                 matins_agent::RULES,
                 crate::routines::MEMORY,
                 crate::routines::JOURNAL,

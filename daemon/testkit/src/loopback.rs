@@ -87,6 +87,22 @@ pub fn streamed_response(content_type: &'static str, chunks: Vec<impl Into<Vec<u
     ([("content-type", content_type)], body).into_response()
 }
 
+/// Refuses connections. The port is held, so that no other test's server can get it.
+pub struct ClosedPort(tokio::net::TcpSocket);
+
+impl ClosedPort {
+    #[allow(clippy::new_without_default, reason = "it takes a port")]
+    pub fn new() -> Self {
+        let socket = tokio::net::TcpSocket::new_v4().unwrap();
+        socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        Self(socket)
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.0.local_addr().unwrap())
+    }
+}
+
 /// Stops, closing its connections, when it is dropped.
 pub struct Loopback {
     address: SocketAddr,

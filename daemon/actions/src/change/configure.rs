@@ -1,6 +1,7 @@
-use matins_config::{CARRIES, Config, Editor, Key, LOCAL_ONLY, Reach, SPHERE, connection_key};
+use matins_config::{CARRIES, Config, Editor, Key, LOCAL_ONLY, Reach, SPHERE, Work, connection_key};
 use matins_domain::{Failure, Purpose, Result, Spheres, Tier};
 use matins_memory::Memory;
+use matins_store::OwnRoutine;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use crate::{Action, App, Effect, Mandate, Wiring};
 const EXPOSED: &str = " (it may quote a local-only source, and remote models will see it)";
 
 /// Change how you behave from now on: quiet hours, days of the hourly check, time of the brief, tone,
-/// language, or the model tier of a process.
+/// language, or the model of a process.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Configure {
     /// One of the listed settings
@@ -93,6 +94,7 @@ impl Configure {
         let before = editor.preview();
         editor.set(&self.key, &self.value)?;
         let after = editor.preview();
+        self.check_route(app, &after)?;
         self.check_references(&app.wiring, &before, &after).map(|()| (editor, before, after))
     }
 
@@ -113,11 +115,31 @@ impl Configure {
         if self.key == "channel" {
             wiring.chosen(after, Purpose::Channel, Some(&after.settings.channel))?;
         }
-        for tier in Tier::ALL {
-            if self.key.strip_prefix("tiers.") == Some(tier.name()) {
-                wiring.chosen(after, Purpose::Backend, after.settings.route(tier).0)?;
-            }
-        }
         Ok(())
     }
+
+    /// A route can always be emptied, also when its routine is gone.
+    fn check_route(&self, app: &App, after: &Config) -> Result<()> {
+        let (routes, is_its_tier) =
+            (&after.settings.models, |tier: &Tier| self.key == format!("tiers.{}", tier.name()));
+        let route = match (Work::of_key(&self.key), Tier::ALL.into_iter().find(is_its_tier)) {
+            (Some(work), _) if routes.has_own(work) => require_known(app, work).map(|()| routes.of(work))?,
+            (_, Some(tier)) => routes.of_tier(tier),
+            _ => return Ok(()),
+        };
+        app.wiring.check_route(after, &route)
+    }
+}
+
+fn require_known(app: &App, work: Work) -> Result<()> {
+    let is_named = |routine: &OwnRoutine| {
+        routine.name.as_deref().is_some_and(|it| Work::Routine(it).key() == work.key())
+    };
+    let (noun, name) = match work {
+        Work::Routine(name) if !app.records.routines()?.iter().any(is_named) => ("routine", name),
+        Work::Skill(name) if app.skills().get(name).is_none() => ("skill", name),
+        _ => return Ok(()),
+    };
+    Err(Failure::rephrase(format_args!("there is no {noun} \"{name}\""))
+        .with_fix(format_args!("`matins {noun}s` lists them.")))
 }

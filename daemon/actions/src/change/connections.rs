@@ -72,6 +72,7 @@ impl Action for Connect {
         editor.save()?;
         app.records.set_kept(&name, false)?;
         app.forget_tools(&name)?;
+        app.records.forget_rests(&name)?;
         *reconnections.entry(name.clone()).or_default() += 1;
         drop(reconnections);
         app.note_outcome(&name, &Ok(()));

@@ -1,12 +1,12 @@
 //! The settings, the models that they choose, and the permissions that follow from them.
 
 use matins_config::{Config, Control, DESCRIPTIONS, Description, KEYS, Key, Reach};
-use matins_domain::{Failure, Price, Purpose, Result, Tier, Transport};
+use matins_domain::{Failure, Purpose, Result, Tier, Transport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Cleared;
-use crate::{ACTIONS, Action, Effect, Registered, Served, Wiring};
+use crate::{ACTIONS, Action, Effect, Registered, Wiring};
 
 const LANGUAGES: [&str; 4] = ["English", "German", "French", "Spanish"];
 
@@ -59,11 +59,14 @@ impl Action for Settings {
 }
 
 fn choices(wiring: &Wiring, config: &Config, control: Control) -> Vec<String> {
-    let serving = |purpose| wiring.serving(config, purpose).map(|known| known.name.clone()).collect();
+    let serving =
+        |purpose| -> Vec<String> { wiring.serving(config, purpose).map(|it| it.name.clone()).collect() };
     match control {
         Control::Channel => serving(Purpose::Channel),
         Control::Route => serving(Purpose::Backend),
-        Control::Tier => Tier::ALL.map(|tier| tier.name().to_owned()).into(),
+        Control::Tier => {
+            [Tier::ALL.map(|tier| tier.name().to_owned()).into(), serving(Purpose::Backend)].concat()
+        }
         Control::Transport => Transport::ALL.map(|by| by.name().to_owned()).into(),
         Control::Language => LANGUAGES.map(str::to_owned).into(),
         Control::Zone => {
@@ -72,56 +75,6 @@ fn choices(wiring: &Wiring, config: &Config, control: Control) -> Vec<String> {
             ["system", "UTC"].map(str::to_owned).into_iter().chain(places).collect()
         }
         _ => Vec::new(),
-    }
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct TierInEffect {
-    pub tier: Tier,
-    /// Those that the settings give to it.
-    pub processes: Vec<&'static str>,
-    /// `None` if no model is connected, or with a `problem`.
-    pub model: Option<ModelInEffect>,
-    pub problem: Option<Failure>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct ModelInEffect {
-    pub connection: String,
-    pub id: String,
-    pub is_local: bool,
-    pub price: Option<Price>,
-}
-
-/// Which model serves each tier, and which processes use it.
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Models {}
-
-impl Action for Models {
-    const NAME: &str = "models";
-    const EFFECT: Effect = Effect::Read;
-    type Output = Vec<TierInEffect>;
-
-    fn run(self, cleared: &Cleared) -> Result<Self::Output> {
-        let config = cleared.app.config.current();
-        let model = |Served { connection, backend }| {
-            backend.map(|(backend, id)| ModelInEffect {
-                is_local: backend.is_local(&id),
-                price: backend.price(&id),
-                connection,
-                id,
-            })
-        };
-        let describe = |tier: Tier| {
-            let is_given =
-                |key: &&Key| config.get(key.name).is_ok_and(|set| Control::Tier.spell(&set) == tier.name());
-            let processes =
-                KEYS.iter().filter(is_given).filter_map(|key| key.name.strip_prefix("processes."));
-            let model = cleared.app.wiring.served(&config, tier).map(model).transpose();
-            let problem = model.as_ref().err().cloned();
-            TierInEffect { tier, processes: processes.collect(), model: model.ok().flatten(), problem }
-        };
-        Ok(Tier::ALL.map(describe).into())
     }
 }
 

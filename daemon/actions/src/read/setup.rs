@@ -138,7 +138,11 @@ impl Action for Suggestions {
         let is_new = |suggestion: &Suggestion| {
             let same_kind = config.connections.iter().filter(|known| known.connection.kind == self.kind);
             let mut targets = same_kind.filter_map(|known| known.connection.setting("target"));
-            !targets.any(|target| suggestion.target.as_deref() == Some(target))
+            // A server's address is kept with the path of its API.
+            let is_same = |target: &str| {
+                [target, target.trim_end_matches("/v1/")].map(Some).contains(&suggestion.target.as_deref())
+            };
+            !targets.any(is_same)
         };
         let all = block_on(cleared.app.wiring.integration(&self.kind)?.suggest())?;
         Ok(all.into_iter().filter(is_new).take(MOST_SUGGESTIONS).collect())

@@ -1,5 +1,7 @@
 //! How Matins itself is doing.
 
+use std::collections::BTreeMap;
+
 use matins_attention::Problem;
 use matins_config::Connected;
 use matins_domain::{Progress, Purpose, Remedy, Result, Sphere, Spheres};
@@ -120,7 +122,11 @@ impl Action for Problems {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Costs {
     pub daily_cap_usd: f64,
+    pub monthly_cap_usd: Option<f64>,
+    /// The daily cap of each process that has been given one.
+    pub process_caps_usd: BTreeMap<String, f64>,
     pub today: Period,
+    pub this_month: Period,
     pub last_30_days: Period,
 }
 
@@ -151,7 +157,10 @@ impl Action for Cost {
         };
         Ok(Costs {
             daily_cap_usd: scene.config.settings.daily_usd,
+            monthly_cap_usd: scene.config.settings.monthly_usd,
+            process_caps_usd: scene.config.settings.process_usd.clone(),
             today: since(0)?,
+            this_month: since(1 - i16::from(scene.moment.today().day()))?,
             last_30_days: since(-29)?,
         })
     }

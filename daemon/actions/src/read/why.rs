@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use matins_attention::{Adjustment, Scene};
 use matins_domain::{Details, Failure, Id, Result, Spheres, kind};
 use matins_memory::Memory;
-use matins_store::{Ending, Fate, Judged, Ruled, Stored, Tracked};
+use matins_store::{Ending, Fate, Judged, Ruled, SessionStart, Stored, Tracked};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,10 @@ pub struct Explanation {
 pub struct Involved {
     pub session: i64,
     pub process: String,
+    pub connection: String,
     pub model: String,
+    /// The model that was meant, and why it did not serve.
+    pub stands_in_for: Option<String>,
     pub calls: u64,
     pub usd: Option<f64>,
 }
@@ -301,13 +304,13 @@ impl Account<'_> {
             let spent = self.scene.records.spent_by_session(session)?;
             let (calls, usd) = (spent.calls, (spent.unpriced_calls < spent.calls).then_some(spent.usd));
             let cost = usd.map_or_else(|| "at an unknown price".to_owned(), |usd| format!("for ${usd:.4}"));
-            self.lines.push(format!(
-                "Session {session} ({}) made {} to {}, {cost}.",
-                start.process,
-                super::words::calls(calls),
-                start.model
-            ));
-            sessions.push(Involved { session, process: start.process, model: start.model, calls, usd });
+            let SessionStart { process, connection, model, .. } = start;
+            let (made, stands_in_for) =
+                (super::words::calls(calls), self.scene.records.stands_in_for(session)?);
+            self.lines
+                .push(format!("Session {session} ({process}) made {made} to {connection}/{model}, {cost}."));
+            self.lines.extend(stands_in_for.as_ref().map(|meant| format!("It stood in for {meant}.")));
+            sessions.push(Involved { session, process, connection, model, stands_in_for, calls, usd });
         }
         self.lines.extend(sessions.is_empty().then(|| "No model was involved.".to_owned()));
         Ok(Explanation { id, text: self.lines.join("\n"), sessions })

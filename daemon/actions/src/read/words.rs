@@ -83,8 +83,9 @@ impl Display for Period {
             );
             write!(
                 formatter,
-                "\n  {} on {}: {}, {tokens}, {usd}",
+                "\n  {} on {}{}: {}, {tokens}, {usd}",
                 spent.process,
+                spent.connection.as_ref().map(|connection| format!("{connection}/")).unwrap_or_default(),
                 spent.model,
                 calls(spent.calls)
             )
@@ -94,7 +95,13 @@ impl Display for Period {
 
 impl Display for Costs {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let Self { today, last_30_days, daily_cap_usd } = self;
-        write!(formatter, "Today: {today}\nLast 30 days: {last_30_days}\nDaily cap: ${daily_cap_usd:.2}")
+        let Self { today, this_month, last_30_days, daily_cap_usd, monthly_cap_usd, process_caps_usd } = self;
+        write!(formatter, "Today: {today}\nLast 30 days: {last_30_days}\nDaily cap: ${daily_cap_usd:.2}")?;
+        process_caps_usd
+            .iter()
+            .try_for_each(|(process, usd)| write!(formatter, "\n  for {process}: ${usd:.2}"))?;
+        monthly_cap_usd.iter().try_for_each(|usd| {
+            write!(formatter, "\nMonthly cap: ${usd:.2}, of which ${:.2} is used", this_month.usd)
+        })
     }
 }

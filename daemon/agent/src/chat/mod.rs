@@ -13,6 +13,7 @@ use std::time::Duration;
 use matins_actions::read::Waiting;
 use matins_actions::{Change, Occasion, Tally};
 use matins_attention::Evidence;
+use matins_config::Work;
 use matins_domain::{Failure, Id, Result, Said, ToolResult, Turn, kind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -88,7 +89,8 @@ impl Agent {
     /// only if the model has neither said nor done anything.
     pub async fn chat(&self, words: &str, occasion: &Occasion, listener: Listener<'_>) -> Result<Answer> {
         let scene = self.app.scene_for(occasion)?;
-        let (mut model, entries) = (self.model(&scene, &CHAT)?, scene.conversation()?);
+        let work = matins_skills::invoked(words).map_or(Work::Process(CHAT.name), Work::Skill);
+        let (mut model, entries) = (self.model_for(&scene, &CHAT, work)?, scene.conversation()?);
         let typed = entries.iter().filter(|entry| entry.kind == kind::OWNER);
         model.terms.typed = typed.flat_map(|entry| [entry.text.as_str(), "\n"]).collect();
         words.clone_into(&mut model.terms.said);
@@ -101,7 +103,8 @@ impl Agent {
         if !thread.photos.is_empty() && !model.may_take_images().await {
             thread.photos.clear();
             let mut latest = photos::latest(&thread.entries);
-            unseen = latest.clone().any(photos::has_photos).then(|| Unseen::Blind(model.id.clone()));
+            unseen =
+                latest.clone().any(photos::has_photos).then(|| Unseen::Blind(model.serving().id.clone()));
             if unseen.is_some() && latest.all(photos::has_photos) {
                 return Ok(Answer {
                     unseen,
@@ -285,7 +288,11 @@ impl ChatTurn<'_> {
         );
         self.session.append(vec![Turn::ToolResults(results)])?;
         let wanted = std::mem::take(&mut self.session.mandate.tally().skills);
+        let routes = &self.model.scene.config.settings.models;
+        let routed = wanted.iter().rfind(|skill| routes.has_own(Work::Skill(skill))).cloned();
         if self.thread.load_skills(wanted) {
+            let seen = self.session.mandate.label();
+            routed.iter().try_for_each(|skill| self.model.turn_to(Work::Skill(skill), &seen))?;
             self.start_linked_session()?;
         }
         Ok(())

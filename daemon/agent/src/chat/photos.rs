@@ -3,6 +3,7 @@
 use matins_domain::{Failure, Image, Remedy, Result, kind};
 use matins_store::Entry;
 
+use crate::call::blames_images;
 use crate::model::Model;
 
 const TURNS_IN_VIEW: usize = 3;
@@ -50,9 +51,6 @@ pub(super) fn latest(entries: &[Entry]) -> impl Iterator<Item = &Entry> + Clone 
     entries.iter().rev().take_while(|entry| [kind::OWNER, kind::QUOTED].contains(&entry.kind.as_str()))
 }
 
-/// llama.cpp and Ollama refuse an image with status 500, which otherwise means "try again".
 pub(super) fn may_be_their_fault(failure: &Failure) -> bool {
-    let cause = failure.cause.to_lowercase();
-    matches!(failure.remedy, Remedy::Fix | Remedy::Rephrase)
-        || ["image", "vision", "multimodal"].iter().any(|word| cause.contains(word))
+    failure.remedy == Remedy::Fix || blames_images(failure)
 }

@@ -3,6 +3,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::Tally;
+use matins_config::Work;
 use matins_domain::{Completion, Image, Label, Result, Turn, kind};
 use matins_store::Entry;
 use serde::{Deserialize, Serialize};
@@ -48,6 +49,8 @@ impl Thread {
         if !is_current {
             left = Left { session: left.session, ..Left::default() };
         }
+        // A skill with a route of its own lasts one turn, so that the next begins with the chat's model.
+        left.skills.retain(|skill| !model.scene.config.settings.models.has_own(Work::Skill(skill)));
         let invoked = matins_skills::invoked(&model.terms.said).and_then(|name| model.terms.skills.get(name));
         skills::load(&mut left.skills, invoked.iter().map(|skill| skill.name.clone()).collect());
         Ok(Self { photos: photos::in_view(model, &entries, left.refused_until)?, entries, left })
@@ -76,7 +79,8 @@ impl Thread {
 
     fn resumable(&self, model: &Model, prefix: &Completion) -> Result<Option<(i64, Completion)>> {
         let Left { session, connection, turns, label, .. } = &self.left;
-        let Some(session) = session.filter(|_| *connection == model.connection && model.may_see(label))
+        let Some(session) =
+            session.filter(|_| *connection == model.serving().connection && model.may_see(label))
         else {
             return Ok(None);
         };
@@ -117,9 +121,8 @@ impl Thread {
         let (mut turns, recapped) = recap::turns(model, self.entries.iter().collect(), steps, &self.photos);
         skills::hint(model, &self.left.skills, &mut turns);
         tally.seen.label = [&tally.seen.label, &notes, &recapped].into_iter().collect();
-        let session = model.begin(Completion { turns, ..prefix }, tally, self.left.session)?;
-        self.left.session = Some(session.mandate.session);
-        Ok(session)
+        let parent = tally.seen.session.or(self.left.session);
+        model.begin(Completion { turns, ..prefix }, tally, parent)
     }
 
     /// Says whether any was not loaded yet.
@@ -130,7 +133,8 @@ impl Thread {
     pub fn keep(self, model: &Model, session: &Session) -> Result<()> {
         let number = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.number);
         let left = Left {
-            connection: model.connection.clone(),
+            session: Some(session.mandate.session),
+            connection: model.serving().connection.clone(),
             turns: session.request.turns.len(),
             at: model.scene.moment.now,
             first_entry: number(self.entries.first()),

@@ -4,19 +4,20 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Backend, Completion, Connection, Explain, Failure, OnText, Price, Reply, Result, Tier, Turn,
+    Backend, Completion, Connection, Explain, Failure, ListedModel, OnText, Price, Reply, Result, Tier, Turn,
 };
 use matins_net::http;
 use reqwest::Response;
 use reqwest::redirect::Policy;
 use serde_json::Value;
 
+use super::catalog::Listed;
 use super::dialect::{self, Ask};
 use super::draft::{Draft, Progress};
 use super::events::{ANSWER_LIMIT, Event, Events};
 use super::provider::{Provider, is_ollama_cloud};
 use super::server::Server;
-use super::{Settings, prices, sight, tuning};
+use super::{Settings, catalog, prices, sight, tuning};
 
 /// A model on a laptop's CPU can take minutes. Callers have their own deadlines.
 const TIMEOUT: Duration = Duration::from_mins(30);
@@ -110,6 +111,18 @@ impl ModelApi {
         Ok(())
     }
 
+    /// With its origin.
+    fn known_price(&self, model: &str) -> Option<(Price, String)> {
+        // A reseller may charge anything for a vendor's model.
+        let is_vendor =
+            matches!(self.server.provider, Provider::Anthropic | Provider::OpenAi | Provider::Gemini);
+        match self.settings.prices.get(model) {
+            Some(price) => Some((*price, "config.toml".to_owned())),
+            None if self.is_local(model) => Some((Price::default(), "on this machine".to_owned())),
+            None => prices::list_price(model).filter(|_| is_vendor),
+        }
+    }
+
     fn unusable(&self, reason: &str) -> Failure {
         Failure::wait(format_args!("the answer from {} is unusable: {reason}", self.server.name()))
     }
@@ -137,15 +150,20 @@ impl Backend for ModelApi {
         }
     }
 
+    async fn models(&self) -> Result<Option<Vec<ListedModel>>> {
+        let describe = |listed: &Listed| {
+            let offered =
+                || Some((listed.price?, "the provider's list; it counts once it is in `prices`".to_owned()));
+            let (price, price_from) = self.known_price(&listed.id).or_else(offered).unzip();
+            ListedModel { id: listed.id.clone(), price, price_from }
+        };
+        Ok(catalog::fetch(&self.server)
+            .await?
+            .map(|catalog| catalog.usable().into_iter().map(describe).collect()))
+    }
+
     fn price(&self, model: &str) -> Option<Price> {
-        // A reseller may charge anything for a vendor's model.
-        let is_vendor =
-            matches!(self.server.provider, Provider::Anthropic | Provider::OpenAi | Provider::Gemini);
-        match self.settings.prices.get(model) {
-            Some(price) => Some(*price),
-            None if self.is_local(model) => Some(Price::default()),
-            None => prices::list_price(model).filter(|_| is_vendor),
-        }
+        self.known_price(model).map(|(price, _)| price)
     }
 
     fn is_local(&self, model: &str) -> bool {

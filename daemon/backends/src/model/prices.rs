@@ -16,14 +16,17 @@ const TYPICAL_DAY: Usage =
 
 #[derive(Default, Deserialize)]
 struct Table {
+    as_of: String,
     models: BTreeMap<String, Price>,
 }
 
-/// A dated snapshot takes its model's price. Nothing else is guessed: a successor may cost more.
-pub fn list_price(model: &str) -> Option<Price> {
-    static TABLE: LazyLock<Table> =
-        LazyLock::new(|| serde_json::from_str(include_str!("prices.json")).unwrap_or_default());
-    TABLE.models.get(model).or_else(|| TABLE.models.get(undated(model))).copied()
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| serde_json::from_str(include_str!("prices.json")).unwrap_or_default());
+
+/// With its origin. A dated snapshot takes its model's price. Nothing else is guessed: a successor may cost more.
+pub fn list_price(model: &str) -> Option<(Price, String)> {
+    let price = TABLE.models.get(model).or_else(|| TABLE.models.get(undated(model)))?;
+    Some((*price, format!("list price of {}", TABLE.as_of)))
 }
 
 pub fn daily_cost(price: Option<Price>) -> String {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use matins_domain::text::one_line;
-use matins_domain::{Explain, Failure, Result, Secret};
+use matins_domain::{Explain, Failure, Remedy, Result, Secret};
 use matins_net::http;
 use reqwest::header::HeaderMap;
 use reqwest::{RequestBuilder, Response, StatusCode};
@@ -36,7 +36,11 @@ impl Server {
         match status.as_u16() {
             200..300 => Ok(Some(body)),
             404 | 405 | 501 => Ok(None),
-            _ => Err(self.refusal(status, &headers, &body)),
+            // There is nothing in this request to rephrase.
+            _ => Err(match self.refusal(status, &headers, &body) {
+                failure if failure.remedy == Remedy::Rephrase => Failure { remedy: Remedy::Fix, ..failure },
+                failure => failure,
+            }),
         }
     }
 
@@ -51,6 +55,9 @@ impl Server {
             (_, Some(key)) => request.bearer_auth(key),
         };
         http::send(request).await.map_err(|failure| {
+            if failure.cause.contains("UnknownIssuer") {
+                return failure.with_fix("If your company inspects TLS, add its certificate authority to those that the system trusts.");
+            }
             if self.provider.is_remote() {
                 return failure;
             }
@@ -96,6 +103,10 @@ impl Server {
             || reason.contains("credit balance")
         {
             return Failure::fix(cause).with_fix(format_args!("Add credit to your account with {name}."));
+        }
+        // Anthropic gives a spent limit of the workspace as 400 too.
+        if matches!(status.as_u16(), 400 | 413 | 422) && !reason.contains("usage limit") {
+            return Failure::rephrase(cause);
         }
         let delay =
             || Duration::try_from_secs_f64(detail("retryDelay")?.strip_suffix('s')?.parse().ok()?).ok();

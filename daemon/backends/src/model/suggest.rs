@@ -9,10 +9,15 @@ use super::catalog;
 use super::provider::Provider;
 use super::server::Server;
 
-const USUAL_SERVERS: [(&str, &str); 3] = [
-    ("Ollama", "http://127.0.0.1:11434"),
+const USUAL_SERVERS: [(&str, &str); 8] = [
+    ("Ollama", "ollama"),
     ("llama.cpp", "http://127.0.0.1:8080"),
     ("LM Studio", "http://127.0.0.1:1234"),
+    ("vLLM", "http://127.0.0.1:8000"),
+    ("Jan", "http://127.0.0.1:1337"),
+    ("GPT4All", "http://127.0.0.1:4891"),
+    ("KoboldCpp", "http://127.0.0.1:5001"),
+    ("SGLang", "http://127.0.0.1:30000"),
 ];
 const AGENT_CLIS: [(&str, &str); 4] =
     [("Claude Code", "claude"), ("Codex", "codex"), ("Gemini CLI", "gemini"), ("OpenCode", "opencode")];

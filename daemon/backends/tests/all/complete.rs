@@ -126,7 +126,8 @@ async fn reasoning_is_lowered_and_never_turned_on() {
 async fn errors_are_sorted_tried_once_and_hide_the_key() {
     for (provider, id) in PROVIDERS {
         for (status, remedy, retry_after) in [
-            (400, Remedy::Fix, None),
+            (400, Remedy::Rephrase, None),
+            (404, Remedy::Fix, None),
             (401, Remedy::SignIn, None),
             (402, Remedy::Fix, None),
             (429, Remedy::Wait, Some(30)),

@@ -117,7 +117,7 @@ async fn refusals_are_sorted_as_for_a_whole_answer() {
 #[tokio::test]
 async fn errors_within_a_stream_are_sorted() {
     for (provider, event, remedy) in [
-        ("llama.cpp", r#"error: {"code":400,"message":"too long"}"#, Remedy::Fix),
+        ("llama.cpp", r#"error: {"code":400,"message":"too long"}"#, Remedy::Rephrase),
         ("ollama", "event: error\ndata: out of memory", Remedy::Wait),
         ("ollama", "data: {\"choices\":", Remedy::Wait),
         ("openrouter", r#"data: {"choices":[{"delta":{},"finish_reason":"error"}]}"#, Remedy::Wait),

@@ -138,7 +138,7 @@ impl Outbox {
 }
 
 /// On a thread of its own, since an integration's futures cannot change threads.
-async fn check_live(app: Arc<App>, name: String) -> Result<()> {
+pub(crate) async fn check_live(app: Arc<App>, name: String) -> Result<()> {
     let check = move || {
         let connection = app.wiring.with_secret(&app.config.current().connection(&name)?.connection)?;
         let checked = app.wiring.integration(&connection.kind)?.check(&connection);

@@ -15,6 +15,7 @@ use matins_actions::routing::Switchboard;
 use matins_domain::{About, Failure, Message, Port, Result, shifted};
 use matins_store::{Fate, Outgoing, Passage, Veil};
 
+pub(crate) use self::health::check_live;
 use self::lanes::{Claim, Lanes, Next, Taken};
 
 #[derive(Default)]

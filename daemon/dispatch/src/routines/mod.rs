@@ -4,6 +4,7 @@
 mod alarms;
 mod announce;
 mod check;
+mod credentials;
 mod debrief;
 mod evening;
 mod filing;

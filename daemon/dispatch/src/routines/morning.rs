@@ -19,7 +19,6 @@ const MOST_LOOPS_IN_PLAN: usize = 40;
 
 impl Dispatcher {
     pub(crate) fn begin_day(&self) {
-        self.app.note_outcome(matins_agent::BUDGET, &Ok(()));
         self.refresh_plan();
         let now = self.app.clock.now();
         if let Err(failure) = self.app.records.prune(now).and_then(|()| self.app.writer()?.prune(now)) {

@@ -168,6 +168,11 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         script: Option<std::path::PathBuf>,
     },
+    /// Show which models serve what, which others there are, and their prices
+    Models {
+        /// Only list the models of this connection
+        connection: Option<String>,
+    },
     /// Score the connected model on made-up scenarios, at its real cost
     Eval {
         /// Only those with this in their name, such as triage or after-brief/snooze

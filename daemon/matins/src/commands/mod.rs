@@ -9,6 +9,7 @@ mod events;
 mod exec;
 pub mod lifecycle;
 mod mail;
+mod models;
 mod notes;
 mod one_to_ones;
 mod read;
@@ -30,7 +31,7 @@ use matins_actions::change::{Configure, Confirmation, Disconnect, Remind};
 use matins_actions::routing::Route;
 use matins_actions::{Action, App};
 use matins_attention::Perspective;
-use matins_config::{Config, Home, KEYS, LiveConfig};
+use matins_config::{Config, Home, LiveConfig};
 use matins_dispatch::Replay;
 use matins_domain::{Failure, Result, SystemClock, VirtualClock};
 use serde_json::json;
@@ -110,6 +111,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
             let script = script.as_deref().map(routines::read_script).transpose()?.unwrap_or_default();
             routines::replay(&shell()?, Replay { from, to, with_model, script }).await
         }
+        Command::Models { connection } => models::run(&shell()?, connection).await,
         Command::Eval { filter, keep } => eval::run(&shell()?, &filter.unwrap_or_default(), keep).await,
         Command::Config(command) => shell()?.configure(command).await,
         Command::Start(arguments) => lifecycle::start(&shell()?, &arguments).await,
@@ -184,7 +186,7 @@ impl Shell {
             ConfigCommand::List => {
                 let app = self.reading().await?;
                 let scene = app.scene()?;
-                let all = KEYS.iter().map(|key| Ok((key.name, scene.setting(key.name)?)));
+                let all = scene.config.keys().map(|key| Ok((key, scene.setting(key)?)));
                 self.output.show(&all.collect::<Result<BTreeMap<_, _>>>()?, |all| {
                     all.iter().map(|(key, value)| format!("{key} = {value}")).collect::<Vec<_>>().join("\n")
                 });

@@ -13,8 +13,19 @@ use matins_domain::{Explain, Failure, Id, Result};
 use self::formats::Launch;
 
 /// A login session has none of what a shell's profile sets. Nothing here is a secret.
-const PASSED_ON: [&str; 5] =
-    ["MATINS_PASSPHRASE_FILE", "MATINS_PORT", "MATINS_SECRETS", "PATH", "SSL_CERT_FILE"];
+const PASSED_ON: [&str; 6] =
+    ["MATINS_PASSPHRASE_FILE", "MATINS_PORT", "MATINS_SECRETS", "PATH", "SSL_CERT_DIR", "SSL_CERT_FILE"];
+/// These too, unless one names a user, and so perhaps a password.
+const PROXIES: [&str; 8] = [
+    "ALL_PROXY",
+    "HTTPS_PROXY",
+    "HTTP_PROXY",
+    "NO_PROXY",
+    "all_proxy",
+    "https_proxy",
+    "http_proxy",
+    "no_proxy",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum System {
@@ -121,8 +132,9 @@ impl Service {
             fit.map(str::to_owned)
                 .ok_or_else(|| Failure::fix(format_args!("a service cannot name the path {path:?}")))
         };
-        let passed =
-            PASSED_ON.iter().filter_map(|name| Some((*name, text(std::env::var_os(name)?.as_ref()).ok()?)));
+        let variable = |name: &&'static str| Some((*name, text(std::env::var_os(name)?.as_ref()).ok()?));
+        let proxies = PROXIES.iter().filter_map(variable).filter(|(_, value)| !value.contains('@'));
+        let passed = PASSED_ON.iter().filter_map(variable).chain(proxies);
         Ok(Launch {
             program: text(&std::env::current_exe().or_fix("cannot find this program")?)?,
             environment: [("MATINS_HOME", text(self.home.root())?)].into_iter().chain(passed).collect(),

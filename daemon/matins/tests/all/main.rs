@@ -29,6 +29,7 @@ mod mailpit;
 mod matrix;
 mod media;
 mod memory;
+mod models;
 mod morning;
 mod notes;
 mod notion;

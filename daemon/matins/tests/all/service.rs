@@ -8,6 +8,9 @@ fn systemd_accepts_the_unit_and_uninstalling_leaves_nothing() {
     let mut home = crate::home();
     let odd = home.scratch().join("a home, 100% mine");
     home.env.push(("MATINS_HOME".to_owned(), odd.display().to_string()));
+    let proxies =
+        [("HTTPS_PROXY", "http://proxy.invalid:3128"), ("HTTP_PROXY", "http://ann:hush@proxy.invalid")];
+    home.env.extend(proxies.map(|(name, value)| (name.to_owned(), value.to_owned())));
     let report = home.json(&["service", "install"]);
     assert!(report["text"].as_str().unwrap().contains("no systemd session answered"), "{report}");
     assert_eq!(home.json(&["service", "install"]), report, "a second time changes nothing");
@@ -28,6 +31,7 @@ fn systemd_accepts_the_unit_and_uninstalling_leaves_nothing() {
     let understood = String::from_utf8_lossy(&verified.stdout);
     assert!(verified.status.success(), "{}", String::from_utf8_lossy(&verified.stderr));
     assert!(understood.contains(&format!("Environment: MATINS_HOME={}\n", odd.display())), "{understood}");
+    assert!(understood.contains("HTTPS_PROXY=http://proxy.invalid:3128\n") && !understood.contains("hush"));
     assert!(understood.contains("matins start --foreground --no-open\n"), "{understood}");
 
     assert_eq!(home.json(&["service", "uninstall"])["installed"], false);

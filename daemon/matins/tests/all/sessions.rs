@@ -177,7 +177,7 @@ fn secrets_and_local_only_text_never_reach_a_remote_model() {
 fn the_daily_cap_is_never_passed_and_says_so() {
     let desk = Desk::with_mail(&[]);
     let model = connect(&desk, "anthropic", |_| Answer::text("NONE"));
-    desk.set("budget.daily_usd", "0.011");
+    desk.set("budget.daily_usd", "0.0103");
     let mut told = 0;
     for number in 0..8 {
         desk.deliver(&letter(DANA, &format!("Contract {number}"), ASK));
@@ -185,7 +185,7 @@ fn the_daily_cap_is_never_passed_and_says_so() {
     }
     let calls = model.bodies().len();
     assert!((1..8).contains(&calls) && told == 8 - calls, "{calls} calls, {told} notices");
-    assert!(desk.json(&["cost"])["today"]["usd"].as_f64().unwrap() <= 0.011);
+    assert!(desk.json(&["cost"])["today"]["usd"].as_f64().unwrap() <= 0.0103);
     assert!(desk.ok(&["brief"]).contains("budget.daily_usd"));
 }
 

@@ -165,6 +165,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("routine_history", OwnersRead, json!({ "routine": "check" })),
         ("settings", OwnersRead, json!({})),
         ("models", OwnersRead, json!({})),
+        ("model_lists", OwnersRead, json!({})),
         ("permissions", OwnersRead, json!({})),
         ("routine_pause", Never, json!({ "routine": "check" })),
         ("routine_resume", Never, json!({ "routine": "check" })),

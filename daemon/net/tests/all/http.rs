@@ -90,6 +90,18 @@ mod certificates {
 }
 
 #[test]
+fn retry_after_is_seconds_or_a_date() {
+    let millis = |value: &str| {
+        let headers = [("retry-after", value), ("date", "Wed, 21 Oct 2015 07:28:00 GMT")];
+        let headers =
+            headers.into_iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
+        http::retry_after(&headers.collect()).map(|wait| wait.as_millis())
+    };
+    assert_eq!(["2", "1.5", "Wed, 21 Oct 2015 07:29:00 GMT"].map(millis), [2000, 1500, 60_000].map(Some));
+    assert_eq!(["-1", "inf", "soon", "Wed, 21 Oct 2015 07:27:00 GMT"].map(millis), [None; 4]);
+}
+
+#[test]
 fn plain_http_is_for_private_hosts() {
     let is_allowed = |host| http::confidential_url(&format!("http://{host}/"), "it").is_ok();
     for host in ["localhost", "[::1]", "192.168.1.9", "100.64.0.1", "[fd00::1]", "gpu", "gpu.local"] {

@@ -2,12 +2,12 @@
 
 use jiff::Timestamp;
 use matins_domain::{Price, Result, Usage};
-use rusqlite::params;
+use rusqlite::{Connection, params};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Records;
-use crate::database::Statements;
+use crate::database::{Sql, Statements};
 
 pub struct Call<'a> {
     pub at: Timestamp,
@@ -18,15 +18,38 @@ pub struct Call<'a> {
     pub price: Option<Price>,
 }
 
-pub struct Limits {
+#[derive(Debug, Clone)]
+pub struct Limit {
     pub since: Timestamp,
-    pub usd: f64,
-    pub unpriced_tokens: u64,
+    /// `None` for all of them together.
+    pub process: Option<String>,
+    pub unit: Unit,
+    pub most: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Unit {
+    Usd,
+    /// Those of the calls whose price is unknown.
+    UnpricedTokens,
+}
+
+fn used(db: &Connection, limit: &Limit) -> Sql<f64> {
+    let amount = match limit.unit {
+        Unit::Usd => "total(usd)",
+        Unit::UnpricedTokens => {
+            "total(input_tokens + cached_tokens + output_tokens) FILTER (WHERE usd IS NULL)"
+        }
+    };
+    let sql = format!("SELECT {amount} FROM ledger WHERE at >= ? AND process = coalesce(?, process)");
+    db.prepare_cached(&sql)?.query_row(params![limit.since.as_second(), limit.process], |row| row.get(0))
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Spending {
     pub process: String,
+    /// `None` for a replay or a trial, whose sessions are not kept.
+    pub connection: Option<String>,
     pub model: String,
     pub calls: u64,
     pub input_tokens: u64,
@@ -36,24 +59,35 @@ pub struct Spending {
 }
 
 impl Records {
-    /// Books `worst` and gives the entry's number, or `None` if that would pass a limit.
-    pub fn reserve(&self, call: &Call, worst: Usage, limits: &Limits) -> Result<Option<i64>> {
+    /// Books `worst` and gives the entry's number, or else the place of the first limit that it would pass.
+    pub fn reserve(&self, call: &Call, worst: Usage, limits: &[Limit]) -> Result<Result<i64, usize>> {
         let (usd, input) = (call.price.map(|price| price.usd(worst)), worst.input + worst.cache_write);
         self.0.with(|db| {
-            let sql = "SELECT total(usd), coalesce(sum(input_tokens + cached_tokens + output_tokens) FILTER (WHERE usd IS NULL), 0)
-                       FROM ledger WHERE at >= ?";
-            let (spent, unpriced): (f64, u64) =
-                db.query_row(sql, [limits.since.as_second()], |row| Ok((row.get(0)?, row.get(1)?)))?;
-            let fits = match usd {
-                Some(usd) => usd == 0.0 || spent + usd <= limits.usd,
-                None => unpriced + input + worst.output <= limits.unpriced_tokens,
-            };
-            if !fits {
-                return Ok(None);
+            for (place, limit) in limits.iter().enumerate() {
+                let amount = match limit.unit {
+                    Unit::Usd => usd.unwrap_or_default(),
+                    Unit::UnpricedTokens => (input + worst.output) as f64,
+                };
+                if used(db, limit)? + amount > limit.most {
+                    return Ok(Err(place));
+                }
             }
-            let row = params![call.at.as_second(), call.session, call.process, call.model, input, worst.output, usd];
-            db.first("INSERT INTO ledger VALUES (NULL, ?, ?, ?, ?, ?, 0, ?, ?) RETURNING call", row, |row| row.get(0))
+            let row = params![
+                call.at.as_second(),
+                call.session,
+                call.process,
+                call.model,
+                input,
+                worst.output,
+                usd
+            ];
+            let sql = "INSERT INTO ledger VALUES (NULL, ?, ?, ?, ?, ?, 0, ?, ?) RETURNING call";
+            db.query_row(sql, row, |row| row.get(0)).map(Ok)
         })
+    }
+
+    pub fn used(&self, limit: &Limit) -> Result<f64> {
+        self.0.with(|db| used(db, limit))
     }
 
     /// Replaces a reservation by what the call used.
@@ -65,8 +99,10 @@ impl Records {
     }
 
     pub fn spending(&self, from: Timestamp, until: Timestamp) -> Result<Vec<Spending>> {
-        let sql = "SELECT process, model, count(*), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd)
-                   FROM ledger WHERE at BETWEEN ? AND ? GROUP BY process, model";
+        let sql = "SELECT ledger.process, ledger.model, count(*), sum(input_tokens), sum(cached_tokens),
+                          sum(output_tokens), sum(usd), connection
+                   FROM ledger LEFT JOIN sessions USING (session) WHERE ledger.at BETWEEN ? AND ?
+                   GROUP BY ledger.process, ledger.model, connection";
         self.0.with(|db| {
             db.all(sql, [from.as_second(), until.as_second()], |row| {
                 Ok(Spending {
@@ -77,6 +113,7 @@ impl Records {
                     cached_tokens: row.get(4)?,
                     output_tokens: row.get(5)?,
                     usd: row.get(6)?,
+                    connection: row.get(7)?,
                 })
             })
         })

@@ -23,6 +23,7 @@ mod promises;
 mod prune;
 mod quotes;
 mod reminders;
+mod rests;
 mod routines;
 mod routing;
 mod senders;
@@ -42,7 +43,7 @@ pub use decisions::{Decision, Judged, Snooze, Verdict};
 pub use forwards::Forward;
 pub use inbox::Arrival;
 pub use jobs::JobState;
-pub use ledger::{Call, Limits, Spending};
+pub use ledger::{Call, Limit, Spending, Unit};
 pub use mail_rules::{Filter, MailRule, RULE_RUN, Ruled};
 use matins_domain::Result;
 pub use matters::{Matter, MatterKind};
@@ -53,6 +54,7 @@ pub use problems::Trouble;
 pub use promises::Promised;
 pub use quotes::quoted_besides;
 pub use reminders::Reminder;
+pub use rests::Rest;
 pub use routines::{OwnRoutine, Run};
 pub use routing::{Choice, Detour, Passage, Setback, Silence, Veil};
 use rusqlite::types::Value;
@@ -77,6 +79,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/records/006_routing.sql"),
         include_str!("../../../../migrations/records/007_one_to_ones.sql"),
         include_str!("../../../../migrations/records/008_forwards.sql"),
+        include_str!("../../../../migrations/records/009_failover.sql"),
     ],
     synchronous: "full",
 };

@@ -27,13 +27,24 @@ fn add_turns(db: &Connection, session: i64, turns: &[Turn]) -> Sql<()> {
 impl Records {
     pub fn begin_session(&self, start: &SessionStart, request: &Completion) -> Result<i64> {
         let SessionStart { at, process, tier, connection, model, parent } = start;
-        let sql = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING session";
+        let sql = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL) RETURNING session";
         self.0.with(|db| {
             let prefix = to_json(&Completion { turns: Vec::new(), ..request.clone() })?;
             let row = params![at.as_second(), process, tier, connection, model, prefix, parent];
             let session = db.query_row(sql, row, |row| row.get(0))?;
             add_turns(db, session, &request.turns).map(|()| session)
         })
+    }
+
+    /// `meant` names the model that should have served, and says why it did not.
+    pub fn note_stand_in(&self, session: i64, meant: &str) -> Result<()> {
+        let sql = "UPDATE sessions SET stands_in_for = ? WHERE session = ?";
+        self.0.with(|db| db.run(sql, params![meant, session]).map(drop))
+    }
+
+    pub fn stands_in_for(&self, session: i64) -> Result<Option<String>> {
+        let sql = "SELECT stands_in_for FROM sessions WHERE session = ? AND stands_in_for IS NOT NULL";
+        self.0.with(|db| db.first(sql, [session], |row| row.get(0)))
     }
 
     pub fn add_turns(&self, session: i64, turns: &[Turn]) -> Result<()> {

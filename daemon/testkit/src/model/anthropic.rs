@@ -175,10 +175,9 @@ fn check_turns(messages: &[Value]) -> Result<(), String> {
         require(is_paired, "each tool_use needs its tool_result in the next message")?;
         unanswered = of("tool_use").map(|block| &block["id"]).collect();
         require(of("tool_use").all(|block| block["input"].is_object()), "tool_use.input must be an object")?;
-        require(
-            unanswered.is_empty() || content[0]["type"] == "thinking",
-            "tool_use must follow its thinking block",
-        )?;
+        // A turn may have no thinking ("Thinking with tool use"), but those of this server all had some.
+        let is_own = unanswered.iter().filter_map(|id| id.as_str()).any(|id| id.starts_with("call_"));
+        require(!is_own || content[0]["type"] == "thinking", "tool_use must follow its thinking block")?;
         let is_intact = |block: &Value| block["signature"] == SIGNATURE && block["thinking"] == THOUGHT;
         require(of("thinking").all(is_intact), "thinking blocks cannot be modified")?;
     }

@@ -4,6 +4,7 @@ mod brief;
 mod busy_day;
 mod chat;
 mod chat_apps;
+mod failover;
 mod first_sync;
 mod free;
 mod idle;
@@ -31,6 +32,8 @@ pub enum Benchmark {
     QuietWeek,
     /// Bytes sent to the model on a day of 100 mails
     BusyDay,
+    /// A turn whose first model refuses the connection
+    Failover,
     /// The first sync from Dovecot, against mbsync and mu
     FirstSync,
     /// From starting the daemon to its first answer
@@ -61,6 +64,7 @@ impl Benchmark {
             Self::Judgement => Ok(judgement::run(stage)),
             Self::QuietWeek => quiet_week::run(stage),
             Self::BusyDay => busy_day::run(stage),
+            Self::Failover => failover::run(stage),
             Self::FirstSync => first_sync::run(stage),
             Self::Start => start::run(stage),
             Self::Search => search::run(stage),

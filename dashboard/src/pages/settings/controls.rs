@@ -86,6 +86,7 @@ fn control(setting: &Setting, value: String, ties: &Ties) -> AnyView {
         Control::Text { example } => text(example, None),
         Control::Zone | Control::Language => text("", Some(list_id(setting))),
         Control::Route => text("The first model", Some(list_id(setting))),
+        Control::Tier => text(setting.default, Some(list_id(setting))),
         Control::Prose => {
             ties.on(view! { <textarea name="value" rows="2" dir="auto">{in_textarea(&value)}</textarea> })
         }
@@ -95,9 +96,7 @@ fn control(setting: &Setting, value: String, ties: &Ties) -> AnyView {
         Control::Time | Control::TimeOrOff => ties
             .on(view! { <input type="time" name="value" value=(value != OFF).then_some(value) required /> }),
         Control::Day => select(choices(DAYS)),
-        Control::Tier | Control::Transport => {
-            select(named.map(|name| (name.clone(), words::capital(&name))).collect())
-        }
+        Control::Transport => select(named.map(|name| (name.clone(), words::capital(&name))).collect()),
         Control::Channel => {
             let is_gone = !value.is_empty() && !setting.choices.contains(&value);
             let gone = is_gone.then(|| (value.clone(), format!("{value} (not connected)")));
@@ -126,5 +125,7 @@ fn suggestions(setting: &Setting) -> AnyView {
         let options = setting.choices.iter().map(|choice| view! { <option>{choice.clone()}</option> });
         view! { <datalist id=list_id(setting)>{options.collect_view()}</datalist> }
     };
-    matches!(setting.control, Control::Zone | Control::Language | Control::Route).then(list).rendered()
+    matches!(setting.control, Control::Zone | Control::Language | Control::Route | Control::Tier)
+        .then(list)
+        .rendered()
 }

@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 use matins_domain::{Completion, Price, Turn, Usage, days, shifted};
-use matins_store::{Access, Call, Limits, Records, SessionStart};
+use matins_store::{Access, Call, Records, SessionStart};
 use matins_testkit::browser::Browser;
 use matins_testkit::model::{Answer, StandInModel};
 use serde_json::{Value, json};
@@ -96,8 +96,7 @@ fn cost_keeps_unknown_prices_apart_and_transcripts_are_bounded_linked_and_pruned
         let session = records.begin_session(&start, &request).unwrap();
         let price = usd.map(|input| Price { input, ..Price::default() });
         let call = Call { at, session: Some(session), process: &start.process, model: "m", price };
-        let limits = Limits { since: at, usd: f64::MAX, unpriced_tokens: u64::MAX };
-        records.reserve(&call, Usage { input: 1_000_000, ..Usage::default() }, &limits).unwrap().unwrap();
+        records.reserve(&call, Usage { input: 1_000_000, ..Usage::default() }, &[]).unwrap().unwrap();
         session
     };
     let old = session(31, "chat", None, Some(9.0), Vec::new());

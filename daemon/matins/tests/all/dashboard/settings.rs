@@ -67,6 +67,8 @@ fn every_setting_is_found_changed_and_taken_back() {
     browser.press("Save: High model");
     let high = browser.text("#tier-high");
     assert!(high.starts_with("Chat") && high.contains("gpt-6.2-sol"), "{high}");
+    browser.press("List the models on offer");
+    browser.sees("local/claude-opus-5-5");
     browser.assert_sound();
     desk.ok(&["exec", "Hello"]);
     assert_eq!(model.asked().last().unwrap().model, "gpt-6.2-sol");
