@@ -77,7 +77,7 @@ pub fn word_count(sentences: &[Sentence]) -> usize {
 
 fn force(sentence: &Sentence, next: Option<&Sentence>, setting: &Setting) -> Option<Force> {
     let passage = &sentence.passage;
-    if sentence.is_question && question::is_rhetorical(sentence, next) {
+    if sentence.is_question && question::is_rhetorical(sentence, next, setting) {
         return None;
     }
     let says =

@@ -10,6 +10,8 @@ use crate::word::{CLOCK, NUMBER, Word};
 const CLOSING_WORDS: usize = 50;
 /// Whoever takes an ask back says so at once.
 const OPENING_SENTENCES: usize = 4;
+const PRESSURES: [Cue; 8] =
+    [Cue::Presses, Cue::Need, Cue::Want, Cue::Awaited, Cue::Snag, Cue::Deadline, Cue::Urgent, Cue::Soon];
 
 pub fn withdraws(letter: &[Sentence]) -> bool {
     let says = |cue| opens_with(letter, cue);
@@ -34,7 +36,18 @@ pub fn only_thanks(letter: &[Sentence]) -> bool {
 
 pub fn is_settled(letter: &[Sentence]) -> bool {
     [Cue::Settled, Cue::Spared, Cue::Release].into_iter().any(|cue| opens_with(letter, cue))
-        && ask::count(letter, Cue::Standing) + ask::count(letter, Cue::Addition) == 0
+        && adds_little(letter)
+}
+
+pub fn only_reports(letter: &[Sentence]) -> bool {
+    let presses = |sentence: &Sentence| {
+        sentence.is_question || has_figure(sentence) || PRESSURES.iter().any(|cue| sentence.passage.has(*cue))
+    };
+    opens_with(letter, Cue::Outcome) && !letter.iter().any(presses) && adds_little(letter)
+}
+
+fn adds_little(letter: &[Sentence]) -> bool {
+    ask::count(letter, Cue::Standing) + ask::count(letter, Cue::Addition) == 0
         && ask::word_count(letter) <= CLOSING_WORDS
 }
 

@@ -54,6 +54,10 @@ cues! {
     SmallTalk,
     /// Opens the kind of question that people put to nobody: "why", but not "which".
     Musing,
+    /// A form of question that is mostly an exclamation, if the writer talks past it: "have you seen".
+    Exclaims,
+    /// Congratulates, or thanks for a treat, so that a question to nobody is part of the cheer.
+    Cheer,
     /// Marvels or grumbles, so that a question is one in form only.
     Wonder,
     /// Makes a request a mere offer: "if you have any questions".
@@ -70,6 +74,14 @@ cues! {
     Informs,
     /// A mark of cold selling. One alone proves nothing.
     Pitch,
+    /// Offers something or asks for time, as sellers do and others too: "would you like".
+    Proposal,
+    /// Tells what the writer's firm does for others.
+    Boast,
+    /// A word that sellers use more than others do: "platform", "savings".
+    Jargon,
+    /// Shows that the two have met or have business, or that the writer is the one who would buy.
+    Dealings,
 
     /// Says by itself that the matter cannot wait.
     Urgent,
@@ -86,6 +98,10 @@ cues! {
     Turn,
     /// Tells that a need has been met, which after the writer's own ask takes it back.
     Settled,
+    /// The past tense, a change or a conclusion, which settles a matter if nothing in the mail presses.
+    Outcome,
+    /// Chases, or says that something has yet to happen.
+    Presses,
     /// Says that an earlier ask holds: "I still need it".
     Standing,
     /// Adds to an earlier ask, or eases it: "use this version", "no rush".

@@ -9,7 +9,7 @@ const FRAGMENT_WORDS: usize = 3;
 /// So short a text is about one thing, so a need in it is the reason for writing.
 const NOTE_WORDS: usize = 30;
 const SMALL_TALK_WORDS: usize = 11;
-const MOTIVES: [Cue; 6] = [Cue::Need, Cue::Want, Cue::Snag, Cue::Deadline, Cue::Response, Cue::Thanks];
+const STAKES: [Cue; 4] = [Cue::Need, Cue::Want, Cue::Snag, Cue::Deadline];
 
 /// What the text as a whole says about its questions.
 pub struct Setting {
@@ -22,7 +22,10 @@ pub struct Setting {
     /// It has a "you" somewhere.
     pub speaks_to_reader: bool,
     /// It has a need, a snag or a date somewhere, for the sake of which one would ask.
+    has_stake: bool,
+    /// The same, or it speaks of an answer or thanks for one.
     has_motive: bool,
+    cheers: bool,
 }
 
 impl Setting {
@@ -30,8 +33,11 @@ impl Setting {
         let questions = (0..sentences.len()).filter(|place| sentences[*place].is_question);
         let sequels = questions.filter_map(|place| sequel(sentences, place)).filter(|next| !next.is_question);
         let has = |cue| sentences.iter().any(|sentence| sentence.passage.has(cue));
+        let has_stake = STAKES.into_iter().any(has);
         Self {
-            has_motive: MOTIVES.into_iter().any(has),
+            has_stake,
+            has_motive: has_stake || has(Cue::Response) || has(Cue::Thanks),
+            cheers: has(Cue::Cheer) || sentences.iter().any(exclaims),
             is_note: ask::word_count(sentences) <= NOTE_WORDS,
             is_essay: ask::is_essay(sentences),
             informs: has(Cue::Informs),
@@ -46,17 +52,31 @@ pub fn sequel<'a>(sentences: &'a [Sentence<'a>], place: usize) -> Option<&'a Sen
     sentences.get(place + 1).filter(|next| !next.starts_paragraph)
 }
 
+/// "We won!", but not "Hi Sam!" or "Thanks!".
+fn exclaims(Sentence { text, passage, .. }: &Sentence) -> bool {
+    let is_courtesy =
+        [Cue::Greeting, Cue::Thanks, Cue::Farewell, Cue::You].iter().any(|cue| passage.has(*cue));
+    text.ends_with('!') && !is_courtesy
+}
+
 fn is_answer(sentence: &Sentence) -> bool {
     sentence.passage.starts_with(Cue::Answer)
 }
 
 /// "Did you see that goal?!", "Typical, isn't it?", "Could we have known? Probably."
-pub fn is_rhetorical(question: &Sentence, next: Option<&Sentence>) -> bool {
+pub fn is_rhetorical(question: &Sentence, next: Option<&Sentence>, setting: &Setting) -> bool {
     let passage = &question.passage;
     let marvels = passage.has(Cue::Wonder) || question.text.ends_with("?!") || question.text.ends_with("!?");
     let is_retort =
         |next: &Sentence| is_answer(next) && !next.is_question && next.passage.words.len() <= FRAGMENT_WORDS;
-    (marvels || next.is_some_and(is_retort)) && !passage.has(Cue::Response)
+    let is_to_nobody = ![Cue::You, Cue::Prompt, Cue::Request].iter().any(|cue| passage.has(*cue));
+    let is_talked_past = next.is_some_and(|next| !next.is_question);
+    let is_in_passing = match passage.has(Cue::Exclaims) {
+        true => is_talked_past || setting.cheers || setting.informs,
+        false => is_talked_past && setting.cheers && is_to_nobody,
+    };
+    (marvels || next.is_some_and(is_retort) || is_in_passing && !setting.has_stake)
+        && !passage.has(Cue::Response)
 }
 
 /// "How is the new flat?", ahead of what the letter is about.

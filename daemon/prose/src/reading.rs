@@ -41,6 +41,8 @@ pub struct Reading {
     pub withdraws: bool,
     /// It tells that some need has been met: "I booked a taxi in the end".
     pub settles: bool,
+    /// It tells what has happened, and neither presses nor adds: "It was in my bag".
+    pub reports: bool,
     /// It promises an answer or a deed for later.
     pub defers: bool,
     /// All that it says is that the answer will follow: "I'll get back to you".
@@ -57,6 +59,8 @@ pub struct Reading {
     pub automated: bool,
     /// It reads like cold selling.
     pub pitches: bool,
+    /// The names that it may be advertising, in lower case. Trust only that of the sender's own firm.
+    pub promotes: Vec<String>,
     /// It has a link or a campaign's wording.
     pub canned: bool,
     /// The writer says "I".
@@ -118,6 +122,7 @@ pub fn read(subject: &str, body: &str) -> Reading {
         urgent: !pitches && !has(Cue::Calm) && is_urgent(&subject, &letter, &asks),
         withdraws,
         settles: course::is_settled(&letter),
+        reports: course::only_reports(&letter),
         defers,
         holds: course::only_holds(&letter),
         asks_back: course::only_asks_back(&letter, &asks),
@@ -126,6 +131,7 @@ pub fn read(subject: &str, body: &str) -> Reading {
         contribution: contribution(&letter),
         automated: voice::is_automated(&subject, &letter, &small_print, &asks),
         pitches,
+        promotes: if prefixes.is_forward { Vec::new() } else { voice::promoted(&letter, &asks) },
         canned: voice::is_canned(&letter),
         speaks_as_one: has(Cue::Myself),
         signed: names::signature(&letter, &small_print),

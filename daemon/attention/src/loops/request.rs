@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
-use matins_domain::{Class, Origin, Person, Result};
+use jiff::{SignedDuration, Timestamp};
+use matins_domain::{Class, Origin, Person, Result, days};
 use matins_prose::{Contribution, Reading, is_firm, is_unlike_name};
 
 use super::Letter;
 use super::addressee::{Addressee, Audience};
 use super::letter::host;
 use crate::Scene;
+
+/// After this long, whoever writes again without taking an ask back is hinting at it.
+const PATIENCE: SignedDuration = days(3);
 
 pub(super) struct Request<'a> {
     pub letter: &'a Letter<'a>,
@@ -83,8 +86,10 @@ impl<'a> Request<'a> {
             } else {
                 let thanks_another = has_another_spoken && said.closes && self.put_off_by.is_none();
                 let asks_again = said.ask.is_some() && next.mail.to.iter().any(|to| scene.owner.is(to));
-                let is_met =
-                    (said.settles && !asks_again || thanks_another) && !self.reading(scene)?.asks_each;
+                let waited = next.item.known_at.duration_since(self.letter.item.known_at);
+                let is_outcome = said.reports && waited < PATIENCE && next.mail.attachments.is_empty();
+                let is_met = ((said.settles || is_outcome) && !asks_again || thanks_another)
+                    && !self.reading(scene)?.asks_each;
                 said.withdraws || is_met
             };
             if is_over {
@@ -140,14 +145,22 @@ fn is_sent_to_anyone(scene: &Scene, earlier: &[Letter], letter: &Letter) -> Resu
     let reading = letter.reading(scene)?;
     let first = earlier.iter().find(|other| other.from.address == letter.from.address).unwrap_or(letter);
     let opening = first.reading(scene)?;
-    let is_cold =
-        (reading.pitches || opening.pitches || opening.automated) && !scene.owner.shares_host(letter.from);
+    let sells = reading.pitches || opening.pitches || advertises_own_firm(letter.from, opening);
+    let is_cold = (sells || opening.automated) && !scene.owner.shares_host(letter.from);
     if !is_cold && !is_notice(letter, reading) {
         return Ok(false);
     }
     // Whom the owner has answered before is a person.
     let (sender, before) = (&letter.from.address, letter.item.known_at);
     Ok(scene.index.rapport(sender, &scene.owner.addresses, before, scene.until())?.answered == 0)
+}
+
+fn advertises_own_firm(sender: &Person, reading: &Reading) -> bool {
+    // A domain may be a family's.
+    let name = sender.name.to_lowercase();
+    let surname = name.split_once(' ').map(|(_, surname)| surname);
+    let mut labels = host(sender).rsplit('.').skip(1).filter(|label| Some(*label) != surname);
+    labels.any(|label| reading.promotes.iter().any(|promoted| promoted == label))
 }
 
 /// From a firm's address, with no sign of a person behind it.
@@ -158,7 +171,9 @@ fn is_notice(letter: &Letter, reading: &Reading) -> bool {
         return false;
     }
     let Person { name, address } = letter.from;
-    is_firm(letter.from) || (is_canned || !reading.has_question) && is_unlike_name(address, name)
+    let is_signed_by_firm = reading.signed.is_some() && !is_signed;
+    is_firm(letter.from)
+        || (is_canned || is_signed_by_firm || !reading.has_question) && is_unlike_name(address, name)
 }
 
 /// The flag is today's. Seen from the past, it says nothing if the reply is still to come.

@@ -20,22 +20,13 @@ fn check(folder: &str, known: &[&str]) {
 
 #[test]
 fn the_working_half_keeps_its_level() {
-    let past_their_date = [
-        "entradas-domingo",
-        "fahrdienst-samstag",
-        "joining-the-call",
-        "lunch-last-thursday",
-        "marshal-on-sunday",
-        "repetition-lundi",
-        "spare-ticket-saturday",
-    ];
     // Its List-Id, with no List-Post, makes it bulk mail.
-    check("working", &[&past_their_date[..], &["group-at-mention"]].concat());
+    check("working", &["group-at-mention"]);
 }
 
 #[test]
 fn further_threads_keep_theirs() {
-    check("further", &[]);
+    check("further", &["alias-club", "audit-sample", "launch-cheer", "nm-reread", "past-call"]);
 }
 
 #[test]

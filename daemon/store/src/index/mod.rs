@@ -36,6 +36,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/index/003_attachments.sql"),
         include_str!("../../../../migrations/index/004_classes.sql"),
         include_str!("../../../../migrations/index/005_readings.sql"),
+        include_str!("../../../../migrations/index/006_readings.sql"),
     ],
     // A power cut may lose the last batches, but their cursors too, so they are fetched again.
     synchronous: "normal",

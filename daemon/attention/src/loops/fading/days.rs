@@ -4,7 +4,8 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::words::{
-    AFTER_CLOCK, BEFORE_CLOCK, BEFORE_MORNING, DOUBTS, NEAR_DAYS, PARTS_OF_DAY, REWORDINGS, WEEKDAYS,
+    AFTER_CLOCK, BEFORE_CLOCK, BEFORE_DATE, BEFORE_MORNING, BETWEEN_CLOCKS, DOUBTS, NEAR_DAYS, PARTS_OF_DAY,
+    REWORDINGS, SHIFTS, WEEKDAYS,
 };
 
 /// "1 January", written on the 2nd, is more likely yesterday than next year.
@@ -13,7 +14,7 @@ const FARTHEST_WITHOUT_YEAR: i64 = 300;
 pub const PAUSE: &str = ",";
 
 pub struct Sentence<'a> {
-    text: &'a str,
+    pub text: &'a str,
     /// In lower case and without accents. A number keeps its marks: "12:30", "03/04".
     pub words: Vec<String>,
 }
@@ -73,17 +74,17 @@ impl<'a> Sentence<'a> {
 
     /// Each with the place of its first word, in order. `None` if there is any doubt about one.
     pub fn days(&self, written: Date) -> Option<Vec<(usize, Date)>> {
-        if self.has(DOUBTS) {
+        if self.has(DOUBTS) || (0..self.words.len()).any(|at| self.is_shift(at)) {
             return None;
         }
         let dates = matins_prose::dates(self.text);
-        // What is left of "Tuesday the 14th" or "03/04" may be another day than the words say.
-        let numbers: Vec<usize> =
-            (0..self.words.len()).filter(|at| is_number(&self.words[*at]) && !self.is_clock(*at)).collect();
-        let years = dates.iter().filter(|date| date.year.is_some()).count();
-        if numbers.len() > dates.len() + years {
+        // "Tickets for the June gig go on sale on Friday". Shorter names are other words too.
+        let is_month =
+            |word: &String| word.len() > 3 && !matins_prose::dates(&format!("1 {word}")).is_empty();
+        if dates.is_empty() && self.words.iter().any(|word| !is_number(word) && is_month(word)) {
             return None;
         }
+        let numbers: Vec<usize> = (0..self.words.len()).filter(|at| self.may_be_date(*at)).collect();
         let mut days = Vec::new();
         for date in &dates {
             let in_year = |year| Date::new(year, date.month, date.day).ok().filter(|day| *day >= written);
@@ -91,8 +92,11 @@ impl<'a> Sentence<'a> {
                 let day = in_year(written.year()).or_else(|| in_year(written.year().saturating_add(1)));
                 day.filter(|day| *day <= written.saturating_add(FARTHEST_WITHOUT_YEAR.days()))
             };
-            days.push((*numbers.first()?, date.year.map_or_else(next, in_year)?));
+            let is_its_day = |word: &String| leading_number(word) == Some(date.day);
+            let at = self.words.iter().position(is_its_day).or(numbers.first().copied())?;
+            days.push((at, date.year.map_or_else(next, in_year)?));
         }
+        let dated: Vec<usize> = days.iter().map(|(at, _)| *at).collect();
         for (at, word) in self.words.iter().enumerate() {
             let before = at.checked_sub(1).map_or("", |before| &self.words[before]);
             let is_morning = ["morgen", "manana"].contains(&word.as_str())
@@ -102,9 +106,7 @@ impl<'a> Sentence<'a> {
             let ahead = match (near, weekday(word)) {
                 (Some((ahead, _)), _) => ahead,
                 // It only spells out the date that follows.
-                (_, Some(_))
-                    if !dates.is_empty() && numbers.iter().any(|number| (at..at + 4).contains(number)) =>
-                {
+                (_, Some(_)) if dated.iter().any(|number| (at..at + 4).contains(number)) => {
                     days.iter_mut().take(dates.len()).for_each(|(place, _)| *place = at.min(*place));
                     continue;
                 }
@@ -116,7 +118,38 @@ impl<'a> Sentence<'a> {
             days.push((at, written.saturating_add(ahead.days())));
         }
         days.sort_unstable();
-        Some(days)
+        // "Tuesday the 14th" or "03/04" may be another day than the words say.
+        let agrees = |at: &usize| {
+            let word = &self.words[*at];
+            let is_that_day = |(_, day): &(usize, Date)| leading_number(word) == Some(day.day());
+            dated.contains(at) || !word.contains('/') && days.iter().any(is_that_day)
+        };
+        numbers.iter().all(agrees).then_some(days)
+    }
+
+    fn is_shift(&self, at: usize) -> bool {
+        let mut near = at.saturating_sub(1)..self.words.len().min(at + 4);
+        let is_before_clock =
+            self.words.get(at + 1).is_some_and(|word| is_number(word) && self.is_clock(at + 1));
+        is_among(&self.words[at], SHIFTS)
+            && !is_before_clock
+            && near.any(|at| is_day(&self.words[at]) || is_number(&self.words[at]))
+    }
+
+    pub fn has_clock(&self) -> bool {
+        (0..self.words.len()).any(|at| is_number(&self.words[at]) && self.is_clock(at))
+    }
+
+    pub fn has_date_in_figures(&self) -> bool {
+        (0..self.words.len()).any(|at| self.may_be_date(at))
+    }
+
+    /// Unlike the numbers in "room 4" and "3 children".
+    fn may_be_date(&self, at: usize) -> bool {
+        let word = &self.words[at];
+        let before = self.words[..at].iter().rfind(|word| *word != PAUSE);
+        let follows_day = before.is_some_and(|word| is_among(word, BEFORE_DATE) || weekday(word).is_some());
+        is_number(word) && !self.is_clock(at) && (follows_day || word.parse::<u32>().is_err())
     }
 
     fn is_clock(&self, at: usize) -> bool {
@@ -127,8 +160,13 @@ impl<'a> Sentence<'a> {
             || is_among(unit, AFTER_CLOCK)
             || unit.is_empty()
                 && (is_among(beside(at.checked_sub(1)), BEFORE_CLOCK)
-                    || is_among(beside(Some(at + 1)), AFTER_CLOCK))
+                    || is_among(beside(Some(at + 1)), AFTER_CLOCK)
+                    || is_among(beside(Some(at + 1)), BETWEEN_CLOCKS) && is_number(beside(Some(at + 2))))
     }
+}
+
+fn leading_number(word: &str) -> Option<i8> {
+    word.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 fn without_accent(letter: char) -> char {

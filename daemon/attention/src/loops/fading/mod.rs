@@ -2,6 +2,7 @@
 //! whatever is in doubt stays.
 
 mod days;
+mod occasion;
 mod request;
 mod words;
 
@@ -99,7 +100,7 @@ fn end_of(scene: &Scene, open: &mut Loop) -> Result<Option<(Date, String)>> {
                 open.due = Some(due);
             }
             let end = |term| match term {
-                Term::Occasion(day) => (day, "what it asked about was on that day".to_owned()),
+                Term::Occasion(day) => (day, "what it asked about was over by then".to_owned()),
                 Term::Deadline(day) => (after(day, DAYS_OVERDUE), overdue(DAYS_OVERDUE)),
             };
             terms.into_iter().map(end).max()

@@ -4,11 +4,9 @@ use jiff::civil::Date;
 use matins_domain::text::head;
 use matins_prose::split_subject;
 
-use super::days::{PAUSE, Sentence, find, is_among, is_day, is_number, names_a_day};
-use super::words::{
-    ANSWERING, ARTICLES, ATTENDING, BY, CONJUNCTIONS, DELIVERING, FILLERS, GATHERINGS, GENITIVES, OUTINGS,
-    TOPICS,
-};
+use super::days::{PAUSE, Sentence, find, is_among, names_a_day};
+use super::occasion::{announced, imminent, is_bare, is_tied, leans};
+use super::words::{ANSWERING, BY, DELIVERING};
 
 /// A longer mail is about more than one day.
 const LONGEST_TEXT: usize = 2000;
@@ -31,7 +29,8 @@ impl Term {
 
 /// Spares most loops the reading of their mail.
 pub fn may_have_term(ask: &str) -> bool {
-    names_a_day(ask) || is_bare(&Sentence::of(ask))
+    let request = Sentence::of(ask);
+    names_a_day(ask) || is_bare(&request) || leans(&request) || is_tied(&request, &[])
 }
 
 /// One for each request, or `None` if any has none. `ask` is the request that the whole mail was read for.
@@ -40,49 +39,52 @@ pub fn terms(subject: &str, text: &str, ask: Option<&str>, written: Date) -> Opt
         return None;
     }
     let prefixes = split_subject(subject);
-    let own_subject = (!prefixes.is_reply && !prefixes.is_forward).then(|| subject.to_owned());
-    let all: Vec<String> = own_subject.into_iter().chain(sentences(text)).collect();
-    let others = all.iter().map(String::as_str).filter(|it| matins_prose::read("", it).ask.is_some());
-    let mut terms = Vec::new();
+    let opens_thread = !subject.is_empty() && !prefixes.is_reply && !prefixes.is_forward;
+    let body = sentences(text);
+    let mail: Vec<_> =
+        [subject].into_iter().chain(body.iter().map(String::as_str)).map(Sentence::of).collect();
+    let own = mail.iter().skip(usize::from(!opens_thread)).map(|sentence| sentence.text);
+    let others = own.filter(|it| matins_prose::read("", it).ask.is_some());
+    let (mut terms, mut answers) = (Vec::new(), Vec::new());
     for request in ask.into_iter().chain(others).map(Sentence::of) {
-        match is_bare(&request) {
-            true if request.has(ATTENDING) => terms.push(Term::Occasion(announced(&all, written)?)),
-            true => {}
-            false => terms.push(term(&request, written)?),
+        if names_a_day(request.text) && !(is_bare(&request) && term(&request, written).is_none()) {
+            let found = term(&request, written)?;
+            let only_answers = found.deadline().is_some() && !request.has(DELIVERING);
+            if only_answers { &mut answers } else { &mut terms }.push(found);
+            continue;
+        }
+        // In a reply or a chat, the day may have been named before.
+        let soon = || imminent(&request, &mail, written).filter(|_| opens_thread);
+        match announced(&request, &mail, written).or_else(soon) {
+            Some(day) => terms.push(Term::Occasion(day)),
+            None if is_bare(&request) && !names_a_day(request.text) => {}
+            None => return None,
         }
     }
+    // "Tell me by Friday" is not overdue once the Saturday that it was about has gone.
+    let is_moot = |answer: &Term| {
+        terms.iter().any(|term| matches!(term, Term::Occasion(day) if answer.deadline() <= Some(*day)))
+    };
+    answers.retain(|answer| !is_moot(answer));
+    terms.extend(answers);
     Some(terms).filter(|terms| !terms.is_empty())
 }
 
 /// Lines that were wrapped are joined again. A full stop after a digit may be that of "14. März".
 fn sentences(text: &str) -> Vec<String> {
-    let ends = |word: &&str| {
-        word.ends_with(['?', '!']) || word.strip_suffix('.').is_some_and(|rest| rest.parse::<u8>().is_err())
+    let runs_on = |word: &&str, next: &&str| match word.strip_suffix('.') {
+        Some(rest) if rest.parse::<u8>().is_ok() => {
+            !next.starts_with(char::is_uppercase)
+                || !matins_prose::dates(&format!("{word} {next}")).is_empty()
+        }
+        Some(_) => false,
+        None => !word.ends_with(['?', '!']),
     };
     let of_paragraph = |paragraph: &str| {
         let words: Vec<&str> = paragraph.split_whitespace().collect();
-        words.split_inclusive(ends).map(|words| words.join(" ")).collect::<Vec<_>>()
+        words.chunk_by(runs_on).map(|words| words.join(" ")).collect::<Vec<_>>()
     };
     text.split("\n\n").flat_map(of_paragraph).collect()
-}
-
-/// "Can you come?" and "Let me know!" lean on what stands around them.
-fn is_bare(sentence: &Sentence) -> bool {
-    sentence.words.iter().all(|word| is_filler(word) || is_among(word, ATTENDING) || word == "make")
-}
-
-fn is_filler(word: &str) -> bool {
-    word == PAUSE || is_among(word, FILLERS)
-}
-
-/// The day of "We are having a party on Saturday", if the mail names no other.
-fn announced(all: &[String], written: Date) -> Option<Date> {
-    let (mut days, mut is_occasion) = (Vec::new(), false);
-    for sentence in all.iter().filter(|text| names_a_day(text)).map(|text| Sentence::of(text)) {
-        is_occasion |= sentence.has(OUTINGS) || sentence.has(GATHERINGS);
-        days.extend(sentence.days(written)?.into_iter().map(|(_, day)| day));
-    }
-    days.first().copied().filter(|first| is_occasion && days.iter().all(|day| day == first))
 }
 
 fn term(request: &Sentence, written: Date) -> Option<Term> {
@@ -91,11 +93,7 @@ fn term(request: &Sentence, written: Date) -> Option<Term> {
     if is_deadline(&request.words, first_at) {
         return days.iter().all(|(_, day)| *day == first).then_some(Term::Deadline(first));
     }
-    let asks_more = request.has(DELIVERING) || request.has(CONJUNCTIONS);
-    let is_invitation =
-        request.has(ATTENDING) || request.words.split(|word| word == PAUSE).any(proposes_outing);
-    (is_invitation && !asks_more && days.iter().all(|(at, _)| says_when(&request.words, *at)))
-        .then_some(Term::Occasion(last))
+    is_tied(request, &days).then_some(Term::Occasion(last))
 }
 
 /// "I am away until Friday, can you send it?" has none: the deed is in another clause.
@@ -109,42 +107,20 @@ fn is_deadline(words: &[String], day_at: usize) -> bool {
     by && between < REACH_OF_BY && [DELIVERING, ANSWERING].iter().any(|list| find(&clause, list).is_some())
 }
 
-/// "Fancy lunch tomorrow at Luigi's?", but not "Lunch receipts for Friday?".
-fn proposes_outing(clause: &[String]) -> bool {
-    let says_little = |word: &String| is_filler(word) || is_day(word) || is_number(word);
-    find(clause, OUTINGS)
-        .is_some_and(|(at, _)| clause.iter().take(at).chain(clause.get(at + 1)).all(says_little))
-}
-
-/// Whether the day is that of the occasion, and not of what it is about, or the last one possible.
-fn says_when(words: &[String], day_at: usize) -> bool {
-    let is_occasion = |word: &String| is_among(word, OUTINGS) || is_among(word, GATHERINGS);
-    let (before, from_day) = words.split_at(day_at);
-    let mut leading = before.iter().rev().skip_while(|word| is_among(word, ARTICLES));
-    let fits_before = match leading.next() {
-        // The German "du" follows a verb: "Hast du".
-        Some(word) if word == "du" && leading.clone().next().is_some_and(|verb| verb.ends_with("st")) => true,
-        Some(word) if is_among(word, GENITIVES) => leading.next().is_some_and(is_occasion),
-        Some(word) => !is_among(word, BY),
-        None => true,
-    };
-    let is_possessive = from_day.get(1).is_some_and(|word| word == "s");
-    fits_before && find(before, TOPICS).is_none() && (!is_possessive || from_day.iter().any(is_occasion))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Each line has what is expected, and then a mail that was written on Monday, 2 March 2026.
+    /// Each line has what is expected, maybe a subject, and a mail that was written on Monday, 2 March 2026.
     #[test]
     fn a_request_has_an_occasion_a_deadline_or_neither() {
         let mut wrong = Vec::new();
         for (expected, text) in include_str!("requests.txt").lines().filter_map(|line| line.split_once(" | "))
         {
+            let (subject, text) = text.split_once(" | ").unwrap_or(("", text));
             let ask = sentences(text).into_iter().find(|it| it.contains('?')).unwrap_or(text.to_owned());
-            let terms =
-                terms("", text, Some(&ask), jiff::civil::date(2026, 3, 2)).filter(|_| may_have_term(&ask));
+            let terms = terms(subject, text, Some(&ask), jiff::civil::date(2026, 3, 2))
+                .filter(|_| may_have_term(&ask));
             let found = match terms.and_then(|terms| terms.last().copied()) {
                 Some(Term::Occasion(day)) => format!("on {}", day.strftime("%m-%d")),
                 Some(Term::Deadline(day)) => format!("by {}", day.strftime("%m-%d")),

@@ -39,7 +39,7 @@ fn an_occasion_fades_at_once_and_a_deadline_after_a_week() {
     let lunch = open.as_array().unwrap().iter().find(|open| open["title"] == "Lunch").unwrap();
     for id in [lunch["id"].as_str().unwrap(), &found(&desk, "lunch")] {
         let why = desk.ok(&["why", id, "--now", "2026-03-04"]);
-        assert_has(&why, &["faded after Tue 3 Mar, because what it asked about was on that day"]);
+        assert_has(&why, &["faded after Tue 3 Mar, because what it asked about was over by then"]);
     }
     assert_has(
         &desk.ok(&["why", &found(&desk, "report"), "--now", "2026-03-12"]),
