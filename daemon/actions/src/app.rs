@@ -199,6 +199,7 @@ impl App {
             Ok(_) => drop(self.successes().insert(subject.to_owned(), self.clock.now())),
             Err(failure) => tracing::warn!("{subject}: {failure}"),
         }
+        self.doubts_secret(subject.trim_end_matches(matins_store::Trouble::INCOMING), outcome);
         let (failure, now) = (outcome.as_ref().err(), self.clock.now());
         let config = failure.map(|_| self.config.current());
         let connections = config.as_ref().map(|config| config.of_same_account(subject));

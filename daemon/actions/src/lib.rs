@@ -26,7 +26,10 @@ pub mod skills;
 mod wiring;
 
 pub use app::App;
-pub use gate::{Action, Bounds, Change, Context, Effect, Mandate, Occasion, Tally, Terms, Trace};
+pub use gate::{
+    Action, Bounds, Change, ClientAnswer, ClientCall, ClientScope, Context, Effect, Mandate, Occasion, Tally,
+    Terms, Trace,
+};
 pub use lineup::{Candidate, Served};
 pub use notebook::{Learned, Lines, is_kept_by_reviews};
 pub use pulse::{LiveTurn, Pulse, Step};

@@ -179,6 +179,7 @@ pub const ACTIONS: &[Registered] = &[
     action::<change::PassStep>(),
     action::<change::Introduce>(),
     action::<change::CheckConnection>(),
+    action::<change::CheckSecret>(),
     action::<change::Connect>(),
     action::<change::Disconnect>(),
     action::<change::SetHook>(),

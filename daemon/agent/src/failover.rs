@@ -107,7 +107,7 @@ impl Model<'_> {
                     (said.text, said.opaque) = (self.mask(&said.text), None);
                     for (call, id) in said.calls.iter_mut().zip(&mut of_calls) {
                         call.id = id;
-                        self.mask_strings(&mut call.arguments);
+                        call.arguments = self.terms.masked(call.arguments.take());
                     }
                 }
                 Turn::ToolResults(results) => {

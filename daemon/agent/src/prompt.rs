@@ -24,7 +24,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn mask(&self, text: &str) -> String {
-        self.terms.masks.apply(&matins_prose::mask(text)).into_owned()
+        self.terms.mask(text)
     }
 
     /// A request with no turn yet, and the label of its text. Rules and settings are read anew each
@@ -107,23 +107,8 @@ impl<'a> Model<'a> {
         Dossier { model: self, heading: None, text: self.now(), entries: Vec::new(), about: About::default() }
     }
 
-    pub fn tool_result(&self, mut result: Value) -> String {
-        self.mask_strings(&mut result);
-        result.to_string()
-    }
-
-    /// Each string on its own, as JSON's escapes would hide its lines from the mask.
-    pub fn mask_strings(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.mask(text),
-            Value::Array(entries) => entries.iter_mut().for_each(|entry| self.mask_strings(entry)),
-            Value::Object(fields) => {
-                // A call's link is a key to the meeting.
-                fields.retain(|name, field| !field.is_null() && name != "link");
-                fields.values_mut().for_each(|field| self.mask_strings(field));
-            }
-            _ => {}
-        }
+    pub fn tool_result(&self, result: Value) -> String {
+        self.terms.masked(result).to_string()
     }
 }
 

@@ -71,7 +71,10 @@ async fn run(
         let asks: Vec<Ask> =
             first_ask.into_iter().chain(std::iter::from_fn(|| asked.try_recv().ok())).collect();
         let is_first = source.is_none();
-        let outcome = sync(app, connection, &mut source).await;
+        let mut outcome = sync(app, connection, &mut source).await;
+        if failures == 0 && app.doubts_secret(&connection.name, &outcome) {
+            outcome = sync(app, connection, &mut source).await;
+        }
         // Before anyone hears of the sync, so that no notice gets ahead of a rule.
         let outcome = outcome.and_then(|changes| app.apply_rules(&connection.name).map(|()| changes));
         app.note_outcome(&connection.name, &outcome);

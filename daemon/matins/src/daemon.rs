@@ -31,6 +31,7 @@ pub async fn serve(
     port: u16,
     on_ready: impl FnOnce(&Shared),
 ) -> Result<()> {
+    matins_net::secrets::act_as_daemon();
     let listener = listen(port).await?;
     let port = listener.local_addr().or_fix("cannot listen")?.port();
     let dispatcher = Arc::new(Dispatcher::new(app));

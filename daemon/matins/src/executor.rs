@@ -45,14 +45,20 @@ impl Executor {
         }
     }
 
+    /// Takes in the owner's edits, if no daemon has followed them.
+    pub fn notice_memory(&self) {
+        if let Self::Here { dispatcher, .. } = self
+            && let Err(failure) = dispatcher.app.notice_memory()
+        {
+            tracing::warn!("cannot index memory: {failure}");
+        }
+    }
+
     /// Ctrl-C stops the turn: here by the signal, and in the daemon by hanging up.
     pub async fn exec(&self, exec: Exec, on_event: &(dyn Fn(Event) + Send + Sync)) -> Result<()> {
         match self {
             Self::Here { dispatcher, .. } => {
-                // No daemon has followed the owner's edits.
-                if let Err(failure) = dispatcher.app.notice_memory() {
-                    tracing::warn!("cannot index memory: {failure}");
-                }
+                self.notice_memory();
                 exec.carry_out(dispatcher, on_event, async { drop(tokio::signal::ctrl_c().await) }).await;
                 mirror_alarms(dispatcher);
                 tokio::select! {

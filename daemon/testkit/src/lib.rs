@@ -17,6 +17,7 @@ pub mod home;
 pub mod loopback;
 pub mod mailpit;
 pub mod markdown;
+pub mod mcp_client;
 pub mod model;
 pub mod notion;
 pub mod ntfy;

@@ -33,6 +33,7 @@ pub const FOR_TESTS: &[Tool] = &[
     Tool { name: "npm", programs: &["npm"], package: "npm" },
     Tool { name: "pip", programs: &["pip3"], package: "python3-pip" },
     Tool { name: "git", programs: &["git"], package: "git" },
+    Tool { name: "pass", programs: &["pass"], package: "pass" },
     Tool { name: "curl", programs: &["curl"], package: "curl" },
     Tool { name: "eSpeak NG", programs: &["espeak-ng"], package: "espeak-ng" },
     Tool { name: "FFmpeg", programs: &["ffmpeg"], package: "ffmpeg" },

@@ -42,6 +42,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("issue_open", "Open an issue"), ("issue_comment", "Comment on GitHub"), ("issue_close", "Close an issue"),
     ("approve", "Approve a request"), ("deny", "Deny a request"), ("grant", "Give a grant"),
     ("revoke", "Revoke a grant"), ("connect", "Add a connection"), ("disconnect", "Remove a connection"),
+    ("check_secret", "Look up a secret"),
     ("check_connection", "Test a connection"), ("pass_step", "Go through a step of the setup"),
     ("introduce", "Give your name"),
     ("catchup", "Look at what has changed"), ("caught_up", "Catch up"), ("reply_send", "Send a reply"),

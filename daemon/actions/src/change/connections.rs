@@ -1,7 +1,7 @@
 //! Saves, tests and removes connections. Before saving comes a live check, in the process that the owner talks to.
 
 use matins_config::{Config, Editor};
-use matins_domain::{Connection, Failure, Remedy, Result, TOOL_SERVER};
+use matins_domain::{Connection, Failure, Referred, Remedy, Result, TOOL_SERVER};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -22,6 +22,9 @@ pub struct Connect {
     /// A source's sphere, or what a channel carries. Without it, that stays as it was.
     #[serde(default)]
     pub sphere: Option<String>,
+    /// Where the secret came from, if only that is to be kept.
+    #[serde(default)]
+    pub secret_from: Option<Referred>,
 }
 
 impl Action for Connect {
@@ -35,7 +38,9 @@ impl Action for Connect {
         let mut editor = Editor::open(&app.home.config())?;
         let config = editor.preview();
         let kind = self.connection.kind.clone();
-        let connection = match self.joined(app, &config)? {
+        let joined = self.joined(app, &config)?;
+        let keeps_secret = joined.is_some() && self.connection.secret.is_none();
+        let connection = match joined {
             Some(joined) => joined,
             None => {
                 let name = self.choose_name(app, &config).map_err(|failure| failure.in_field("name"))?;
@@ -65,9 +70,8 @@ impl Action for Connect {
             editor.set(&format!("connections.{name}.{key}"), value)?;
             marked = format!(" {}", app.scene()?.phrases.say(&format!("{key}_{value}"), &[("name", &name)]));
         }
-        match &connection.secret {
-            Some(secret) => app.wiring.vault.set(&name, secret)?,
-            None => app.wiring.vault.remove(&name)?,
+        if !keeps_secret {
+            marked += &super::secret::keep(app, &config, &connection, self.secret_from.as_ref())?;
         }
         editor.save()?;
         app.records.set_kept(&name, false)?;
@@ -155,12 +159,15 @@ impl Connect {
         {
             return Ok(false);
         }
+        // A reference that leads nowhere just now must not keep another connection from being made.
+        let vault = &app.wiring.vault;
+        let is_readable = || vault.referred(&known.name).is_ok();
         let is_locked_out = |trouble: &matins_store::Trouble| {
             trouble.subject == known.name && trouble.failure.remedy == Remedy::SignIn
         };
         Ok(known.setting("target").is_some_and(|target| target.contains('@') && !is_server)
             || app.records.troubles()?.iter().any(is_locked_out)
-            || app.wiring.vault.get(&known.name)? == self.connection.secret)
+            || (is_readable() && vault.get(&known.name)? == self.connection.secret))
     }
 }
 
@@ -169,7 +176,7 @@ fn forget(app: &App, connection: &Connection) -> Result<()> {
     crate::outward::wait_for(async || integration.forget(connection).await)
 }
 
-pub(super) fn tidy(name: &str) -> String {
+pub(crate) fn tidy(name: &str) -> String {
     let words: Vec<&str> =
         name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
     words.join("-").chars().take(LONGEST_NAME).collect()
@@ -189,7 +196,9 @@ impl Action for CheckConnection {
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let (app, name) = (cleared.app, self.name);
         let connection = app.wiring.with_secret(&app.config.current().connection(&name)?.connection)?;
-        block_on(app.wiring.integration(&connection.kind)?.check(&connection))??;
+        let outcome = block_on(app.wiring.integration(&connection.kind)?.check(&connection))?;
+        app.doubts_secret(&name, &outcome);
+        outcome?;
         app.successes().insert(name.clone(), app.clock.now());
         Ok(cleared.confirm(&name, format!("\"{name}\" works."), None))
     }

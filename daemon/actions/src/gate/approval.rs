@@ -44,7 +44,7 @@ impl Proposal {
 
 pub(super) fn file(
     app: &App,
-    session: i64,
+    session: Option<i64>,
     calls: Vec<Payload>,
     shown: String,
     label: Label,
@@ -58,7 +58,7 @@ pub(super) fn file(
     let approval = Approval {
         id: Id::from_bits(fastrand::u64(..)),
         expires: shifted(at, days(1)),
-        session: Some(session),
+        session,
         stage: Stage::Pending,
         at,
         calls,

@@ -194,7 +194,7 @@ impl<'a> Cleared<'a> {
         let (caller, session) = match self.context.caller {
             Caller::Owner => ("owner".to_owned(), None),
             Caller::Matins => ("matins".to_owned(), None),
-            Caller::Session(mandate) => (format!("session {}", mandate.session), Some(mandate.session)),
+            Caller::Session(mandate) => mandate.caller(),
             Caller::Approved(approval) => (format!("approval {}", approval.id), approval.session),
         };
         let (result, text) = match outcome {

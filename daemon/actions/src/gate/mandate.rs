@@ -16,7 +16,7 @@ use crate::report::Report;
 
 const MOST_CHANGES: usize = 10;
 const MOST_APPROVALS: usize = 3;
-const LONGEST_ARGUMENTS: usize = 20_000;
+pub(super) const LONGEST_ARGUMENTS: usize = 20_000;
 
 /// Refuses a change, given its tool and arguments, that is not what a process is there for.
 pub type Bounds = Arc<dyn Fn(&str, &Value) -> Result<()> + Send + Sync>;
@@ -41,6 +41,8 @@ pub struct Terms {
     pub occasion: Option<Occasion>,
     pub masks: Masks,
     pub bounds: Option<Bounds>,
+    /// The name of the MCP client that holds it, in which case there is no session.
+    pub client: Option<String>,
 }
 
 impl Terms {
@@ -107,6 +109,14 @@ impl Mandate {
 
     pub fn tally(&self) -> MutexGuard<'_, Tally> {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Who it is in the audit log, and its session there.
+    pub(super) fn caller(&self) -> (String, Option<i64>) {
+        match &self.terms.client {
+            Some(client) => ([super::client::CALLER, client].concat(), None),
+            None => (format!("session {}", self.session), Some(self.session)),
+        }
     }
 
     pub fn label(&self) -> Label {
@@ -215,7 +225,7 @@ impl Mandate {
     fn file_approval(&self, app: &App, calls: Vec<Payload>, shown: String) -> Result<()> {
         let (words, mut tally) = (self.label_of_its_words(), self.tally());
         let label = Label::from_iter([&words.or_personal(), &tally.touched.label]);
-        let approval = super::approval::file(app, self.session, calls, shown, label)?;
+        let approval = super::approval::file(app, self.caller().1, calls, shown, label)?;
         tally.approvals.retain(|known| known.id != approval.id);
         tally.approvals.push(approval);
         Ok(())

@@ -2,8 +2,10 @@
 
 mod approval;
 mod cleared;
+mod client;
 mod coaching;
 mod mandate;
+mod masking;
 mod narrowed;
 
 use jiff::Timestamp;
@@ -18,6 +20,7 @@ use serde_json::Value;
 pub use self::approval::Proposal;
 pub(crate) use self::approval::give_up_on_interrupted;
 pub use self::cleared::{Change, Cleared, Trace};
+pub use self::client::{ClientAnswer, ClientCall, ClientScope};
 pub use self::mandate::{Bounds, Mandate, Tally, Terms};
 pub(crate) use self::narrowed::Narrowed;
 use crate::App;
@@ -144,6 +147,9 @@ impl<'a> Context<'a> {
         let cleared = Cleared::new(self, &app);
         let held = action.looked_up_effect(mandate, &cleared).and_then(|effect| {
             let needs_owner = mandate.needs_owner(A::NAME, effect, &serde_json::json!(action))?;
+            if mandate.terms.client.is_some() && effect != Effect::Read {
+                client::keep_to_caps(&app, needs_owner)?;
+            }
             if !needs_owner && !action.exposes_local_text(&cleared)? {
                 return Ok(false);
             }

@@ -17,6 +17,9 @@ use crate::{Action, Effect};
 const USUAL_RESULTS: usize = 10;
 const MOST_RESULTS_FOR_A_MODEL: usize = 6;
 const MOST_TEXT_FOR_A_MODEL: usize = 5000;
+/// Its tokens are not on Matins's budget.
+pub(crate) const MOST_RESULTS_FOR_A_CLIENT: usize = 30;
+const MOST_TEXT_FOR_A_CLIENT: usize = 30_000;
 /// How many hits are looked through for those of one sphere.
 const HITS_SIFTED: usize = 300;
 
@@ -79,9 +82,11 @@ impl Action for Search {
         }
         let scene = cleared.app.scene()?;
         let query = Query::parse(&self.query, kind, &scene.moment.zone);
+        let wanted = self.limit.map_or(USUAL_RESULTS, |limit| limit as usize);
         let limit = match cleared.mandate() {
+            Some(mandate) if mandate.terms.client.is_some() => wanted.min(MOST_RESULTS_FOR_A_CLIENT),
             Some(_) => MOST_RESULTS_FOR_A_MODEL,
-            None => self.limit.map_or(USUAL_RESULTS, |limit| limit as usize),
+            None => wanted,
         };
         let is_narrowed = scene.spheres() != Spheres::Both;
         let sifted = if is_narrowed { limit.max(HITS_SIFTED) } else { limit };
@@ -190,8 +195,10 @@ impl Action for Read {
         }
         let (mut text, mut path) =
             (cleared.prepare(&scene, &item, scene.index.text(&item)?), scene.index.path(&item)?);
-        if cleared.mandate().is_some() {
-            (text, path) = (head(&text, MOST_TEXT_FOR_A_MODEL).to_owned(), None);
+        if let Some(mandate) = cleared.mandate() {
+            let most =
+                if mandate.terms.client.is_some() { MOST_TEXT_FOR_A_CLIENT } else { MOST_TEXT_FOR_A_MODEL };
+            (text, path) = (head(&text, most).to_owned(), None);
         }
         let mail = if let Details::Mail(mail) = &item.details { mail.clone() } else { Default::default() };
         Ok(Shown {

@@ -92,7 +92,7 @@ impl Account<'_> {
             kind::QUESTION => "a meeting with one person had ended",
             kind::VIP => "a sender whom you have made a VIP wrote",
             kind::REVIEW => "it was the time of the evening's message, or of a review",
-            kind::APPROVAL => "a session asked for something that needs your word",
+            kind::APPROVAL => "a session or an MCP client asked for something that needs your word",
             _ => "a routine had something to say",
         };
         self.lines.push(format!("This {} was made because {cause}.", message.kind));
@@ -270,7 +270,7 @@ impl Account<'_> {
             let who = match change.caller.as_str() {
                 "owner" => "you asked for".to_owned(),
                 caller if caller.starts_with("approval") => "you approved".to_owned(),
-                session => format!("{session} asked for"),
+                caller => format!("{caller} asked for"),
             };
             self.lines.push(format!("On {when}, {who} {action}. {}{ending}", change.text));
             self.sessions.extend(change.session);
@@ -282,8 +282,9 @@ impl Account<'_> {
             .filter(|approval| self.cleared.shows(self.scene, &approval.label))
         {
             let read = if approval.label.outside { ", after reading outside text" } else { "" };
+            let who = if approval.session.is_some() { "A session" } else { "An MCP client" };
             self.lines.push(format!(
-                "A session asked for this on {}{read}: {}",
+                "{who} asked for this on {}{read}: {}",
                 self.when(approval.at),
                 approval.shown
             ));

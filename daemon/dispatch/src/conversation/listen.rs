@@ -208,6 +208,10 @@ async fn listen(dispatcher: Arc<Dispatcher>, connection: Connection) {
             Ok(Some(channel))
         };
         let outcome = outcome.await;
+        if failures == 0 && app.doubts_secret(&connection.name, &outcome) {
+            failures = 1;
+            continue;
+        }
         app.note_outcome(&subject, &outcome);
         match outcome {
             Ok(None) => return,

@@ -110,7 +110,10 @@ impl Outbox {
             (wrapping::wrap(&scene, outgoing, passage)?, Some(scene.needed_for_message(outgoing)))
         };
         let began = app.clock.now();
-        let outcome = send(app, message, &passage.channel).await;
+        let mut outcome = send(app, message.clone(), &passage.channel).await;
+        if app.doubts_secret(&passage.channel, &outcome) {
+            outcome = send(app, message, &passage.channel).await;
+        }
         match &outcome {
             Ok(()) => {
                 let about = About { audience, ..outgoing.about.clone() };

@@ -8,6 +8,7 @@ pub mod notes;
 pub mod one_to_ones;
 mod reading;
 mod routing;
+mod secret;
 mod slack;
 mod sorting;
 mod spheres;
@@ -23,6 +24,7 @@ pub use self::code::{CodeCommand, GitCommand, IssueCommand};
 pub use self::events::{CalendarCommand, EventCommand};
 pub use self::mail::{MailCommand, Mails, Writing};
 pub use self::reading::ReadCommand;
+pub use self::secret::SecretArgs;
 pub use self::slack::SlackCommand;
 pub use self::sorting::*;
 pub use self::spheres::SphereCommand;
@@ -64,9 +66,8 @@ pub enum Command {
     /// Sign a connection in again, keeping its name, settings and items
     Reconnect {
         name: String,
-        /// Read a new password, key or client secret from standard input
-        #[arg(long)]
-        secret_stdin: bool,
+        #[command(flatten)]
+        secret: SecretArgs,
     },
     /// Remove a connection, its secret and Matins's copy of its items
     Disconnect {
@@ -206,6 +207,15 @@ pub enum Command {
         /// Keep printing as it grows
         #[arg(short, long)]
         follow: bool,
+    },
+    /// Serve search, agenda, loops, memory and reminders to another agent, over MCP on stdio
+    Mcp {
+        /// Show only work, or only personal things
+        #[arg(long, value_name = "work|personal")]
+        sphere: Option<matins_domain::Sphere>,
+        /// Offer no tool that changes anything
+        #[arg(long)]
+        read_only: bool,
     },
     /// Print the token for the HTTP API
     Token,

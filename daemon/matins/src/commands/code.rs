@@ -6,7 +6,7 @@ use matins_domain::{Build, FailedCheck, Result, Secret};
 use serde_json::json;
 
 use super::Shell;
-use super::connect::read_secret;
+use super::secret::read_secret;
 use crate::cli::{CodeCommand, GitCommand, IssueCommand};
 use crate::executor::Executor;
 use crate::output;

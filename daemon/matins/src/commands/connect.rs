@@ -1,6 +1,6 @@
 //! `matins connect` and `reconnect`. The subcommands and options are drawn from each integration's description.
 
-use std::io::{IsTerminal, Read, stderr, stdin};
+use std::io::{IsTerminal, stderr, stdin};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,15 +13,16 @@ use matins_domain::{
 };
 
 use super::Shell;
+use super::secret::{Given, warn_of_reach};
+use crate::cli::SecretArgs;
 use crate::executor::Executor;
 use crate::wiring::{self, INTEGRATIONS};
 use crate::{output, qr};
 
-const LONGEST_SECRET: u64 = 16 * 1024;
-
 pub struct ConnectArgs {
     kind: String,
     matches: ArgMatches,
+    secret: SecretArgs,
 }
 
 impl Args for ConnectArgs {
@@ -39,7 +40,11 @@ impl FromArgMatches for ConnectArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let (kind, matches) =
             matches.subcommand().ok_or(clap::Error::new(clap::error::ErrorKind::MissingSubcommand))?;
-        Ok(Self { kind: kind.to_owned(), matches: matches.clone() })
+        Ok(Self {
+            kind: kind.to_owned(),
+            matches: matches.clone(),
+            secret: SecretArgs::from_arg_matches(matches)?,
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -52,7 +57,7 @@ fn subcommand(description: &Description) -> Command {
         Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
     };
     let target = description.target.iter();
-    Command::new(description.kind)
+    let command = Command::new(description.kind)
         .about(description.about)
         .args(target.map(|field| {
             Arg::new("target")
@@ -62,14 +67,14 @@ fn subcommand(description: &Description) -> Command {
         }))
         .args(description.options.iter().map(|field| Arg::new(field.name).long(field.name).help(field.help)))
         .arg(Arg::new("name").long("name").help("What to call this connection"))
-        .arg(flag("secret-stdin", "Read the password, key or token from standard input"))
         .args(
             description
                 .purpose
                 .brings_text()
                 .then(|| flag("local-only", "Never show its text to a remote model")),
         )
-        .args(sphere_option(description))
+        .args(sphere_option(description));
+    SecretArgs::augment_args(command)
 }
 
 fn sphere_option(description: &Description) -> Option<Arg> {
@@ -92,7 +97,7 @@ fn sphere_option(description: &Description) -> Option<Arg> {
     }
 }
 
-pub async fn run(shell: &Shell, ConnectArgs { kind, matches }: ConnectArgs) -> Result<()> {
+pub async fn run(shell: &Shell, ConnectArgs { kind, matches, secret }: ConnectArgs) -> Result<()> {
     let value = |name| matches.try_get_one::<String>(name).ok().flatten().cloned();
     let is_set = |name| matches.try_get_one::<bool>(name).ok().flatten() == Some(&true);
     let integration = wiring::wiring(&shell.home).integration(&kind)?;
@@ -102,12 +107,14 @@ pub async fn run(shell: &Shell, ConnectArgs { kind, matches }: ConnectArgs) -> R
         .iter()
         .filter_map(|field| Some((field.name.to_owned(), value(field.name)?)));
     let setup = Setup { target: value("target").unwrap_or_default(), options: options.collect() };
-    let mut terminal = Terminal::new(shell, is_set("secret-stdin"))?;
+    let mut terminal = Terminal::new(shell, Given::by(&secret)?);
     let connection = terminal.connect(integration, &setup).await?;
     let sphere = value(SPHERE).or(value(CARRIES));
-    shell
-        .change(Connect { connection, name: value("name"), local_only: is_set("local-only"), sphere })
-        .await?;
+    let (local_only, secret_from) = (is_set("local-only"), terminal.offered.take().and_then(Given::referred));
+    let saving = Connect { connection, name: value("name"), local_only, sphere, secret_from };
+    let confirmation = Executor::find(&shell.home).await?.perform(saving).await?;
+    shell.output.show(&confirmation, |confirmation| confirmation.text.clone());
+    warn_of_reach(shell, &confirmation.name).await?;
     if terminal.is_attended() && crate::lock::daemon(&shell.home)?.is_none() {
         output::remark("Run `matins start` to keep watch, or `matins sync` to fetch once.");
     }
@@ -115,11 +122,11 @@ pub async fn run(shell: &Shell, ConnectArgs { kind, matches }: ConnectArgs) -> R
 }
 
 /// Makes a connection anew from its settings, and then whatever else of its account is signed out.
-pub async fn again(shell: &Shell, name: &str, has_secret_on_stdin: bool) -> Result<()> {
+pub async fn again(shell: &Shell, name: &str, secret: &SecretArgs) -> Result<()> {
     let states = shell.reading().await?.as_owner().perform(Connections { uncounted: true })?;
     let is_signed_out = |other: &&str| states.iter().any(|state| state.name == *other && state.needs_sign_in);
     let others = shell.config.of_same_account(name).into_iter().filter(|other| *other != name);
-    let mut terminal = Terminal::new(shell, has_secret_on_stdin)?;
+    let given = Given::by(secret)?;
     let mut confirmations = Vec::new();
     for name in [name].into_iter().chain(others.filter(is_signed_out)) {
         let known = shell.config.connection(name)?;
@@ -130,32 +137,29 @@ pub async fn again(shell: &Shell, name: &str, has_secret_on_stdin: bool) -> Resu
             return Err(Failure::fix(format_args!("the address of \"{name}\" is itself its secret"))
                 .with_fix(format_args!("Run `matins connect {kind} ADDRESS --name {name}`.")));
         }
-        let connection = terminal.connect(integration, &setup).await?;
-        let saving = Connect { connection, name: Some(name.to_owned()), local_only, sphere: None };
+        let offered = match &given {
+            Some(given) => Some(given.clone()),
+            None => wiring::wiring(&shell.home).vault.referred(name)?.map(Given::Referred),
+        };
+        let connection = Terminal::new(shell, offered.clone()).connect(integration, &setup).await?;
+        let secret_from = offered.and_then(Given::referred);
+        let saving =
+            Connect { connection, name: Some(name.to_owned()), local_only, sphere: None, secret_from };
         confirmations.push(Executor::find(&shell.home).await?.perform(saving).await?);
     }
     shell.output.list(&confirmations, "", |confirmation| confirmation.text.clone());
-    Ok(())
-}
-
-pub(super) fn read_secret() -> Result<Secret> {
-    let mut text = String::new();
-    stdin().take(LONGEST_SECRET).read_to_string(&mut text).or_fix("cannot read the secret")?;
-    match text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
-        "" => Err(Failure::rephrase("--secret-stdin was given, but standard input is empty")),
-        secret => Ok(Secret::new(secret)),
-    }
+    warn_of_reach(shell, name).await
 }
 
 struct Terminal<'a> {
     shell: &'a Shell,
-    offered: Option<Secret>,
+    offered: Option<Given>,
     download: Option<ProgressBar>,
 }
 
 impl<'a> Terminal<'a> {
-    fn new(shell: &'a Shell, has_secret_on_stdin: bool) -> Result<Self> {
-        Ok(Self { shell, offered: has_secret_on_stdin.then(read_secret).transpose()?, download: None })
+    fn new(shell: &'a Shell, offered: Option<Given>) -> Self {
+        Self { shell, offered, download: None }
     }
 
     async fn connect(&mut self, integration: &dyn Integration, setup: &Setup) -> Result<Connection> {
@@ -172,17 +176,18 @@ impl<'a> Terminal<'a> {
 
 impl Dialog for Terminal<'_> {
     fn offered_secret(&mut self) -> Option<Secret> {
-        self.offered.clone()
+        self.offered.as_ref().map(Given::secret)
     }
 
     fn secret(&mut self, what: &str) -> Result<Secret> {
         match &self.offered {
-            Some(secret) => Ok(secret.clone()),
+            Some(given) => Ok(given.secret()),
             None if self.is_attended() => {
                 rpassword::prompt_password(format!("Enter {what}: ")).map(Secret::new).or_fix(what)
             }
-            None => Err(Failure::sign_in(format_args!("{what} is needed"))
-                .with_fix("Pipe it in, with --secret-stdin.")),
+            None => Err(Failure::sign_in(format_args!("{what} is needed")).with_fix(
+                "Pipe it in, with --secret-stdin. Or use --secret-env, --secret-file or --secret-command.",
+            )),
         }
     }
 

@@ -58,7 +58,7 @@ pub async fn run(shell: &Shell, fix: bool) -> Result<()> {
         findings.push(Finding::of("memory", memory(app, fix)));
         findings.extend(settings(app));
         findings.extend(skills(app));
-        findings.extend(connections(app).await?);
+        findings.extend(connections(shell, app).await?);
         for problem in app.as_owner().perform(read::Problems {})? {
             if findings
                 .iter()
@@ -153,14 +153,23 @@ fn skills(app: &App) -> Vec<Finding> {
     usable.into_iter().chain(unusable).collect()
 }
 
-async fn connections(app: &App) -> Result<Vec<Finding>> {
+async fn connections(shell: &Shell, app: &App) -> Result<Vec<Finding>> {
     let check = async |connection: &Connection| {
         app.wiring.integration(&connection.kind)?.check(&app.wiring.with_secret(connection)?).await
     };
     let mut findings = Vec::new();
     for known in &app.config.current().connections {
         let name = &known.connection.name;
-        findings.push(Finding::of(name, check(&known.connection).await.map(|()| "works".to_owned())));
+        let works = match Secrets::new(app.home.root()).reference(name) {
+            Ok(Some(reference)) => format!("works, with its secret from {reference}"),
+            _ => "works".to_owned(),
+        };
+        let outcome = check(&known.connection).await.map(|()| works);
+        let is_working = outcome.is_ok();
+        findings.push(Finding::of(name, outcome));
+        if is_working && let Some(doubt) = super::secret::out_of_daemons_reach(shell, name).await? {
+            findings.push(Finding::warning(name, &doubt.cause, doubt.fix.as_deref()));
+        }
         let set_aside = app.index.set_aside(name)?;
         findings.extend(
             set_aside.iter().map(|reason| Finding::warning(name, &format!("set aside: {reason}"), None)),

@@ -9,12 +9,14 @@ mod events;
 mod exec;
 pub mod lifecycle;
 mod mail;
+mod mcp;
 mod models;
 mod notes;
 mod one_to_ones;
 mod read;
 mod remind;
 mod routines;
+mod secret;
 mod service;
 mod skills;
 mod sorting;
@@ -74,7 +76,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
     match command {
         Command::Demo { serve, no_open } => demo::run(output, serve, no_open).await,
         Command::Connect(arguments) => connect::run(&shell()?, arguments).await,
-        Command::Reconnect { name, secret_stdin } => connect::again(&shell()?, &name, secret_stdin).await,
+        Command::Reconnect { name, secret } => connect::again(&shell()?, &name, &secret).await,
         Command::Disconnect { name, keep_data } => shell()?.change(Disconnect { name, keep_data }).await,
         Command::Setup { print } => lifecycle::setup(&shell()?, print).await,
         Command::Sync { name, attachments } => sync::run(&shell()?, name, attachments).await,
@@ -121,6 +123,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Status => lifecycle::status(&shell()?).await,
         Command::Open { print } => lifecycle::open(&shell()?, print).await,
         Command::Logs { follow } => logging::show(&shell()?.home, output, follow).await,
+        Command::Mcp { sphere, read_only } => mcp::run(&shell()?, sphere, read_only).await,
         Command::Token => {
             token::of(&shell()?.home).map(|token| output.show(&token, |token| token.expose().to_owned()))
         }

@@ -99,6 +99,7 @@ pub async fn import(
     for Found { name, origin, mut connection, remark } in found {
         if let (Some(executor), Ok(new)) = (&executor, &connection) {
             let saving = Connect {
+                secret_from: None,
                 connection: new.clone(),
                 name: Some(new.name.clone()),
                 local_only,

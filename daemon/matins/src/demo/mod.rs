@@ -25,7 +25,13 @@ pub async fn run(output: Output, serve: bool, no_open: bool) -> Result<()> {
     let app = wiring::executing(&home, &lock)?;
     for (kind, target) in week::write(folder.path(), &app.scene()?.moment)? {
         let connection = Connection::new(kind, kind, &json!({ "target": target }), None)?;
-        app.as_owner().perform(Connect { connection, name: None, local_only: false, sphere: None })?;
+        app.as_owner().perform(Connect {
+            connection,
+            name: None,
+            local_only: false,
+            sphere: None,
+            secret_from: None,
+        })?;
     }
     for report in Dispatcher::new(app.clone()).sync(None).await? {
         report.failure.map_or(Ok(()), Err)?;

@@ -14,7 +14,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
-use matins_actions::{ACTIONS, Effect};
+use matins_actions::{ACTIONS, ClientCall, Effect};
 use matins_dispatch::{Dispatcher, Replay};
 use matins_domain::{Explain, Failure, Remedy, Result, Secret};
 use serde::Serialize;
@@ -45,6 +45,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route(&format!("/{}", Run::NAME), post(order::<Run>))
         .route(&format!("/{}", Replay::NAME), post(order::<Replay>))
         .route(&format!("/{}", Trial::NAME), post(order::<Trial>))
+        .route(&format!("/{}", ClientCall::NAME), post(order::<ClientCall>))
         .route("/openapi.json", get(async || Json(openapi::document())))
         .route("/exec", post(exec::exec))
         .route("/link", post(async |State(shared): State<Arc<Shared>>| answer(shared.guard.new_link())))

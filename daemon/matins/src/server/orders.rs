@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use matins_actions::{ClientAnswer, ClientCall};
 use matins_dispatch::{Dispatcher, Ran, Replay, Replayed, SyncReport};
 use matins_domain::Result;
 use schemars::JsonSchema;
@@ -46,6 +47,15 @@ impl Order for Run {
 
     async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<Ran> {
         dispatcher.run(&self.routine).await
+    }
+}
+
+impl Order for ClientCall {
+    const NAME: &str = "client_call";
+    type Output = ClientAnswer;
+
+    async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<ClientAnswer> {
+        dispatcher.app.answer_client(self)
     }
 }
 

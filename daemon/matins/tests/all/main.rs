@@ -27,6 +27,7 @@ mod loops;
 mod mail_rules;
 mod mailpit;
 mod matrix;
+mod mcp_out;
 mod media;
 mod memory;
 mod models;
@@ -46,6 +47,8 @@ mod reviews;
 mod routines;
 mod routing;
 mod search;
+#[cfg(unix)]
+mod secret_references;
 mod senders;
 mod sentences;
 #[cfg(target_os = "linux")]

@@ -187,6 +187,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("erase", Never, json!({ "text": "calls" })),
         ("pass_step", Never, json!({ "step": "mail", "passed": "done" })),
         ("introduce", Never, json!({ "name": "Dana" })),
+        ("check_secret", Never, json!({ "name": "mail" })),
         ("check_connection", Never, json!({ "name": "mail" })),
         ("connect", Never, json!({ "kind": "webhook", "target": site.url("/") })),
         ("disconnect", Never, json!({ "name": "mail" })),

@@ -27,10 +27,7 @@ impl Handler {
 
     fn tool(&self, ToolSpec { name, description, parameters }: ToolSpec) -> Tool {
         let annotations = self.host.conduct(&name).map(|conduct| {
-            ToolAnnotations::new()
-                .read_only(conduct == Conduct::Reads)
-                .destructive(conduct == Conduct::Alters)
-                .open_world(false)
+            ToolAnnotations::new().read_only(conduct == Conduct::Reads).destructive(false).open_world(false)
         });
         let mut tool = Tool::new(name, description, parameters.as_object().cloned().unwrap_or_default());
         tool.annotations = annotations;

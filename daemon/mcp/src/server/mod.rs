@@ -44,7 +44,6 @@ pub trait ToolHost: Send + Sync {
 pub enum Conduct {
     Reads,
     Adds,
-    Alters,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -2,3 +2,4 @@
 
 mod client;
 mod import;
+mod server;

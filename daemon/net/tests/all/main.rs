@@ -5,6 +5,7 @@ mod http;
 #[cfg(target_os = "linux")]
 mod keychain;
 mod oauth;
+mod references;
 mod secrets;
 mod socket;
 

@@ -97,8 +97,8 @@ impl Inbox {
     fn of(connection: &Connection) -> Result<Self> {
         let account: Account = connection.parse_settings()?;
         let missing = || access::new_token(&format!("{TOKEN} is not among the secrets"));
-        let client =
-            Client::new(account.api_url.as_deref(), connection.secret.as_ref().ok_or_else(missing)?)?;
+        let token = access::token(connection.secret.as_ref().ok_or_else(missing)?)?;
+        let client = Client::new(account.api_url.as_deref(), &token)?;
         Ok(Self { client, account, is_behind: false })
     }
 

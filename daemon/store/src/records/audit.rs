@@ -152,6 +152,14 @@ impl Records {
         self.audited("occasion = ? AND subject IS NOT NULL", 50, [occasion])
     }
 
+    /// The changes made or asked for since then, by the callers whose names begin so.
+    pub fn count_changes_by(&self, caller: &str, since: Timestamp) -> Result<u32> {
+        let sql = "SELECT count(*) FROM audit INDEXED BY audit_at
+                   WHERE at > ? AND instr(caller, ?) = 1 AND (subject IS NOT NULL OR result = 'held')";
+        let count = self.0.with(|db| db.first(sql, params![since.as_second(), caller], |row| row.get(0)))?;
+        Ok(count.unwrap_or(0))
+    }
+
     pub fn calls_for(&self, occasion: &str) -> Result<Vec<Audited>> {
         self.audited("occasion = ?", 100, [occasion])
     }

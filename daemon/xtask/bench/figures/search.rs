@@ -1,5 +1,5 @@
-//! Whole `matins search` processes. The queries are drawn from the stored mail of all ages, so
-//! they suit any mailbox.
+//! Whole `matins search` processes, and calls through `matins mcp`. The queries are drawn from the
+//! stored mail of all ages, so they suit any mailbox.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use matins_testkit::home::TestHome;
+use matins_testkit::mcp_client::McpClient;
+use serde_json::json;
 
 use crate::made_up::days;
 use crate::measure::Samples;
@@ -81,7 +83,21 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
         all.0.extend(samples.0);
     }
     rows.insert(0, Row::p95("`search`: all kinds", &all, Some(20.0)));
+    rows.push(through_mcp(home, &mut specimens)?);
     Ok(rows)
+}
+
+/// On one connection, with the gate, the masks and the audit entry.
+fn through_mcp(home: &TestHome, specimens: &mut [Specimen]) -> Result<Row> {
+    let (mut client, mut samples, mut answered) =
+        (McpClient::connect(home, "bench", &[]), Samples::default(), 0);
+    for (mail, (_, make)) in specimens.iter_mut().zip(KINDS.iter().cycle()) {
+        let arguments = json!({ "query": make(mail) });
+        let found = samples.time(|| Ok(client.call("search", arguments)))?;
+        answered += usize::from(found.get(0).is_some());
+    }
+    ensure!(answered * 2 >= specimens.len(), "only {answered} searches through MCP found anything");
+    Ok(Row::p95("`search` through `matins mcp`", &samples, Some(50.0)))
 }
 
 /// The last mails before every 50th day of the last four years.

@@ -32,7 +32,7 @@ fn objection(from: &str, to: &str) -> Option<&'static str> {
         (_, "rusqlite" | "rusqlite_migration") => (from == "store", "all SQL is in the store"),
         (_, "testkit" | "xtask" | "matins") => (false, "nothing stands on the binary or the test tools"),
         ("matins", _) | ("sources/calendar", "recurrence") | ("backends", "mcp") => return None,
-        ("backends" | "documents" | "mcp" | "speech", "child") => return None,
+        ("backends" | "documents" | "mcp" | "net" | "speech", "child") => return None,
         _ if is_integration(to) => (false, "only the binary names an integration"),
         _ if is_integration(from) => (matches!(to, "domain" | "net"), "an integration knows domain and net"),
         ("dashboard", _) => (matches!(to, "domain" | "actions"), "the dashboard knows domain and actions"),

@@ -146,6 +146,9 @@ fn caller(entry: &Logged) -> AnyView {
     let session = entry.session.map(|number| {
         view! { <a href=session_address(number)>{entry.backend.clone().unwrap_or_else(|| "a model".to_owned())}</a> }
     });
+    if let Some(client) = entry.caller.strip_prefix("mcp ") {
+        return format!("by {client}, through MCP").rendered();
+    }
     let by = match entry.caller.split(' ').next() {
         Some("owner") => "by you",
         Some("session") => "by ",

@@ -164,6 +164,7 @@ fn run(app: &App, shown: &watch::Sender<Attempt>) {
             name: attempt.name.clone(),
             local_only: attempt.local_only,
             sphere: attempt.sphere.clone(),
+            secret_from: None,
         })
     });
     attempt.is_target_plain |= asked.is_some();

@@ -1,0 +1,6 @@
+//! `matins mcp`, as the owner's other agents meet it.
+
+mod authority;
+mod privacy;
+mod protocol;
+mod sdk;
