@@ -12,6 +12,7 @@ pub mod foreign;
 mod gate;
 mod lineup;
 pub mod mail_rules;
+mod modes;
 mod notebook;
 pub mod notes;
 pub mod one_to_ones;

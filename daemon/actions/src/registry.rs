@@ -183,6 +183,7 @@ pub const ACTIONS: &[Registered] = &[
     action::<change::Connect>(),
     action::<change::Disconnect>(),
     action::<change::SetHook>(),
+    action::<change::SetMode>(),
     action::<change::SetSphere>(),
 ];
 

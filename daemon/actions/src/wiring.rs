@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use matins_config::Config;
+use matins_config::{Config, Connected};
 use matins_domain::{
-    CLIENT_ID_KEY, Connection, Explain, Extractor, Failure, Fetcher, Integration, Keeper, Port, Purpose,
-    Result, Secret, Vault,
+    CLIENT_ID_KEY, Connection, Explain, Extractor, Failure, Fetcher, Integration, Keeper, Mode, Port,
+    Purpose, Result, Secret, Vault,
 };
 
 /// Waits for an integration, whose futures cannot change threads. Not for the thread of a runtime.
@@ -43,7 +43,7 @@ impl Wiring {
         })
     }
 
-    /// In the order of `config.toml`.
+    /// In the order of `config.toml`, and as their modes have it.
     pub fn serving<'a>(
         &'a self,
         config: &'a Config,
@@ -53,7 +53,7 @@ impl Wiring {
             self.integration(&connection.kind)
                 .is_ok_and(|integration| integration.describe().purpose == purpose)
         };
-        config.connections.iter().map(|known| &known.connection).filter(serves)
+        config.connections.iter().filter_map(Connected::in_force).filter(serves)
     }
 
     /// The connection of that name, or with none the first that serves the purpose.
@@ -66,7 +66,10 @@ impl Wiring {
         let Some(name) = name.filter(|name| !name.is_empty()) else {
             return Ok(self.serving(config, purpose).next());
         };
-        config.connection(name)?;
+        let known = config.connection(name)?;
+        if known.in_force().is_none() {
+            known.connection.check_on()?;
+        }
         let noun = match purpose {
             Purpose::Source => "source",
             Purpose::Backend => "model",
@@ -87,10 +90,13 @@ impl Wiring {
     /// All that is amiss in `config.toml`, down to unknown keys.
     pub fn warnings(&self, config: &Config) -> Vec<Failure> {
         let mut warnings: Vec<Failure> = config.flaws.iter().map(|flaw| flaw.failure.clone()).collect();
-        for Connection { name, kind, settings, .. } in
-            config.connections.iter().map(|known| &known.connection)
+        for connection @ Connection { name, kind, settings, .. } in
+            config.connections.iter().flat_map(|known| [&known.connection].into_iter().chain(&known.delegate))
         {
-            let place = format!("config.toml: [connections.{name}]");
+            let (place, mode) = (format!("config.toml: [connections.{name}]"), connection.mode());
+            if !self.modes(connection).contains(&mode) {
+                warnings.push(Failure::fix(format_args!("{place}: it cannot be {mode}, and is not used")));
+            }
             match self.integration(kind) {
                 Ok(integration) => {
                     let unknown =
@@ -127,7 +133,48 @@ impl Wiring {
         with_client.filter_map(|connection| self.vault.get(&connection.name).ok()?).collect()
     }
 
+    /// Those that it can be given.
+    pub fn modes(&self, connection: &Connection) -> Vec<Mode> {
+        let usual = Mode::usual_for(&connection.kind);
+        let is_source =
+            self.integration(&connection.kind).is_ok_and(|it| it.describe().purpose == Purpose::Source);
+        let fits =
+            |mode: &Mode| *mode == usual || *mode == Mode::Disabled || (is_source && *mode != Mode::Direct);
+        Mode::ALL.into_iter().filter(fits).collect()
+    }
+
+    /// The live check of its own integration.
+    pub async fn check(&self, connection: &Connection) -> Result<()> {
+        connection.check_on()?;
+        self.integration(&connection.kind)?.check(&self.with_secret(connection)?).await
+    }
+
+    /// The live check that suits its mode. Says how it stands.
+    pub async fn examine(&self, config: &Config, known: &Connected) -> Result<String> {
+        let mode = known.connection.mode();
+        match (known.in_force(), &known.native_via) {
+            (Some(connection), _) => self.check(connection).await?,
+            (None, Some(server)) if mode == Mode::Native => {
+                self.count_tools(&config.connection(server)?.connection).await?;
+            }
+            (None, _) => return Ok(format!("is {mode}, and was not checked")),
+        }
+        Ok(if known.connection.is_on() { "works".to_owned() } else { format!("is {mode}, and works") })
+    }
+
+    /// Fails if the server has none.
+    pub(crate) async fn count_tools(&self, server: &Connection) -> Result<usize> {
+        let count = match self.open(server)? {
+            Port::Tools(server) => server.tools().await?.len(),
+            _ => 0,
+        };
+        (count > 0)
+            .then_some(count)
+            .ok_or_else(|| Failure::fix(format_args!("\"{}\" has no tools", server.name)))
+    }
+
     pub fn open(&self, connection: &Connection) -> Result<Port> {
+        connection.check_on()?;
         let integration = self.integration(&connection.kind)?;
         let double =
             self.understudy.as_ref().and_then(|open| open(connection, integration.describe().purpose));

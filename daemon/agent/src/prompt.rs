@@ -47,6 +47,7 @@ impl<'a> Model<'a> {
                     )
                 })
                 .unwrap_or_default(),
+            self.scene.unsynced().join("\n"),
             if tools.contains(&"configure") { self.settings() } else { String::new() },
             if notes.is_empty() { notes } else { format!("The owner's own notes:\n{notes}") },
             settings.character.clone(),

@@ -95,7 +95,11 @@ impl Scene<'_> {
             loops,
             remembered,
             problems: self.problems()?,
-            has_calendar: self.index.calendars()?.iter().any(|name| self.covers(&Label::of(&[name]))),
+            has_calendar: self
+                .index
+                .calendars()?
+                .iter()
+                .any(|name| self.covers(&Label::of(&[name])) && !self.is_retired(&[name.as_str().into()])),
         })
     }
 }

@@ -14,6 +14,7 @@ mod interruptions;
 mod journey;
 mod loops;
 mod mail_rules;
+mod modes;
 mod news;
 mod numbering;
 mod obligations;

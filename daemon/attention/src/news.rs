@@ -33,7 +33,7 @@ pub enum Weight {
 
 #[derive(Debug, Clone)]
 pub struct News {
-    /// A mail's, or else a loop's.
+    /// A mail's or a record's, or else a loop's.
     pub id: Id,
     pub weight: Weight,
     /// By the rules, it is not just worth a notice but cannot wait for the evening.
@@ -42,6 +42,8 @@ pub struct News {
     pub is_early: bool,
     /// There is a loop to close or snooze.
     pub has_loop: bool,
+    /// Of a record, which is news with each change.
+    pub changed_at: Option<Timestamp>,
     /// The address that a mail is from.
     pub sender: Option<String>,
     /// What a notice says about it.
@@ -55,7 +57,11 @@ pub struct News {
 
 impl News {
     pub fn mention(&self) -> Mention {
-        let kind = if self.id.is_of_a_loop() { "loop" } else { "mail" };
+        let kind = match self.changed_at {
+            Some(_) => "record",
+            None if self.id.is_of_a_loop() => "loop",
+            None => "mail",
+        };
         Mention::new(self.id, kind, &self.line, self.label.clone())
     }
 }
@@ -88,7 +94,9 @@ impl Scene<'_> {
             .filter(|id| unjudged.contains(id))
             .filter_map(|id| self.index.item(*id).transpose());
         let mut items = found.collect::<Result<Vec<_>>>()?;
-        items.retain(|item| self.holds(&item.connections) && is_wanted(item));
+        items.retain(|item| {
+            self.holds(&item.connections) && !self.is_retired(&item.connections) && is_wanted(item)
+        });
         let is_bulk =
             |item: &Stored| matches!(&item.details, Details::Mail(mail) if mail.origin != Origin::Direct);
         let loops = if items.iter().all(is_bulk) { Vec::new() } else { loops()? };
@@ -107,6 +115,7 @@ impl Scene<'_> {
             is_urgent: open.cannot_wait(),
             is_early: false,
             has_loop: true,
+            changed_at: None,
             sender: None,
             line: open.line.clone(),
             quote: None,
@@ -116,7 +125,8 @@ impl Scene<'_> {
         let weighed = mails
             .into_iter()
             .map(|mail| self.weigh(mail, loops.iter().find(|open| open.awaits_reply_to(mail.id))));
-        certain.map(Ok).chain(weighed).collect()
+        let records = others.iter().filter(|item| matches!(item.details, Details::Record(_)));
+        certain.map(Ok).chain(weighed).chain(records.map(|item| self.weigh_record(item))).collect()
     }
 
     /// From when on an observation can still be news.
@@ -165,6 +175,7 @@ impl Scene<'_> {
             is_urgent,
             is_early: weight == Weight::Pressing && !is_urgent && is_fresh,
             has_loop: open.is_some(),
+            changed_at: None,
             sender: item.from.as_ref().map(|from| from.address.clone()),
             line: open.map_or_else(|| self.plain_line(item), |open| open.line.clone()),
             quote,

@@ -92,13 +92,14 @@ impl Scene<'_> {
         Ok(problems)
     }
 
-    /// A source's problems belong to its sphere, and all others to both.
+    /// A source's problems belong to its sphere, and all others to both. What is switched off has none.
     fn is_concerned_with(&self, subject: &str) -> bool {
         let is_source = |sphere: &Sphere| {
             self.sources_in(*sphere).any(|name| name == connection_in(subject))
                 || self.server_sphere(subject) == Some(*sphere)
         };
-        Sphere::ALL.into_iter().filter(is_source).all(|sphere| self.spheres().has(sphere))
+        !self.config.is_switched_off(connection_in(subject))
+            && Sphere::ALL.into_iter().filter(is_source).all(|sphere| self.spheres().has(sphere))
     }
 
     /// An MCP server brings text as a source does, though none is stored.

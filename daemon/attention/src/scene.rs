@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use matins_config::Config;
-use matins_domain::{Label, Moment, Person, Result, days, shifted};
+use matins_domain::{Label, Mode, Moment, Person, Result, days, shifted};
 use matins_store::{Index, Records, SenderRule, SourceState, Stored, TimeOff};
 
 use crate::owner::Owner;
@@ -36,7 +36,7 @@ pub struct Scene<'a> {
     pub(crate) audience: Audience,
     pub(crate) time_off: Option<TimeOff>,
     pub(crate) owner: Owner,
-    /// The sources that were removed without their items.
+    /// The sources that were removed without their items, and those that are not synced on purpose.
     retired: Vec<String>,
     sender_rules: BTreeMap<String, SenderRule>,
 }
@@ -57,6 +57,8 @@ impl<'a> Scene<'a> {
             Vec::new()
         };
         retired.retain(is_unlisted);
+        let names = sources.iter().map(|source| &source.name);
+        retired.extend(names.filter(|name| config.is_switched_off(name)).cloned());
         Ok(Self {
             phrases: Phrases::of(&config.settings.language),
             owner: Owner::new(&config, index.sent_as()?),
@@ -74,11 +76,12 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// What only a removed source holds can be searched, but is no longer part of the owner's day.
+    /// What only such sources hold, or shelves, can be searched, but is no longer part of the owner's day.
     pub(crate) fn is_retired(&self, connections: &[Arc<str>]) -> bool {
-        !self.retired.is_empty()
-            && !connections.is_empty()
-            && connections.iter().all(|name| self.retired.iter().any(|retired| **name == *retired))
+        let is_retired = |name: &Arc<str>| {
+            Mode::owner_of_shelf(name).is_some() || self.retired.iter().any(|retired| **name == *retired)
+        };
+        !connections.is_empty() && connections.iter().all(is_retired)
     }
 
     /// Items that became known later than this are not seen.
@@ -94,7 +97,7 @@ impl<'a> Scene<'a> {
     pub(crate) fn horizon(&self, item: &Stored) -> Timestamp {
         let holders =
             self.sources.iter().filter(|source| item.connections.iter().any(|name| **name == source.name));
-        self.horizon_of(holders)
+        self.horizon_of(holders).max(self.blind_until(item))
     }
 
     pub(crate) fn earliest_horizon(&self) -> Timestamp {
@@ -113,7 +116,7 @@ impl<'a> Scene<'a> {
     /// Whether text with this label may leave the machine. That of a connection which the settings
     /// do not vouch for, because its section is broken or gone, may not.
     pub fn may_leave(&self, label: &Label) -> bool {
-        label.connections().all(|name| self.config.connection(name).is_ok_and(|known| !known.local_only))
+        label.connections().all(|name| self.config.origin(name).is_some_and(|known| !known.local_only))
     }
 
     /// The bare value in force.

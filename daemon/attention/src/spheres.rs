@@ -76,8 +76,7 @@ impl Scene<'_> {
     /// Looked up late, so that marking a connection also covers what was derived from it before. One
     /// that the settings do not vouch for may be either. An item that is in both is personal.
     pub fn spheres_of(&self, label: &Label) -> Spheres {
-        let of =
-            |name: &String| self.config.connection(name).map_or(Spheres::Both, |known| known.sphere.into());
+        let of = |name: &String| self.config.origin(name).map_or(Spheres::Both, |known| known.sphere.into());
         let shared = label.shared.iter().map(|holders| {
             match holders.iter().any(|name| of(name) == Spheres::Personal) {
                 true => Spheres::Personal,

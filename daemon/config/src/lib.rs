@@ -7,6 +7,7 @@ mod home;
 mod hours;
 mod live;
 mod models;
+mod modes;
 mod read;
 mod settings;
 
@@ -17,6 +18,7 @@ pub use home::Home;
 pub use hours::Hours;
 pub use live::LiveConfig;
 pub use models::{ModelRoutes, Wanted, Work};
+pub use modes::{DELEGATE, MODE, NATIVE_VIA};
 pub use read::{CARRIES, Config, Connected, Flaw, LOCAL_ONLY, SPHERE, connection_key};
 pub use settings::{KEYS, Key, Reach, Settings};
 

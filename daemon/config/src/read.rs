@@ -30,6 +30,10 @@ pub struct Connected {
     pub sphere: Sphere,
     /// Of a channel.
     pub carries: Spheres,
+    /// Of a source: what serves it while it is delegated.
+    pub delegate: Option<Connection>,
+    /// Of a source: the MCP server that reaches it while it is native.
+    pub native_via: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,6 +57,7 @@ impl Config {
         }
         config.fail_safe();
         config.link_lenders();
+        config.inherit_privacy();
         config
     }
 
@@ -105,6 +110,7 @@ impl Config {
             return match known.connection.settings.get(key) {
                 _ if key == LOCAL_ONLY => Ok(known.local_only.to_string()),
                 _ if key == SPHERE => Ok(known.sphere.name().to_owned()),
+                _ if key == crate::MODE => Ok(known.connection.mode().to_string()),
                 _ if key == CARRIES => Ok(known.carries.name().to_owned()),
                 Some(value) => Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned)),
                 None => Err(Failure::fix(format_args!("{name} is not set"))),
@@ -187,13 +193,13 @@ impl Config {
     }
 
     fn link_lenders(&mut self) {
-        let lender = |known: &Connected| {
-            Some(Box::new(
-                self.connection(known.connection.setting(Connection::VIA)?).ok()?.connection.clone(),
-            ))
-        };
-        let lenders: Vec<_> = self.connections.iter().map(lender).collect();
-        self.connections.iter_mut().zip(lenders).for_each(|(known, lender)| known.connection.lender = lender);
+        let lenders: Vec<_> = self.connections.iter().map(|known| known.connection.clone()).collect();
+        for known in &mut self.connections {
+            for borrower in [&mut known.connection].into_iter().chain(&mut known.delegate) {
+                let lender = lenders.iter().find(|it| Some(&*it.name) == borrower.setting(Connection::VIA));
+                borrower.lender = lender.cloned().map(Box::new);
+            }
+        }
     }
 
     /// A default must not stand in for a limit that the owner meant to tighten.
@@ -256,10 +262,13 @@ fn read_connection(name: &str, item: &Item) -> Result<Connected, String> {
     let local_only = settings.remove(LOCAL_ONLY).map_or(Some(false), |value| value.as_bool());
     // A misspelt privacy setting must not count as switched off.
     let misspelt = settings.keys().any(|key| strsim::osa_distance(key, LOCAL_ONLY) <= 2);
-    Ok(Connected {
+    Connected {
         sphere: take_word(&mut settings, SPHERE)?.unwrap_or(Sphere::usual_for(&kind)),
         carries: take_word(&mut settings, CARRIES)?.unwrap_or_default(),
         local_only: local_only.ok_or("local_only must be true or false")? || misspelt,
         connection: Connection { name: name.to_owned(), kind, settings, ..Connection::default() },
-    })
+        delegate: None,
+        native_via: None,
+    }
+    .read_mode()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use matins_actions::App;
-use matins_domain::{Connection, Explain, Failure, Port, Remedy, Result, Source};
+use matins_domain::{Connection, DELEGATED, Explain, Failure, Port, Remedy, Result, Source};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::attachments::Lane;
@@ -109,9 +109,12 @@ async fn run(
 /// A source that fails is dropped, so that the next try starts clean and reads its secret again.
 async fn sync(app: &App, connection: &Connection, kept: &mut Option<Box<dyn Source>>) -> Result<usize> {
     let _turn = app.turn_to_sync(&connection.name).await;
-    // Registering a source that has just been disconnected would bring it back.
-    app.config.current().connection(&connection.name)?;
-    let mut sink = app.writer()?.sink(&connection.name, app.clock.clone())?;
+    let (config, began) = (app.config.current(), app.clock.now());
+    let is_unchanged = |it: &Connection| (&it.kind, &it.lender) == (&connection.kind, &connection.lender);
+    if !config.connection(&connection.name)?.in_force().is_some_and(is_unchanged) {
+        return Err(Failure::wait("its settings have just been changed"));
+    }
+    let mut sink = app.sink(&connection.name)?;
     let mut source =
         match kept.take().map_or_else(|| app.wiring.open(connection), |source| Ok(Port::Source(source)))? {
             Port::Source(source) => source,
@@ -119,6 +122,9 @@ async fn sync(app: &App, connection: &Connection, kept: &mut Option<Box<dyn Sour
         };
     let synced = source.sync(&mut sink).await?;
     sink.finish(synced)?;
+    if connection.kind == DELEGATED && sink.changes() > 0 {
+        app.reopen_records(&connection.name, began)?;
+    }
     *kept = Some(source);
     Ok(sink.changes())
 }

@@ -98,23 +98,26 @@ impl Sources {
         let (app, config) = (&self.app, self.app.config.current());
         let mut state = self.lock();
         let wanted: Vec<&Connection> = app.wiring.serving(&config, Purpose::Source).collect();
-        state.runners.retain(|name, (connection, reconnections, runner)| {
-            runner.is_alive() && wanted.contains(&&*connection) && *reconnections == app.reconnections(name)
+        let count = |connection: &Connection| {
+            let of_lender = connection.lender.as_ref().map_or(0, |lender| app.reconnections(&lender.name));
+            app.reconnections(&connection.name) + of_lender
+        };
+        state.runners.retain(|_, (connection, reconnections, runner)| {
+            runner.is_alive() && wanted.contains(&&*connection) && *reconnections == count(connection)
         });
+        app.rest_sources().unwrap_or_else(|failure| tracing::error!("cannot note a mode: {failure}"));
         for connection in wanted {
             let name = &connection.name;
             if !state.runners.contains_key(name) {
                 match Runner::start(app.clone(), connection.clone(), state.watches) {
                     Ok(runner) => drop(
-                        state
-                            .runners
-                            .insert(name.clone(), (connection.clone(), app.reconnections(name), runner)),
+                        state.runners.insert(name.clone(), (connection.clone(), count(connection), runner)),
                     ),
                     failed => app.note_outcome(name, &failed),
                 }
             }
         }
-        // The problems of a connection that was taken out of the settings go with it.
+        // The problems of a connection that was taken out of the settings, or switched off, go with it.
         for trouble in app.records.troubles().unwrap_or_default() {
             let subject = trouble
                 .subject
@@ -127,7 +130,8 @@ impl Sources {
                 matins_actions::alarms::SUBJECT,
             ]
             .contains(&subject);
-            if !is_routine && config.connection(subject).is_err() && !app.is_problem_of_a_rule(subject) {
+            let is_gone = config.connection(subject).is_err() || config.is_switched_off(subject);
+            if !is_routine && is_gone && !app.is_problem_of_a_rule(subject) {
                 app.note_outcome(&trouble.subject, &Ok(()));
             }
         }

@@ -206,6 +206,9 @@ pub struct Connection {
     /// The connection whose server and sign-in it uses, as that is now.
     #[serde(skip)]
     pub lender: Option<Box<Connection>>,
+    /// `None` unless its section names one.
+    #[serde(skip)]
+    pub chosen_mode: Option<crate::Mode>,
 }
 
 impl Connection {

@@ -34,13 +34,14 @@ pub enum Details {
     Ticket(Box<Ticket>),
     Note(Note),
     Page(Box<crate::WorkspacePage>),
+    Record(crate::Record),
     /// A page of the memory folder. Its title is its path there, without `.md`.
     Memory,
 }
 
 impl Details {
-    pub const KINDS: [&str; 10] =
-        ["mail", "message", "event", "commit", "branch", "pull", "issue", "note", "page", "memory"];
+    pub const KINDS: [&str; 11] =
+        ["mail", "message", "event", "commit", "branch", "pull", "issue", "note", "page", "record", "memory"];
 
     pub fn mail(&self) -> Option<&Mail> {
         if let Self::Mail(mail) = self { Some(mail) } else { None }
@@ -61,6 +62,7 @@ impl Details {
             Self::Ticket(_) => "issue",
             Self::Note(_) => "note",
             Self::Page(_) => "page",
+            Self::Record(_) => "record",
             Self::Memory => "memory",
         }
     }

@@ -36,6 +36,12 @@ pub struct Mail {
     pub class: Class,
 }
 
+impl Mail {
+    /// The cursor of a source that cannot always see the owner's replies: the Unix time before which
+    /// a mail may have been answered unseen.
+    pub const BLIND_UNTIL: &str = "(blind until)";
+}
+
 /// What a mail's headers or schema.org markup say about its class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -5,10 +5,14 @@ use std::sync::Arc;
 use matins_actions::{App, Wiring};
 use matins_config::Home;
 use matins_domain::{Integration, Result, SystemClock};
+use matins_mcp::delegated::DelegatedIntegration;
 use matins_net::secrets::Secrets;
 
 use crate::allocator;
 use crate::lock::Lock;
+
+pub static DELEGATED_SOURCES: DelegatedIntegration =
+    DelegatedIntegration { integrations: || INTEGRATIONS, html_to_text: matins_mail::html_to_text };
 
 pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_mail::MailIntegration,
@@ -20,6 +24,7 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_notes::NotesIntegration,
     &matins_notion::NotionIntegration,
     &matins_slack::SlackInboxIntegration,
+    &DELEGATED_SOURCES,
     &matins_backends::ModelIntegration,
     &matins_channels::TelegramIntegration,
     &matins_channels::SlackIntegration,

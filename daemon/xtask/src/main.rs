@@ -31,6 +31,7 @@ fn test(arguments: &[String]) -> Result<Command> {
     tools::provide(tools::FOR_TESTS)?;
     tools::provide_from_npm()?;
     tools::provide_npm_tool("everything")?;
+    tools::provide_npm_tool("filesystem")?;
     tools::provide_npm_tool("inspector")?;
     tools::provide_osrm()?;
     tools::provide_from_conda("mailpit", ">=1.29")?;

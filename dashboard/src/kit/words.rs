@@ -44,6 +44,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("revoke", "Revoke a grant"), ("connect", "Add a connection"), ("disconnect", "Remove a connection"),
     ("check_secret", "Look up a secret"),
     ("check_connection", "Test a connection"), ("pass_step", "Go through a step of the setup"),
+    ("mode", "Change a connection's mode"),
     ("introduce", "Give your name"),
     ("catchup", "Look at what has changed"), ("caught_up", "Catch up"), ("reply_send", "Send a reply"),
     ("skill_file", "Read a skill's file"),

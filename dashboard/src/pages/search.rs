@@ -17,7 +17,7 @@ const PAGE: u32 = 20;
 const MOST_SHOWN: u32 = 100;
 
 /// A kind of item, its filter's label, and its icon.
-const KINDS: [(&str, &str, &str); 11] = [
+const KINDS: [(&str, &str, &str); 12] = [
     ("", "Everything", ""),
     ("mail", "Mail", "mail"),
     ("message", "Slack", "chat"),
@@ -29,6 +29,7 @@ const KINDS: [(&str, &str, &str); 11] = [
     ("branch", "Branches", "overlap"),
     ("pull", "Pull requests", "review"),
     ("issue", "Issues", "assigned"),
+    ("record", "From tools", "plug"),
 ];
 
 pub fn routes() -> Routes {

@@ -76,6 +76,7 @@ impl App {
                 Operation::SetAlarms(wanted::alarms(self, scene, &grant.destination)?),
             );
         }
+        wishes.retain(|name, _| !scene.config.connection(name).is_ok_and(|known| !known.connection.is_on()));
         let order = |(name, operation): (&String, Operation)| {
             let settings = scene.config.connection(name).ok().map(|known| &known.connection.settings);
             let until = grant.as_ref().map(|grant| grant.expires);

@@ -52,9 +52,11 @@ impl Action for Alarms {
         let trouble = scene.records.troubles()?.into_iter().find(|it| subjects.contains(&Some(&it.subject)));
         // The cause may quote the calendar's server.
         let trouble = trouble.filter(|_| cleared.shows(&scene, &Label::of(subjects[1].as_slice())));
+        let calendar = grant.as_ref().and_then(|grant| scene.config.connection(&grant.destination).ok());
+        let is_off = calendar.and_then(|known| known.connection.check_on().err());
         Ok(Ringing {
             grant: grant.map(|grant| grant.id),
-            problem: trouble.map(|it| it.failure),
+            problem: is_off.or(trouble.map(|it| it.failure)),
             calendars,
             text,
         })

@@ -1,4 +1,4 @@
-use matins_config::{CARRIES, Config, Editor, Key, LOCAL_ONLY, Reach, SPHERE, Work, connection_key};
+use matins_config::{CARRIES, Config, Editor, Key, LOCAL_ONLY, MODE, Reach, SPHERE, Work, connection_key};
 use matins_domain::{Failure, Purpose, Result, Spheres, Tier};
 use matins_memory::Memory;
 use matins_store::OwnRoutine;
@@ -102,6 +102,10 @@ impl Configure {
     fn check_references(&self, wiring: &Wiring, before: &Config, after: &Config) -> Result<()> {
         if let Some((name, key)) = connection_key(&self.key) {
             let integration = wiring.integration(&before.connection(name)?.connection.kind)?;
+            if key == MODE {
+                return Err(Failure::rephrase("a change of mode is probed first")
+                    .with_fix(format_args!("Run `matins mode {name} MODE`.")));
+            }
             let keys = integration.describe().keys;
             let marks_sphere = [SPHERE, CARRIES].contains(&key)
                 && sphere_setting(integration.describe().purpose, &self.value)?.0 == key;
@@ -110,7 +114,7 @@ impl Configure {
                     Failure::rephrase(format_args!("the connection \"{name}\" has no setting \"{key}\""));
                 return Err(failure.with_fix(format_args!("It has {} and {LOCAL_ONLY}.", keys.join(", "))));
             }
-            wiring.open(&after.connection(name)?.connection)?;
+            integration.open(&wiring.with_secret(&after.connection(name)?.connection)?)?;
         }
         if self.key == "channel" {
             wiring.chosen(after, Purpose::Channel, Some(&after.settings.channel))?;

@@ -1,7 +1,7 @@
 //! Saves, tests and removes connections. Before saving comes a live check, in the process that the owner talks to.
 
 use matins_config::{Config, Editor};
-use matins_domain::{Connection, Failure, Referred, Remedy, Result, TOOL_SERVER};
+use matins_domain::{Connection, DELEGATED, Failure, Referred, Remedy, Result, TOOL_SERVER};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -63,15 +63,21 @@ impl Action for Connect {
                 editor.unset(&format!("connections.{name}.{key}"));
             }
         }
-        editor.connect(&connection, self.local_only)?;
+        let server = connection.setting(Connection::VIA).filter(|_| kind == DELEGATED);
+        let server = server.and_then(|server| config.connection(server).ok());
+        editor.connect(&connection, self.local_only || server.is_some_and(|it| it.local_only))?;
         let mut marked = String::new();
-        if let Some(typed) = &self.sphere {
+        let inherited = server.filter(|_| config.connection(&name).is_err()).map(|it| it.sphere.name());
+        if let Some(typed) = self.sphere.as_deref().or(inherited) {
             let (key, value) = sphere_setting(integration.describe().purpose, typed)?;
             editor.set(&format!("connections.{name}.{key}"), value)?;
             marked = format!(" {}", app.scene()?.phrases.say(&format!("{key}_{value}"), &[("name", &name)]));
         }
         if !keeps_secret {
             marked += &super::secret::keep(app, &config, &connection, self.secret_from.as_ref())?;
+        }
+        if let Some(known) = config.connection(&name).ok().filter(|known| !known.connection.is_on()) {
+            marked += &format!(" It stays {} until `matins mode` changes that.", known.connection.mode());
         }
         editor.save()?;
         app.records.set_kept(&name, false)?;
@@ -159,6 +165,11 @@ impl Connect {
         {
             return Ok(false);
         }
+        // So is another call to the same tool.
+        let differs = |key: &&str| known.setting(key) != self.connection.setting(key);
+        if known.kind == DELEGATED && [Connection::VIA, "arguments"].iter().any(differs) {
+            return Ok(false);
+        }
         // A reference that leads nowhere just now must not keep another connection from being made.
         let vault = &app.wiring.vault;
         let is_readable = || vault.referred(&known.name).is_ok();
@@ -195,12 +206,12 @@ impl Action for CheckConnection {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let (app, name) = (cleared.app, self.name);
-        let connection = app.wiring.with_secret(&app.config.current().connection(&name)?.connection)?;
-        let outcome = block_on(app.wiring.integration(&connection.kind)?.check(&connection))?;
+        let config = app.config.current();
+        let outcome = block_on(app.wiring.examine(&config, config.connection(&name)?))?;
         app.doubts_secret(&name, &outcome);
-        outcome?;
+        let state = outcome?;
         app.successes().insert(name.clone(), app.clock.now());
-        Ok(cleared.confirm(&name, format!("\"{name}\" works."), None))
+        Ok(cleared.confirm(&name, format!("\"{name}\" {state}."), None))
     }
 }
 

@@ -45,7 +45,7 @@ impl App {
     pub fn doubts_secret<T>(&self, name: &str, outcome: &Result<T>) -> bool {
         outcome.as_ref().is_err_and(|failure| failure.remedy == Remedy::SignIn) && {
             let config = self.config.current();
-            let lender = config.connection(name).ok().and_then(|known| known.connection.lender.as_deref());
+            let lender = config.connection(name).ok().and_then(|known| known.in_force()?.lender.as_deref());
             self.wiring.vault.doubt(lender.map_or(name, |lender| &lender.name))
         }
     }

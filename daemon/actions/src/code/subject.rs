@@ -20,7 +20,11 @@ pub struct Repository {
 impl App {
     pub fn repositories(&self) -> Vec<Repository> {
         let is_code = |connection: &&Connection| {
-            self.wiring.integration(&connection.kind).is_ok_and(|it| it.describe().topic == Topic::Code)
+            connection.is_on()
+                && self
+                    .wiring
+                    .integration(&connection.kind)
+                    .is_ok_and(|it| it.describe().topic == Topic::Code)
         };
         let repository = |connection: &Connection| Repository {
             connection: connection.name.clone(),

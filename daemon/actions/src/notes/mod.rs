@@ -23,7 +23,7 @@ const LONGEST_TEXT: usize = 100_000;
 /// Makes a change searchable at once. If that fails, the change stands and the next sync has it.
 pub(crate) fn take_in(app: &App, connection: &str, key: &str) {
     let outcome = crate::outward::with_source(app, connection, async |source| {
-        source.sync_item(key, &mut app.writer()?.sink(connection, app.clock.clone())?).await
+        source.sync_item(key, &mut app.sink(connection)?).await
     });
     match outcome {
         Ok(()) => app.pulse.beat(),

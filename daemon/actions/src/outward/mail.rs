@@ -208,18 +208,15 @@ impl Letter {
         parent: Option<&Stored>,
     ) -> Option<&'a Connection> {
         let (wiring, sender) = (&cleared.app.wiring, self.from.as_deref().map(without_tag));
-        let takes_mail = |account: &&Connection| {
-            wiring
-                .integration(&account.kind)
-                .is_ok_and(|integration| integration.describe().keys.contains(&OUTGOING))
-        };
-        wiring.serving(&scene.config, Purpose::Source).filter(takes_mail).min_by_key(|account| {
-            let is_senders = sender.is_some() && account.setting("address").map(without_tag) == sender;
-            let has_parent =
-                parent.is_some_and(|parent| parent.connections.iter().any(|name| **name == account.name));
-            let can_send = account.setting(OUTGOING).is_some();
-            (!is_senders, !has_parent, !scene.covers(&Label::of(&[&account.name])), !can_send)
-        })
+        wiring.serving(&scene.config, Purpose::Source).filter(|it| takes_mail(cleared, it)).min_by_key(
+            |account| {
+                let is_senders = sender.is_some() && account.setting("address").map(without_tag) == sender;
+                let has_parent =
+                    parent.is_some_and(|parent| parent.connections.iter().any(|name| **name == account.name));
+                let can_send = account.setting(OUTGOING).is_some();
+                (!is_senders, !has_parent, !scene.covers(&Label::of(&[&account.name])), !can_send)
+            },
+        )
     }
 
     fn hand_over(
@@ -231,7 +228,11 @@ impl Letter {
         let scene = cleared.app.scene()?;
         let (account, parent) = self.settle(cleared, &scene)?;
         let account = account.ok_or_else(|| {
-            Failure::fix("no mail account is connected").with_fix("Run `matins connect mail`.")
+            let mut known = scene.config.connections.iter().map(|known| &known.connection);
+            let is_off = known.find(|it| takes_mail(cleared, it)).and_then(|it| it.check_on().err());
+            is_off.unwrap_or(
+                Failure::fix("no mail account is connected").with_fix("Run `matins connect mail`."),
+            )
         })?;
         let from = self.from.as_deref().ok_or_else(|| {
             Failure::fix("Matins does not know your mail address")
@@ -258,6 +259,11 @@ impl Letter {
             inverse.map(|operation| Inverse::Source { connection: account.name.clone(), operation });
         Ok(cleared.confirm(cleared.id(), text, inverse))
     }
+}
+
+fn takes_mail(cleared: &Cleared, account: &Connection) -> bool {
+    let description = cleared.app.wiring.integration(&account.kind).map(|it| it.describe());
+    description.is_ok_and(|it| it.purpose == Purpose::Source && it.keys.contains(&OUTGOING))
 }
 
 pub(super) fn message_id(cleared: &Cleared, scene: &Scene, from: &str) -> String {

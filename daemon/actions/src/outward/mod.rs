@@ -11,7 +11,7 @@ pub(crate) use events::{Target, in_words, take_back};
 use mail::message_id;
 pub(crate) use mail::one_or_more;
 pub use mail::{Letter, MailDraft, MailSend, bare_address};
-use matins_domain::{Failure, Operation, Port, Receipt, Result, Source};
+use matins_domain::{Failure, Mode, Operation, Port, Receipt, Result, Source};
 pub use slack::SlackReply;
 pub use web::{WebFetch, WebSearch};
 
@@ -53,7 +53,7 @@ pub fn refresh(app: &App, connection: &str) -> Result<()> {
     with_source(app, connection, async |source| {
         let sync = async {
             let _turn = app.turn_to_sync(connection).await;
-            let mut sink = app.writer()?.sink(connection, app.clock.clone())?;
+            let mut sink = app.sink(connection)?;
             let synced = source.sync(&mut sink).await?;
             sink.finish(synced)
         };
@@ -69,7 +69,8 @@ pub(crate) fn with_source<T: Send>(
     work: impl AsyncFnOnce(&mut dyn Source) -> Result<T> + Send,
 ) -> Result<T> {
     let config = app.config.current();
-    wait_for(async || match app.wiring.open(&config.connection(connection)?.connection)? {
+    let known = config.connection(Mode::owner_of_shelf(connection).unwrap_or(connection))?;
+    wait_for(async || match app.wiring.open(&known.connection)? {
         Port::Source(mut source) => work(&mut *source).await,
         _ => Err(Failure::fix(format_args!("the connection \"{connection}\" is not a source"))),
     })

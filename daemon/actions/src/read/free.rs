@@ -132,7 +132,10 @@ fn calendars(app: &App, scene: &Scene) -> Vec<String> {
     let is_calendar =
         |kind: &str| app.wiring.integration(kind).is_ok_and(|it| it.describe().topic == Topic::Calendar);
     let sources = app.wiring.serving(&scene.config, Purpose::Source);
-    sources.filter(|source| is_calendar(&source.kind)).map(|source| source.name.clone()).collect()
+    sources
+        .filter(|source| is_calendar(&source.kind) || source.setting("as") == Some("event"))
+        .map(|source| source.name.clone())
+        .collect()
 }
 
 fn out_of_date(scene: &Scene, calendars: &[String]) -> Result<Vec<String>> {

@@ -90,9 +90,13 @@ impl Action for Search {
         };
         let is_narrowed = scene.spheres() != Spheres::Both;
         let sifted = if is_narrowed { limit.max(HITS_SIFTED) } else { limit };
-        let hits = scene
+        let mut hits = scene
             .index
             .search(&query, scene.cutoff(), sifted, |item, text| cleared.prepare(&scene, item, text))?;
+        let gives_way =
+            |hit: &&Hit| hit.item.is_shelved() && hits.iter().any(|other| hit.item.gives_way_to(&other.item));
+        let doubles: HashSet<Id> = hits.iter().filter(gives_way).map(|hit| hit.item.id).collect();
+        hits.retain(|hit| !doubles.contains(&hit.item.id));
         let (mut found, mut meetings) = (Vec::new(), HashSet::new());
         for hit in hits.into_iter().filter(|hit| !is_narrowed || !self.rests_on_hidden_lines(hit)) {
             if found.len() == limit {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use matins_attention::Problem;
 use matins_config::Connected;
-use matins_domain::{Progress, Purpose, Remedy, Result, Sphere, Spheres};
+use matins_domain::{Connection, Mode, Progress, Purpose, Remedy, Result, Sphere, Spheres};
 use matins_store::Spending;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,13 @@ pub struct ConnectionState {
     pub name: String,
     pub kind: String,
     pub target: Option<String>,
+    pub mode: Mode,
+    /// Those that it can be given.
+    pub modes: Vec<Mode>,
+    /// The MCP server of a source that is delegated or native.
+    pub via: Option<String>,
+    /// The tool that feeds a delegated source.
+    pub tool: Option<String>,
     pub local_only: bool,
     /// Of a source.
     pub sphere: Option<Sphere>,
@@ -39,6 +46,17 @@ pub struct ConnectionState {
     pub worked_at: Option<String>,
 }
 
+impl ConnectionState {
+    /// "delegated to list_events of google".
+    pub fn mode_in_words(&self) -> String {
+        match (&self.via, &self.tool) {
+            (Some(server), Some(tool)) => format!("{} to {tool} of {server}", self.mode),
+            (Some(server), None) => format!("{}, through {server}", self.mode),
+            (None, _) => self.mode.to_string(),
+        }
+    }
+}
+
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Connections {
     /// Leaves out the count of items, which takes a while for a large mailbox.
@@ -54,7 +72,10 @@ impl Action for Connections {
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
         let scene = cleared.app.scene()?;
         let troubles = scene.records.troubles()?;
-        let describe = |Connected { connection, local_only, sphere, carries }: &Connected| {
+        let describe = |known @ Connected { connection, local_only, sphere, carries, .. }: &Connected| {
+            let mode = connection.mode();
+            let delegation = known.delegation().filter(|_| mode == Mode::Delegated);
+            let delegated = |key| delegation?.setting(key).map(str::to_owned);
             let purpose =
                 cleared.app.wiring.integration(&connection.kind).ok().map(|it| it.describe().purpose);
             let name = connection.name.clone();
@@ -62,11 +83,16 @@ impl Action for Connections {
             // A channel's trouble in listening has the subject "NAME (incoming)".
             let failure =
                 troubles.iter().find(|it| it.subject.split(" (").next() == Some(&name)).map(|it| &it.failure);
+            let failure = failure.filter(|_| known.in_force().is_some());
             let worked_at =
                 source.map_or_else(|| cleared.app.successes().get(&name).copied(), |it| it.synced_at);
             Ok(ConnectionState {
                 kind: connection.kind.clone(),
                 target: connection.setting("target").or(connection.setting("model")).map(str::to_owned),
+                mode,
+                modes: cleared.app.wiring.modes(connection),
+                via: delegated(Connection::VIA).or(known.native_via.clone().filter(|_| mode == Mode::Native)),
+                tool: delegated("target"),
                 local_only: *local_only,
                 sphere: purpose.is_some_and(Purpose::brings_text).then_some(*sphere),
                 carries: (purpose == Some(Purpose::Channel)).then_some(*carries),
@@ -74,7 +100,7 @@ impl Action for Connections {
                 synced_at: source.and_then(|source| source.synced_at).map(|time| scene.moment.stamp(time)),
                 items: source.filter(|_| !self.uncounted).map(|_| scene.index.count(&name)).transpose()?,
                 progress: source.and_then(|source| source.progress),
-                held_back: source.and_then(|source| source.held_back.clone()),
+                held_back: source.filter(|_| mode.syncs()).and_then(|source| source.held_back.clone()),
                 set_aside: scene.index.set_aside(&name)?,
                 problem: failure.map(|failure| failure.cause.clone()),
                 fix: failure.and_then(|failure| failure.fix.clone()),

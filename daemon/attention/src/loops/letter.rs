@@ -19,7 +19,8 @@ pub(crate) struct Letter<'a> {
 }
 
 impl<'a> Letter<'a> {
-    /// `None` for what neither asks nor answers: drafts, junk, bounces and automatic replies.
+    /// `None` for what neither asks nor answers: drafts, junk, bounces, automatic replies, and copies that
+    /// are shelved.
     pub fn of(scene: &Scene, item: &'a Stored) -> Option<Self> {
         let (Details::Mail(mail), Some(from)) = (&item.details, &item.from) else { return None };
         let is_in = |role| item.marks.is_in(role);
@@ -28,7 +29,13 @@ impl<'a> Letter<'a> {
         // A draft that was saved over ends up flagged as deleted.
         let is_void = is_in(FolderRole::Drafts) || is_in(FolderRole::Junk) || item.marks.flags().draft;
         let counts = (is_kept || !is_void) && author != Author::Doubtful && mail.origin != Origin::AutoReply;
-        counts.then(|| Self { item, mail, from, is_own: author == Author::Owner, reading: OnceCell::new() })
+        (counts && !item.is_shelved()).then(|| Self {
+            item,
+            mail,
+            from,
+            is_own: author == Author::Owner,
+            reading: OnceCell::new(),
+        })
     }
 
     /// Looked up only for the few mails whose headers leave the matter open.

@@ -10,6 +10,7 @@ mod forwards;
 mod letter;
 mod mail;
 mod promise;
+mod records;
 mod request;
 mod tickets;
 mod work;
@@ -175,6 +176,7 @@ impl Scene<'_> {
         loops.extend(work::overlaps(self)?);
         loops.extend(chat::loops(self, snoozes)?);
         loops.extend(tickets::loops(self, snoozes)?);
+        loops.extend(records::loops(self)?);
         let disliked = self.disliked()?;
         loops.iter_mut().for_each(|open| feedback::apply(self, &disliked, open));
         Ok(loops)

@@ -144,7 +144,9 @@ pub(super) fn message_of(
     entries: &[(&News, Option<&str>)],
     now: Timestamp,
 ) -> Option<Outgoing> {
-    let message = Message::new(kind, &entries.first()?.0.id.to_string(), word(scene, entries));
+    let News { id, changed_at, .. } = entries.first()?.0;
+    let occasion = changed_at.map_or_else(|| id.to_string(), |time| format!("{id} {time}"));
+    let message = Message::new(kind, &occasion, word(scene, entries));
     let about = entries.iter().take(MOST_LINES).map(|(news, _)| news.mention()).collect();
     let plain = Outgoing::new(message, about, now, shifted(now, days(1)));
     let is_one_loop = matches!(entries, [(news, _)] if news.has_loop);

@@ -29,6 +29,7 @@ pub use self::slack::SlackCommand;
 pub use self::sorting::*;
 pub use self::spheres::SphereCommand;
 use crate::commands::connect::ConnectArgs;
+use crate::commands::mode::ModeArgs;
 
 /// A personal agent that watches your mail, calendar, git and notes, and tells you what matters.
 #[derive(Parser)]
@@ -76,6 +77,8 @@ pub enum Command {
         #[arg(long)]
         keep_data: bool,
     },
+    /// Show or change how a connection is reached: directly, by a scheduled MCP tool, in a chat only, or not
+    Mode(ModeArgs),
     /// Fetch what is new, and return when it is searchable
     Sync {
         name: Option<String>,

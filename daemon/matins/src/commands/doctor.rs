@@ -2,7 +2,7 @@
 
 use matins_actions::{App, read};
 use matins_config::Home;
-use matins_domain::{Connection, Explain, Failure, Result};
+use matins_domain::{Explain, Failure, Result};
 use matins_net::secrets::Secrets;
 use serde::Serialize;
 
@@ -154,18 +154,17 @@ fn skills(app: &App) -> Vec<Finding> {
 }
 
 async fn connections(shell: &Shell, app: &App) -> Result<Vec<Finding>> {
-    let check = async |connection: &Connection| {
-        app.wiring.integration(&connection.kind)?.check(&app.wiring.with_secret(connection)?).await
-    };
-    let mut findings = Vec::new();
-    for known in &app.config.current().connections {
+    let (mut findings, config) = (Vec::new(), app.config.current());
+    for known in &config.connections {
         let name = &known.connection.name;
-        let works = match Secrets::new(app.home.root()).reference(name) {
-            Ok(Some(reference)) => format!("works, with its secret from {reference}"),
-            _ => "works".to_owned(),
+        let with_reference = |state: String| match Secrets::new(app.home.root()).reference(name) {
+            Ok(Some(reference)) if known.connection.is_on() => {
+                format!("{state}, with its secret from {reference}")
+            }
+            _ => state,
         };
-        let outcome = check(&known.connection).await.map(|()| works);
-        let is_working = outcome.is_ok();
+        let outcome = app.wiring.examine(&config, known).await.map(with_reference);
+        let is_working = outcome.is_ok() && known.connection.is_on();
         findings.push(Finding::of(name, outcome));
         if is_working && let Some(doubt) = super::secret::out_of_daemons_reach(shell, name).await? {
             findings.push(Finding::warning(name, &doubt.cause, doubt.fix.as_deref()));

@@ -10,6 +10,7 @@ mod exec;
 pub mod lifecycle;
 mod mail;
 mod mcp;
+pub mod mode;
 mod models;
 mod notes;
 mod one_to_ones;
@@ -78,6 +79,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Connect(arguments) => connect::run(&shell()?, arguments).await,
         Command::Reconnect { name, secret } => connect::again(&shell()?, &name, &secret).await,
         Command::Disconnect { name, keep_data } => shell()?.change(Disconnect { name, keep_data }).await,
+        Command::Mode(arguments) => mode::run(&shell()?, arguments).await,
         Command::Setup { print } => lifecycle::setup(&shell()?, print).await,
         Command::Sync { name, attachments } => sync::run(&shell()?, name, attachments).await,
         Command::Read(

@@ -3,8 +3,8 @@
 use matins_actions::App;
 use matins_actions::read::{self, Attachment, ConnectionState, Logged, Shown, minute};
 use matins_actions::routing::Routes;
-use matins_domain::Result;
 use matins_domain::text::one_line;
+use matins_domain::{Mode, Result};
 
 use crate::cli::ReadCommand;
 use crate::cli::time::{FreeArgs, LeaveArgs};
@@ -12,6 +12,13 @@ use crate::output::{self, Output};
 
 pub fn run(app: &App, output: Output, command: ReadCommand) -> Result<()> {
     let owner = app.as_owner();
+    if matches!(
+        command,
+        ReadCommand::Agenda { .. } | ReadCommand::Free(_) | ReadCommand::Loops | ReadCommand::Search { .. }
+    ) && app.config.current().connections.iter().any(|known| known.in_force().is_none())
+    {
+        app.scene()?.unsynced().iter().for_each(|sentence| output::remark(sentence));
+    }
     match command {
         ReadCommand::Brief => output.show(&owner.perform(read::Brief {})?, |brief| brief.text.clone()),
         ReadCommand::Agenda { from, to } => {
@@ -131,7 +138,8 @@ fn attached(Attachment { name, text, flaw }: &Attachment) -> Option<String> {
 
 fn connection(state: &ConnectionState) -> String {
     let facts = [
-        state.target.clone(),
+        state.target.clone().filter(|target| Some(target) != state.tool.as_ref()),
+        (state.via.is_some() || state.mode == Mode::Disabled).then(|| state.mode_in_words()),
         state.sphere.map(|sphere| sphere.name().to_owned()),
         state.carries.map(|carries| format!("carries {}", carries.name())),
         state.public.then(|| "public, so it gets no content".to_owned()),

@@ -31,6 +31,7 @@ mod mcp_out;
 mod media;
 mod memory;
 mod models;
+mod modes;
 mod morning;
 mod notes;
 mod notion;

@@ -19,3 +19,4 @@ mod wire;
 
 pub use email::EmailIntegration;
 pub use integration::MailIntegration;
+pub use parse::html_to_text;

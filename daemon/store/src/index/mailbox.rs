@@ -10,6 +10,7 @@ use super::docs::COUNTER_BITS;
 use super::marks::role_bit;
 use super::read::{select, text_of};
 use super::sorting::is_unread;
+use super::sources::IS_CURRENT;
 use super::{Index, Only, Stored};
 use crate::database::{Sql, Statements};
 
@@ -70,7 +71,7 @@ fn latest(db: &Connection, only: Option<Only>) -> Sql<String> {
     let m = if tables.starts_with("mails") { "d" } else { "m" };
     Ok(format!(
         "SELECT DISTINCT d.doc FROM {tables} CROSS JOIN items i ON i.doc = d.doc
-         WHERE d.doc BETWEEN :first >> :bits << :bits AND :doc | ((1 << :bits) - 1) AND {condition}
+         WHERE d.doc BETWEEN :first >> :bits << :bits AND :doc | ((1 << :bits) - 1) AND {condition} AND {IS_CURRENT}
            AND (d.doc >> :bits, i.time, d.doc) < (:doc >> :bits, :time, :doc)
            AND NOT EXISTS (SELECT 1 FROM mails later CROSS JOIN locations place ON place.doc = later.doc
                            WHERE later.thread = {m}.thread AND later.known_at >= {m}.known_at

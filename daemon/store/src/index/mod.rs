@@ -7,6 +7,7 @@ mod docs;
 mod labels;
 mod mailbox;
 mod marks;
+mod modes;
 mod people;
 mod read;
 mod search;
@@ -37,6 +38,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/index/004_classes.sql"),
         include_str!("../../../../migrations/index/005_readings.sql"),
         include_str!("../../../../migrations/index/006_readings.sql"),
+        include_str!("../../../../migrations/index/007_modes.sql"),
     ],
     // A power cut may lose the last batches, but their cursors too, so they are fetched again.
     synchronous: "normal",

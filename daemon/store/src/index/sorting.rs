@@ -9,6 +9,7 @@ use rusqlite::params;
 use super::marks::role_bit;
 use super::read::select;
 use super::search::sent_by;
+use super::sources::IS_CURRENT;
 use super::{Index, Stored, docs};
 use crate::database::{Columns, Statements, to_json};
 
@@ -58,7 +59,7 @@ impl Index {
             "SELECT id, title, coalesce(from_name, ''), sender, time, class, thread,
                     (SELECT json_group_array(name) FROM locations held JOIN sources USING (source) WHERE held.doc = m.doc)
              FROM (SELECT DISTINCT l.doc FROM locations l INDEXED BY locations_doc CROSS JOIN mails USING (doc)
-                   WHERE l.marks & (?1 | 1) = ?1 AND known_at <= ?2 AND {} ORDER BY l.doc DESC LIMIT ?3)
+                   WHERE l.marks & (?1 | 1) = ?1 AND known_at <= ?2 AND {} AND {IS_CURRENT} ORDER BY l.doc DESC LIMIT ?3)
              CROSS JOIN mails m USING (doc) CROSS JOIN items USING (doc) ORDER BY m.doc DESC",
             is_unread("l.doc")
         );

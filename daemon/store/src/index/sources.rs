@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use matins_domain::{Progress, Result, instant};
+use matins_domain::{Mail, Mode, Progress, Result, instant};
 
 use super::Index;
 use crate::database::{Columns, Statements};
 
 /// The source under which the pages of memory are indexed. No connection can have this name.
 pub const MEMORY: &str = "(memory)";
+
+/// Of a row of `locations`: that its source is being synced.
+pub(super) const IS_CURRENT: &str = "source NOT IN (SELECT source FROM sources WHERE is_resting)";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SourceState {
@@ -20,26 +23,34 @@ pub struct SourceState {
     pub synced_at: Option<Timestamp>,
     pub held_back: Option<String>,
     pub progress: Option<Progress>,
+    /// It is not synced on purpose.
+    pub is_resting: bool,
+    /// See [`Mail::BLIND_UNTIL`].
+    pub blind_until: Option<Timestamp>,
 }
 
 impl Index {
+    /// Without memory and the shelves.
     pub fn sources(&self) -> Result<Vec<SourceState>> {
-        self.0.with(|db| {
-            db.all(
-                "SELECT name, started_at, synced_at, held_back, done, total FROM sources WHERE name != ?",
-                [MEMORY],
-                |row| {
-                    let counts = Option::zip(row.get(4)?, row.get(5)?);
-                    Ok(SourceState {
-                        name: row.get(0)?,
-                        started_at: row.instant(1)?,
-                        synced_at: row.get::<_, Option<i64>>(2)?.map(instant),
-                        held_back: row.get(3)?,
-                        progress: counts.map(|(done, total)| Progress { done, total }),
-                    })
-                },
-            )
-        })
+        let sql = "SELECT name, started_at, synced_at, held_back, done, total, is_resting,
+                          (SELECT CAST(value AS INTEGER) FROM cursors c WHERE c.source = s.source AND c.name = ?)
+                   FROM sources s WHERE name != ?";
+        let mut sources = self.0.with(|db| {
+            db.all(sql, [Mail::BLIND_UNTIL, MEMORY], |row| {
+                let counts = Option::zip(row.get(4)?, row.get(5)?);
+                Ok(SourceState {
+                    name: row.get(0)?,
+                    started_at: row.instant(1)?,
+                    synced_at: row.get::<_, Option<i64>>(2)?.map(instant),
+                    held_back: row.get(3)?,
+                    progress: counts.map(|(done, total)| Progress { done, total }),
+                    is_resting: row.get(6)?,
+                    blind_until: row.get::<_, Option<i64>>(7)?.map(instant),
+                })
+            })
+        })?;
+        sources.retain(|source| Mode::owner_of_shelf(&source.name).is_none());
+        Ok(sources)
     }
 
     /// The version of each page of memory, as it was indexed.

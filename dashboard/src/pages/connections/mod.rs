@@ -4,6 +4,7 @@ pub mod attempt;
 pub mod fields;
 pub mod folders;
 pub mod form;
+mod mode;
 mod questions;
 mod remove;
 pub mod rows;
@@ -46,6 +47,7 @@ pub fn routes() -> Routes {
         .route("/connections", get(show))
         .route("/connections/add/{kind}", get(add).post(submit::submit))
         .route("/connections/remove", get(remove::ask).post(remove::remove))
+        .route("/connections/mode", get(mode::ask).post(mode::change))
         .route(SIGN_IN_PATH, get(sign_in::signed_out))
         .route(tools::ADDRESS, get(tools::show))
         .route("/connections/sync", post(sync))

@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 use matins_actions::App;
 use matins_actions::read::{ConnectionState, Connections};
-use matins_domain::{Description, Failure, Purpose, Result, Topic};
+use matins_domain::{Description, Failure, Mode, Purpose, Result, Topic};
 
 use super::form::reworded;
 use super::sign_in::alternatives_in;
-use super::spheres;
-use crate::kit::{Act, Explained, Icon, Menu, Rendered, Sentence, encoded, time};
+use super::{mode, spheres};
+use crate::kit::{Act, Explained, Icon, Menu, Rendered, Sentence, encoded, time, words};
 
 const SET_ASIDE_SHOWN: usize = 10;
 
@@ -47,13 +47,18 @@ impl Row {
 
     fn is_reading(&self) -> bool {
         let state = &self.state;
-        self.is_source() && state.problem.is_none() && (state.synced_at.is_none() || state.progress.is_some())
+        self.is_source()
+            && state.mode.syncs()
+            && state.problem.is_none()
+            && (state.synced_at.is_none() || state.progress.is_some())
     }
 
     /// `buttons` stand at its end.
     pub fn view(&self, buttons: AnyView) -> AnyView {
         let state = &self.state;
         let (health, look) = match () {
+            () if state.mode == Mode::Disabled => ("Disabled", "badge"),
+            () if self.is_source() && !state.mode.syncs() => ("Not synced", "badge"),
             () if state.needs_sign_in => ("Signed out", "badge alarm"),
             () if state.problem.is_some() || self.description.is_none() => ("Not working", "badge alarm"),
             () if self.is_reading() => ("Reading", "badge accent"),
@@ -66,7 +71,9 @@ impl Row {
             (None, true) => None,
             (None, false) => Some("Not used since Matins started".to_owned()),
         };
-        let facts: Vec<String> = state.target.as_deref().map(in_words).into_iter().chain(worked).collect();
+        let target = state.target.as_deref().filter(|target| Some(*target) != state.tool.as_deref());
+        let way = state.via.as_ref().map(|_| words::capital(&state.mode_in_words()));
+        let facts: Vec<String> = target.map(in_words).into_iter().chain(way).chain(worked).collect();
         let badges = view! {
             <span class=look>{health}</span>
             {spheres::badges(state)}
@@ -148,7 +155,8 @@ impl Row {
             let label = if *local_only { "Allow remote models" } else { "Keep from remote models" };
             let with = [("name", name.clone()), ("local_only", (!local_only).to_string())];
             (
-                self.is_source().then(|| act("/connections/sync", "Sync now", "")),
+                (self.is_source() && self.state.mode.syncs())
+                    .then(|| act("/connections/sync", "Sync now", "")),
                 view! { <Act action="/connections/privacy" with label /> },
             )
         });
@@ -158,6 +166,7 @@ impl Row {
             test(*needs_sign_in),
             for_sources,
             spheres::buttons(&self.state),
+            mode::button(&self.state, self.is_source()),
             (has_secret && !needs_sign_in).then(|| self.sign_in("")),
         )
             .rendered();

@@ -176,7 +176,7 @@ fn Item(item: Shown, from: Option<Person>, occurrence: Option<Event>) -> impl In
     let (author, date) = match found.kind {
         "event" => ("Organiser", "When"),
         "note" | "page" => ("From", "Edited"),
-        "pull" | "issue" => ("Opened by", "Last changed"),
+        "pull" | "issue" | "record" => ("Opened by", "Last changed"),
         _ => ("Author", "Date"),
     };
     let when = occurrence.as_ref().map_or_else(|| in_words(&found.time, true), extent);

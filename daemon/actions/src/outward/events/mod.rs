@@ -49,6 +49,7 @@ impl App {
 
     fn check_writable(&self, connection: &Connection) -> Result<()> {
         let name = &connection.name;
+        connection.check_on()?;
         if !self.wiring.integration(&connection.kind)?.writes_events(connection) {
             return Err(Failure::rephrase(format_args!("Matins cannot change the events of \"{name}\""))
                 .with_fix("A file or a feed can only be read. Connect the calendar's account instead."));

@@ -8,6 +8,7 @@ mod code;
 mod connections;
 mod events;
 mod memory;
+mod modes;
 mod notes;
 mod one_to_ones;
 mod reader;

@@ -18,6 +18,7 @@ use matins_domain::text::one_line;
 use matins_domain::{Class, Details, Id, Item, Mail, Person, days, instant, shifted};
 
 pub use documents::{documents, files};
+pub use html::to_text as html_to_text;
 pub use limits::{MAX_BYTES, check_size};
 
 use crate::email::echo;

@@ -18,15 +18,27 @@ struct Run<'a> {
     db: &'a Connection,
     source: i64,
     now: Timestamp,
+    /// Or when it was resumed, if it has not synced since.
     started_at: Timestamp,
-    /// A sync has succeeded before.
+    /// A sync has succeeded since then.
     primed: bool,
+    is_delegated: bool,
 }
 
 pub(super) fn apply(db: &Connection, source: i64, now: Timestamp, batch: &Batch) -> Sql<()> {
-    let sql = "SELECT started_at, synced_at IS NOT NULL FROM sources WHERE source = ?";
-    let (started_at, primed) = db.query_row(sql, [source], |row| Ok((row.instant(0)?, row.get(1)?)))?;
-    let run = Run { db, source, now, started_at, primed };
+    let sql =
+        "SELECT coalesce(resumed_at, started_at), synced_at IS NOT NULL AND resumed_at IS NULL, is_delegated
+               FROM sources WHERE source = ?";
+    let run = db.query_row(sql, [source], |row| {
+        Ok(Run {
+            db,
+            source,
+            now,
+            started_at: row.instant(0)?,
+            primed: row.get(1)?,
+            is_delegated: row.get(2)?,
+        })
+    })?;
     // FTS5 writes a segment whenever row numbers go down, so it gets them in order, at the end.
     let mut unindexed = BTreeMap::new();
     for change in &batch.changes {
@@ -106,9 +118,10 @@ impl Run<'_> {
         self.db.run(sql, params![self.source, from.address, from.name]).map(drop)
     }
 
-    /// However long ago it arrived, since the daemon may have been off for weeks.
+    /// However long ago it arrived, since the daemon may have been off for weeks. What a tool has
+    /// listed cannot be tidied.
     fn leave_for_rules(&self, item: &Item) -> Sql<()> {
-        if !matches!(item.details, Details::Mail(_)) || item.known_at < self.started_at {
+        if !matches!(item.details, Details::Mail(_)) || item.known_at < self.started_at || self.is_delegated {
             return Ok(());
         }
         let row = params![self.source, item.id.bits(), self.now.as_second()];
@@ -135,7 +148,7 @@ impl Run<'_> {
             Details::Note(_) | Details::Branch(_) => true,
             Details::Ticket(ticket) => !ticket.demands.iter().any(|demand| demand.is_news),
             // An integration is not told which of a workspace's people the owner is.
-            Details::Page(_) => false,
+            Details::Page(_) | Details::Record(_) => false,
             Details::Event(_) => item.from.is_none(),
             // Or else the agent's own writes would come back to it.
             Details::Memory => return Ok(()),

@@ -72,6 +72,7 @@ fn insert(db: &Connection, item: &Item) -> Sql<i64> {
         | Details::Commit(_)
         | Details::Branch(_)
         | Details::Ticket(_)
+        | Details::Record(_)
         | Details::Memory => {}
     }
     Ok(doc)

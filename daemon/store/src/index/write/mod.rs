@@ -3,6 +3,7 @@
 mod attachments;
 mod batch;
 mod items;
+mod modes;
 mod presumed;
 mod readings;
 mod sink;
@@ -15,7 +16,7 @@ use std::time::Duration;
 
 pub use attachments::ReadMail;
 use jiff::{SignedDuration, Timestamp};
-use matins_domain::{Explain, Failure, Result, days, shifted};
+use matins_domain::{Explain, Failure, Mode, Result, days, shifted};
 pub use presumed::Relocation;
 use rusqlite::Connection;
 pub use sink::SourceSink;
@@ -54,15 +55,9 @@ impl IndexWriter {
 
     /// Deletes all that came from a source. Says whether there was such a source.
     pub fn forget(&self, name: &str) -> Result<bool> {
-        let name = name.to_owned();
-        let forgotten = self.queue(move |db| {
-            let Some(source) =
-                db.first("DELETE FROM sources WHERE name = ? RETURNING source", [name], |row| row.get(0))?
-            else {
-                return Ok(false);
-            };
-            items::delete_displaced(db, source).map(|_| true)
-        });
+        let names = [name.to_owned(), Mode::Direct.shelf(name), Mode::Delegated.shelf(name)];
+        let forgotten =
+            self.queue(move |db| names.iter().try_fold(false, |any, name| Ok(forget(db, name)? || any)));
         self.checkpoint();
         forgotten.wait()
     }
@@ -108,6 +103,11 @@ impl IndexWriter {
         }));
         Pending(outcome)
     }
+}
+
+fn forget(db: &Connection, name: &str) -> Sql<bool> {
+    let source = db.first("DELETE FROM sources WHERE name = ? RETURNING source", [name], |row| row.get(0))?;
+    source.map_or(Ok(false), |source| items::delete_displaced(db, source).map(|_| true))
 }
 
 fn serve(folder: &Path, queue: &Receiver<Work>, at_rest: fn()) {

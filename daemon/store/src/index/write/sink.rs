@@ -3,7 +3,7 @@ use std::sync::Arc;
 use matins_domain::{Batch, Clock, Entry, Failure, Id, Result, Sink, Synced};
 use rusqlite::{Connection, params};
 
-use super::{IndexWriter, Pending, batch, items, presumed, sorting};
+use super::{IndexWriter, Pending, batch, items, modes, presumed, sorting};
 use crate::database::{Sql, Statements};
 use crate::index::{MEMORY, Marks};
 
@@ -59,19 +59,18 @@ impl SourceSink {
     pub fn finish(&mut self, synced: Synced) -> Result<()> {
         let now = self.clock.now().as_second();
         self.ask(move |db, source| {
-            let is_memory = db.query_row(
-                "SELECT name = ? FROM sources WHERE source = ?",
-                params![MEMORY, source],
-                |row| row.get::<_, bool>(0),
-            )?;
+            let name: String =
+                db.query_row("SELECT name FROM sources WHERE source = ?", [source], |row| row.get(0))?;
+            let is_memory = name == MEMORY;
+            modes::drop_delegated_copies(db, &name)?;
             if synced.held_back.is_none() {
                 presumed::drop_unconfirmed(db, source)?;
             }
             for id in items::delete_displaced(db, source)?.into_iter().filter(|_| !is_memory) {
                 db.run("INSERT INTO observations VALUES (?, ?, 'gone', 'owner')", params![now, id.bits()])?;
             }
-            let sql =
-                "UPDATE sources SET synced_at = ?, held_back = ?, done = NULL, total = NULL WHERE source = ?";
+            let sql = "UPDATE sources SET synced_at = ?, held_back = ?, done = NULL, total = NULL, resumed_at = NULL
+                       WHERE source = ?";
             db.run(sql, params![now, synced.held_back, source]).map(drop)
         })
     }

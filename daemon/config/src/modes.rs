@@ -1,0 +1,76 @@
+//! A connection's mode, and what serves it in the modes that are not its own.
+
+use matins_domain::{Connection, DELEGATED, Failure, Mode};
+use serde_json::{Map, Value};
+
+use crate::{Config, Connected};
+
+pub const MODE: &str = "mode";
+/// A table with the settings of a connection of the kind `delegated`.
+pub const DELEGATE: &str = "delegate";
+/// The MCP server through which a native source is reached.
+pub const NATIVE_VIA: &str = "native_via";
+
+impl Connected {
+    /// What does its work: the connection itself, its delegate, or nothing.
+    pub fn in_force(&self) -> Option<&Connection> {
+        match self.connection.mode() {
+            _ if self.connection.is_on() => Some(&self.connection),
+            Mode::Delegated => self.delegate.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// How it is delegated, or was last.
+    pub fn delegation(&self) -> Option<&Connection> {
+        Some(&self.connection).filter(|own| own.kind == DELEGATED).or(self.delegate.as_ref())
+    }
+
+    /// Takes the keys of its mode out of the connection's own settings.
+    pub(crate) fn read_mode(mut self) -> Result<Self, String> {
+        let Connection { name, kind, settings, chosen_mode, .. } = &mut self.connection;
+        let mode = settings.remove(MODE).map(|mode| mode.as_str().unwrap_or_default().parse());
+        *chosen_mode = mode.transpose().map_err(|failure: Failure| format!("{MODE}: {failure}"))?;
+        let delegate = settings.remove(DELEGATE).map(serde_json::from_value::<Map<String, Value>>);
+        self.delegate =
+            delegate.transpose().map_err(|_| format!("{DELEGATE} must be a table"))?.map(|settings| {
+                Connection {
+                    name: name.clone(),
+                    kind: DELEGATED.to_owned(),
+                    settings,
+                    ..Connection::default()
+                }
+            });
+        self.native_via = settings.remove(NATIVE_VIA).and_then(|via| via.as_str().map(str::to_owned));
+        match *chosen_mode {
+            Some(mode) if mode == Mode::usual_for(kind) => Ok(self),
+            Some(Mode::Direct) => Err("it cannot be direct".to_owned()),
+            Some(Mode::Delegated) if self.delegate.is_none() => {
+                Err(format!("it is delegated, but has no {DELEGATE}"))
+            }
+            _ => Ok(self),
+        }
+    }
+}
+
+impl Config {
+    /// The connection that items come from which the index has under this name.
+    pub fn origin(&self, source: &str) -> Option<&Connected> {
+        self.connection(Mode::owner_of_shelf(source).unwrap_or(source)).ok()
+    }
+
+    pub fn is_switched_off(&self, name: &str) -> bool {
+        self.connection(name).is_ok_and(|known| known.in_force().is_none())
+    }
+
+    /// What a local-only server has said stays local, and so does that of one which the settings do not vouch for.
+    pub(crate) fn inherit_privacy(&mut self) {
+        let inherits = |known: &Connected| {
+            let server = known.delegation().and_then(|delegation| delegation.setting(Connection::VIA));
+            known.connection.mode() != Mode::Direct
+                && server.is_some_and(|name| !self.connection(name).is_ok_and(|server| !server.local_only))
+        };
+        let inherited: Vec<bool> = self.connections.iter().map(inherits).collect();
+        self.connections.iter_mut().zip(inherited).for_each(|(known, is_local)| known.local_only |= is_local);
+    }
+}
