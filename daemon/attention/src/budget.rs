@@ -106,7 +106,7 @@ impl Cap {
             (Reached::Nearly, Some(_)) => ("is nearly reached", ""),
             (Reached::Nearly, None) => (
                 "is nearly reached",
-                "The hourly check and other background work stop at 80%; the rest is kept for chat and the brief. ",
+                "The hourly check stops at 80%; the rest is for chat and the brief. ",
             ),
         };
         Ok(Problem {
