@@ -16,7 +16,7 @@ const ON_LOOPBACK: &str = "data:text/javascript,import {Server} from 'node:net';
     Server.prototype.listen=function(port,done){return listen.call(this,port,'127.0.0.1',done)}";
 const TOOLS_PER_PAGE: usize = 20;
 
-fn script() -> PathBuf {
+pub fn script() -> PathBuf {
     crate::workspace()
         .join("target/tools/everything/node_modules/@modelcontextprotocol/server-everything/dist/index.js")
 }
@@ -72,6 +72,8 @@ pub struct State {
     pub key: Option<(&'static str, &'static str)>,
     /// Every request gets this status.
     pub outage: Option<u16>,
+    /// It speaks only 2026-07-28, which has no `initialize`.
+    pub is_modern: bool,
     pub received: Vec<Received>,
 }
 
@@ -132,6 +134,20 @@ impl State {
         }
         let text = |text: String| json!([{ "type": "text", "text": text }]);
         let result = match (message["method"].as_str().unwrap(), message["params"]["name"].as_str()) {
+            ("initialize", _) if self.is_modern => {
+                let error = json!({ "code": -32601, "message": "Method not found" });
+                return Some(json_response(
+                    404,
+                    json!({ "jsonrpc": "2.0", "id": message["id"], "error": error }),
+                ));
+            }
+            ("server/discover", _) => json!({
+                "resultType": "complete",
+                "supportedVersions": ["2026-07-28"],
+                "capabilities": { "tools": {} },
+                "ttlMs": 0,
+                "cacheScope": "private",
+            }),
             ("initialize", _) => json!({
                 "protocolVersion": "2025-11-25",
                 "capabilities": { "tools": {} },

@@ -211,6 +211,10 @@ impl Action for CheckConnection {
         app.doubts_secret(&name, &outcome);
         let state = outcome?;
         app.successes().insert(name.clone(), app.clock.now());
+        // Nothing else would try it before its next use.
+        if config.connection(&name)?.connection.kind == TOOL_SERVER {
+            app.note_outcome(&name, &Ok(()));
+        }
         Ok(cleared.confirm(&name, format!("\"{name}\" {state}."), None))
     }
 }

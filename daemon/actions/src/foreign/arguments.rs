@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 use matins_attention::Scene;
 use matins_domain::{ForeignTool, Label, Result, kind};
+use matins_store::Entry;
 use serde_json::{Map, Value, json};
 
 use crate::Mandate;
@@ -42,9 +43,10 @@ impl Arguments<'_> {
 
     /// The session knows only the owner's words and notes, and what this server said.
     fn has_seen_no_other_source(&self) -> Result<bool> {
-        // What the owner forwarded or attached belongs to no connection.
-        let is_handed_in = |entry: &matins_store::Entry| {
-            entry.kind == kind::QUOTED && entry.about.label.connections().next().is_none()
+        // What the owner forwarded or attached belongs to no connection, and a summary may repeat it.
+        let is_handed_in = |entry: &Entry| match entry.kind.as_str() {
+            kind::QUOTED => entry.about.label.connections().next().is_none(),
+            other => other == kind::SUMMARY && entry.about.label.outside,
         };
         Ok(self.mandate.terms.speaks_for_owner
             && self.mandate.label().connections().all(|name| name == self.server)

@@ -64,6 +64,7 @@ fn subcommand(description: &Description) -> Command {
                 .value_name(field.name.to_uppercase())
                 .help(field.help)
                 .required(description.needs_target())
+                .num_args(1..=if description.purpose == Purpose::Tools { usize::MAX } else { 1 })
         }))
         .args(description.options.iter().map(|field| Arg::new(field.name).long(field.name).help(field.help)))
         .arg(Arg::new("name").long("name").help("What to call this connection"))
@@ -106,7 +107,11 @@ pub async fn run(shell: &Shell, ConnectArgs { kind, matches, secret }: ConnectAr
         .options
         .iter()
         .filter_map(|field| Some((field.name.to_owned(), value(field.name)?)));
-    let setup = Setup { target: value("target").unwrap_or_default(), options: options.collect() };
+    let target = match matches.try_get_many::<String>("target").ok().flatten() {
+        Some(words) if words.len() > 1 => matins_mcp::client::command_line(words)?,
+        _ => value("target").unwrap_or_default(),
+    };
+    let setup = Setup { target, options: options.collect() };
     let mut terminal = Terminal::new(shell, Given::by(&secret)?);
     let connection = terminal.connect(integration, &setup).await?;
     let sphere = value(SPHERE).or(value(CARRIES));

@@ -17,6 +17,7 @@ use matins_domain::{
 
 pub use self::pool::Client;
 use self::settings::{Draft, HIDDEN, Launch};
+pub use self::words::join as command_line;
 
 pub struct McpIntegration;
 
@@ -31,7 +32,7 @@ static DESCRIPTION: Description = Description {
             "server",
             "Command or address",
             Input::Address,
-            "The command that starts it, in quotes, or its URL",
+            "Its URL, or the command that starts it, in quotes or after --",
         )
         .hint("The command that starts the server, which then runs with your rights, or its address.")
         .example("npx -y @modelcontextprotocol/server-memory"),

@@ -32,6 +32,8 @@ struct Settings {
     folder: Option<PathBuf>,
     timeout: Option<u64>,
     idle: Option<u64>,
+    /// Read only so that anything but a list is refused, and does not pass for no marks.
+    read_only: Option<Vec<String>>,
 }
 
 /// A server before it is stored.
@@ -155,8 +157,15 @@ impl Draft {
             |(name, value): &Named| value.as_ref().map_or_else(|| name.clone(), |it| format!("{name}={it}"));
         let values = Some(join(self.values.iter().map(word))?).filter(|words| !words.is_empty());
         let (env, headers) = if self.is_remote() { (None, values) } else { (values, None) };
-        let settings =
-            Settings { target, env, headers, folder: self.folder, timeout: self.timeout, idle: self.idle };
+        let settings = Settings {
+            target,
+            env,
+            headers,
+            folder: self.folder,
+            timeout: self.timeout,
+            idle: self.idle,
+            read_only: None,
+        };
         let connection =
             Connection::new(&self.target.name(), TOOL_SERVER, &settings, given.or(packed.map(Secret::new)))?;
         Launch::of(&connection).map(|_| connection)

@@ -63,11 +63,8 @@ impl Target {
                         && word.contains(char::is_lowercase)
                         && !is_runner(word)
                 };
-                let unversioned = words
-                    .iter()
-                    .find(is_subject)
-                    .and_then(|it| it.trim_start_matches('@').split(['@', ':']).next());
-                unversioned.and_then(|subject| subject.rsplit('/').find_map(telling))
+                let mut parts = words.iter().find(is_subject).into_iter().flat_map(|path| path.rsplit('/'));
+                parts.find_map(|part| telling(part.trim_start_matches('@').split(['@', ':']).next()?))
             }
         };
         name.unwrap_or_else(|| TOOL_SERVER.to_owned())

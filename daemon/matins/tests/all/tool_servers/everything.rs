@@ -5,7 +5,7 @@ use std::fs;
 use matins_testkit::home::TestHome;
 use matins_testkit::model::Answer;
 use matins_testkit::process::wait_for;
-use matins_testkit::tool_servers::{Everything, StandInTools, is_alive};
+use matins_testkit::tool_servers::{Everything, StandInTools, is_alive, script};
 use serde_json::json;
 
 use super::{call, waiting};
@@ -64,6 +64,18 @@ fn over_stdio_the_daemon_starts_it_once_with_its_own_key_and_none_of_ours() {
     assert!(starts.len() == 2 && is_alive(&starts[1]), "{starts:?}");
     drop(daemon);
     wait_for("the servers to end", || starts.iter().all(|process| !is_alive(process)).then_some(()));
+}
+
+#[test]
+fn a_command_can_follow_two_dashes_and_gives_the_name() {
+    let (home, script) = (crate::home(), script().display().to_string());
+    let connected = home.ok(&["connect", "mcp", "--", "node", "--title=my server", &script]);
+    assert_has(&connected, &["as \"everything\""]);
+    assert_has(&setting(&home, "connections.everything.target"), &["node '--title=my server' "]);
+    assert_has(
+        &refusal(&home, &["config", "set", "connections.everything.read_only", "echo"]),
+        &["sequence"],
+    );
 }
 
 #[test]

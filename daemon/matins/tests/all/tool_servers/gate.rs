@@ -1,5 +1,8 @@
 //! What may be asked of a server, and who may hear its answer.
 
+use jiff::Timestamp;
+use matins_domain::{Label, kind};
+use matins_store::{Access, Entry, Records};
 use matins_testkit::model::Answer;
 use matins_testkit::tool_servers::StandInTools;
 use serde_json::{Value, json};
@@ -91,6 +94,18 @@ fn a_read_only_tool_is_told_nothing_from_elsewhere_unasked() {
         json!({ "query": "ticket-42" }),
     ];
     assert_eq!((server.calls(), waiting(&desk).len()), (sent.into(), 3));
+}
+
+#[test]
+fn nor_is_it_told_what_the_owner_forwarded() {
+    let home = home();
+    let (model, server) = (Puppet::connect(&home, "openai"), tracker(&home, &[]));
+    home.ok(&["tools", "tracker", "--read-only", "find"]);
+    let forwarded =
+        Entry::new(Timestamp::now(), kind::QUOTED, "The diagnosis is gout.", Label::OUTSIDE.into());
+    Records::open(&home.path(), Access::Write).unwrap().add_entries(&[forwarded]).unwrap();
+    model.turn(&home, "Any tickets on tides?", json!([find("gout"), find("tides")]));
+    assert_eq!((server.calls(), waiting(&home).len()), (vec![json!({ "query": "tides" })], 1));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use matins_testkit::process::free_port;
 use matins_testkit::tool_servers::StandInTools;
 use serde_json::json;
 
-use super::connect;
+use super::{answer, client, connect};
 
 #[tokio::test]
 async fn a_token_or_a_key_goes_to_the_vault_and_into_its_header() {
@@ -87,4 +87,13 @@ async fn what_cannot_work_or_would_show_a_secret_is_refused_with_the_cause() {
             "{target}: {failure:?}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_server_without_the_older_handshake_is_reached_too() {
+    let tools = StandInTools::start(&["find"]);
+    tools.state().is_modern = true;
+    let server = client("modern", json!({ "target": tools.url() }), None);
+    assert_eq!(answer(&server, "find", json!({})).await.text, "find found ticket-42");
+    assert_eq!(tools.asked("server/discover").len(), 1);
 }
