@@ -1,6 +1,5 @@
 //! Time is passed in, so that a replay or a test can live through a week in a second.
 
-use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use jiff::Timestamp;
@@ -35,17 +34,17 @@ impl Clock for SystemClock {
 
 /// Stands still until it is set, and has the system's zone until it is given one.
 pub struct VirtualClock {
-    second: AtomicI64,
+    now: Mutex<Timestamp>,
     zone: Mutex<Option<TimeZone>>,
 }
 
 impl VirtualClock {
     pub fn at(now: Timestamp) -> Self {
-        Self { second: AtomicI64::new(now.as_second()), zone: Mutex::default() }
+        Self { now: Mutex::new(now), zone: Mutex::default() }
     }
 
     pub fn set(&self, now: Timestamp) {
-        self.second.store(now.as_second(), Ordering::Relaxed);
+        *self.now.lock().unwrap_or_else(PoisonError::into_inner) = now;
     }
 
     pub fn set_zone(&self, zone: TimeZone) {
@@ -55,7 +54,7 @@ impl VirtualClock {
 
 impl Clock for VirtualClock {
     fn now(&self) -> Timestamp {
-        instant(self.second.load(Ordering::Relaxed))
+        *self.now.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn zone(&self) -> TimeZone {
