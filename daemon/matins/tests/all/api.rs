@@ -93,9 +93,10 @@ fn the_openapi_document_has_every_action_and_each_read_answers_as_it_says() {
         let is_plain = operation["parameters"]
             .as_array()
             .is_some_and(|all| all.iter().all(|it| it["required"] == false));
-        // These have no answer in a home without a message, a place, a meeting, a repository or a rule.
-        let needs_more =
-            ["why", "leave", "prep", "git_", "build_", "rule_"].iter().any(|name| path.contains(name));
+        // These have no answer in a home without a message, a place, a meeting, a repository, a rule or a server.
+        let needs_more = ["why", "leave", "prep", "git_", "build_", "rule_", "mcp_"]
+            .iter()
+            .any(|name| path.contains(name));
         if is_plain && !needs_more {
             let (mut answer, mut schema) = (
                 get(path),

@@ -72,7 +72,7 @@ fn not_through_the_brief_commands_tools_or_their_errors() {
         ["snooze", { "id": task, "when": "tomorrow" }],
         ["done", { "id": task }],
     ]);
-    assert_has(&remote.turn(&desk, "Tidy up", probes), &["Close: Overdue: Ring the zugzwang"]);
+    assert_has(&remote.turn(&desk, "Tidy up", probes), &["tick its box: Overdue: Ring the zugzwang"]);
     assert_has(&say(&desk, "/approve"), &[MARKER]);
     say(&desk, "And now?");
     remote.turn(&desk, "Take it back", json!([["undo", {}]]));

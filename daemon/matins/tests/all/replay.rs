@@ -99,9 +99,9 @@ fn nothing_new_means_no_model_call() {
     assert_eq!(model.bodies().len(), 0);
 
     let sessions = &replay("2026-03-09", "2026-03-16")["sessions"];
-    assert_eq!(column(sessions, "process"), ["triage", "brief"]);
-    assert_eq!(column(sessions, "tier"), ["lite", "medium"]);
-    assert_eq!(desk.json(&["cost"])["today"]["calls"], 2, "the real ledger is charged");
+    assert_eq!(column(sessions, "process"), ["triage", "evening", "brief", "weekly"]);
+    assert_eq!(column(sessions, "tier"), ["lite", "medium", "medium", "medium"]);
+    assert_eq!(desk.json(&["cost"])["today"]["calls"], 4, "the real ledger is charged");
     assert!(webhook.messages().is_empty() && !desk.path().join("memory/today.md").exists());
 }
 

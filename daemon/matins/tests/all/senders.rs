@@ -116,7 +116,7 @@ fn a_vip_waits_for_the_end_of_quiet_hours_and_a_flood_goes_to_the_digest() {
     assert_eq!(
         heads(&messages).join(", "),
         "07:00 vip, 07:30 brief, 10:10 vip, 10:11 vip, 10:12 vip, 10:13 vip, 12:05 vip, 13:05 notice, \
-         21:00 digest, 07:30 brief, 09:05 vip"
+         20:00 digest, 07:30 brief, 09:05 vip"
     );
     assert!(messages[8].1.contains("Flood 14") && messages[8].1.contains("24 more"), "{}", messages[8].1);
 }

@@ -268,6 +268,8 @@ fn a_draft_is_not_sent_unseen_once_the_chat_has_gone_on() {
     home.ok(&["sync"]);
     assert_has(&say(&home, "send"), &["the short version will do"]);
     assert!(slack.posted().is_empty());
+    // The time that it takes to read the new draft.
+    std::thread::sleep(std::time::Duration::from_secs(5));
     assert_has(&say(&home, "send"), &["Replied to Dana Weiss"]);
     assert_eq!((column(&json!(slack.posted()), "text"), loops(&home)), (vec!["Tonight".into()], vec![]));
 }

@@ -140,6 +140,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("issue_comment", Waits, json!({ "id": "1", "text": "Seen" })),
         ("issue_close", Waits, json!({ "id": "1" })),
         ("hook", Never, json!({ "name": "project" })),
+        ("mode", Never, json!({ "name": "mail", "mode": "disabled" })),
         ("sphere", Never, json!({ "name": "mail", "sphere": "work" })),
         ("configure", Never, json!({ "key": "connections.mail.sphere", "value": "work" })),
         ("brief", OwnersRead, json!({})),

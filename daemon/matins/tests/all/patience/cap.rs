@@ -8,7 +8,7 @@ const URGENT: &str = "The notary is waiting. Please send the signed contract, it
 
 #[test]
 fn a_busy_morning_leaves_room_for_what_is_urgent() {
-    // The owner usually answers Dana, so each of her requests is worth a notice.
+    // The owner usually answers Dana, so each of her requests is worth a notice, after an hour.
     let history = (10..18).flat_map(|day| {
         let earlier = letter(DANA, &format!("Old {day}"), ASK).at(&format!("2026-01-{day}T09:00:00Z"));
         [sent(DANA, &format!("Re: Old {day}"), "Sure.").after(&earlier), earlier]
@@ -24,9 +24,11 @@ fn a_busy_morning_leaves_room_for_what_is_urgent() {
     let desk = Desk::with_mail(&history.chain(trifles).chain([answer]).chain(urgent).collect::<Vec<_>>());
 
     let day = |kind| replayed(&desk, kind, "2026-03-02T08:00", "2026-03-03");
-    let times: Vec<String> = day("notice").iter().map(|text| text.chars().take(9).collect()).collect();
-    assert_eq!(times, ["Mon 09:05", "Mon 09:20", "Mon 11:30", "Mon 15:10", "Mon 17:10"]);
+    let notices = day("notice");
+    let times: Vec<String> = notices.iter().map(|text| text.chars().take(9).collect()).collect();
+    assert_eq!(times, ["Mon 10:10", "Mon 10:30", "Mon 11:30", "Mon 15:10", "Mon 17:10"]);
     let [digest] = &day("digest")[..] else { panic!("not one digest") };
-    crate::talk::assert_has(digest, &["Urgent 18:10", "Trifle 10:10", "Trifle 10:30"]);
-    crate::talk::assert_lacks(digest, &["Trifle 09:40"]);
+    crate::talk::assert_has(&notices[2], &["Urgent 11:30", "Trifle 10:10", "Trifle 10:30"]);
+    crate::talk::assert_has(digest, &["Urgent 18:10"]);
+    crate::talk::assert_lacks(&(notices.concat() + digest), &["Trifle 09:40"]);
 }

@@ -125,8 +125,9 @@ async fn whatever_the_flights_no_date_gets_two_and_none_is_left_out() {
                 _ => {}
             }
             let (sent, moment) = (laptop.settle(false).await, laptop.app().scene().unwrap().moment);
-            let count =
-                |text: &str| saying(&sent, text).iter().filter(|paragraph| *paragraph == text).count();
+            let count = |text: &str| {
+                saying(&sent, text).iter().filter(|it| it.trim_start_matches("⏰ ") == text).count()
+            };
             let (today, hour) = (moment.today(), moment.local(moment.now).time());
             *briefs.entry(today).or_insert(0) +=
                 sent.iter().filter(|message| message.kind == "brief").count();
