@@ -7,6 +7,7 @@ use matins_store::Entry;
 use serde_json::{Map, Value, json};
 
 use crate::Mandate;
+use crate::gate::wording;
 
 /// A long row of harmless values could spell something.
 const MOST_CHOICES: usize = 12;
@@ -24,9 +25,7 @@ pub(super) struct Arguments<'a> {
 impl Arguments<'_> {
     /// Whether a call of a read-only tool can go without the owner.
     pub fn are_harmless(&self) -> Result<bool> {
-        // As with `web_fetch`, an address decides who else gets to hear.
-        let is_made_up = |text: &String| text.contains("://") && !self.was_typed_whole(text);
-        Ok(!self.texts().iter().any(is_made_up)
+        Ok(!self.texts().iter().any(|text| self.has_made_up_address(text))
             && (self.tell_nothing_new() || self.has_seen_no_other_source()?))
     }
 
@@ -58,17 +57,13 @@ impl Arguments<'_> {
         let schema = self.tool.parameters.to_string();
         let is_in_schema = |text: &str| schema.contains(&json!(text).to_string());
         // A choice among the pieces of a long answer says too much where local-only text is at stake.
-        let answers =
-            if self.has_seen_local_text() { Vec::new() } else { self.mandate.tally().answers.clone() };
-        let was_answered = |text: &str| {
-            answers.iter().any(|(server, answer)| server == self.server && answer.contains(text))
-        };
-        let mut choices = self.texts();
-        choices.retain(|text| !self.mandate.is_owners_wording(text));
+        let was_answered = |text: &str| !self.has_seen_local_text() && self.was_answered(text);
+        let (owners, choices): (Vec<_>, Vec<_>) =
+            self.texts().into_iter().partition(|text| self.mandate.is_owners_wording(text));
         let is_known = |text: &String| is_in_schema(text) || self.is_plain(text) || was_answered(text);
         let mut names = Vec::new();
         walk(self.values, &mut names, &mut Vec::new());
-        choices.len() <= MOST_CHOICES
+        owners.len().max(choices.len()) <= MOST_CHOICES
             && choices.iter().all(is_known)
             && names.iter().all(|name| is_in_schema(name))
     }
@@ -86,8 +81,29 @@ impl Arguments<'_> {
                 && date.is_some_and(|date| date.duration_since(today).abs() <= matins_domain::days(366)))
     }
 
-    fn was_typed_whole(&self, text: &str) -> bool {
-        self.mandate.terms.typed.contains(text.trim())
+    /// As with `web_fetch`, an address decides who else gets to hear.
+    fn has_made_up_address(&self, text: &str) -> bool {
+        let is_made_up = |word: &str| {
+            let is_typed =
+                wording::address(word).map(|url| wording::has_address(&self.mandate.terms.typed, &url));
+            // A file's name looks like a site's.
+            let is_listed_name = !word.contains([':', '/']) && self.was_answered(word);
+            !is_typed.unwrap_or(!word.contains("://")) && !is_listed_name
+        };
+        let is_one_value = wording::address(text).is_some();
+        if is_one_value {
+            is_made_up(text)
+        } else {
+            text.split_whitespace().filter(|word| word.contains("://")).any(is_made_up)
+        }
+    }
+
+    fn was_answered(&self, text: &str) -> bool {
+        self.mandate
+            .tally()
+            .answers
+            .iter()
+            .any(|(server, answer)| server == self.server && answer.contains(text))
     }
 
     fn texts(&self) -> Vec<String> {

@@ -135,13 +135,14 @@ impl Mandate {
 
     /// Whether each word of a text is in the message that it acts on.
     pub(crate) fn was_just_said(&self, text: &str) -> bool {
-        has_words_of(&self.terms.said, text)
+        super::wording::has_words_of(&self.terms.said, text)
     }
 
     /// Whether a text can hold nothing but what the owner said: they typed each word of it, or the
     /// session has seen nothing else.
     pub(crate) fn is_owners_wording(&self, text: &str) -> bool {
-        (self.terms.speaks_for_owner && self.label().is_owners()) || has_words_of(&self.terms.typed, text)
+        (self.terms.speaks_for_owner && self.label().is_owners())
+            || super::wording::is_made_of(&self.terms.typed, text)
     }
 
     /// The only way in for a model. A refusal is a result like any other.
@@ -245,17 +246,6 @@ impl Mandate {
         }
         may_see
     }
-}
-
-fn has_words_of(typed: &str, text: &str) -> bool {
-    let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation())
-            .filter(|word| !word.is_empty())
-            .map(str::to_lowercase)
-            .collect()
-    };
-    let typed = words(typed);
-    words(text).iter().all(|word| typed.contains(word))
 }
 
 /// The owner must be able to read all of a change, and a masked code must not be stored as if it were one.

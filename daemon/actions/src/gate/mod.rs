@@ -7,6 +7,7 @@ mod coaching;
 mod mandate;
 mod masking;
 mod narrowed;
+pub(crate) mod wording;
 
 use jiff::Timestamp;
 use matins_attention::Audience;

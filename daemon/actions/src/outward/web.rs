@@ -9,7 +9,7 @@ use serde_json::json;
 use url::Url;
 
 use super::wait_for;
-use crate::gate::{Cleared, Proposal};
+use crate::gate::{Cleared, Proposal, wording};
 use crate::{Action, App, Effect, Mandate};
 
 const MOST_TEXT: usize = 8000;
@@ -37,15 +37,7 @@ impl Action for WebFetch {
     }
 
     fn effect(&self, mandate: &Mandate) -> Effect {
-        let asked = self.parse().ok();
-        let is_asked =
-            |word: &str| Self { url: word.to_owned() }.parse().is_ok_and(|typed| Some(typed) == asked);
-        // Closing punctuation may be part of the address, or of the sentence.
-        let is_typed = mandate.terms.typed.split_whitespace().any(|word| {
-            let word = word.trim_start_matches(['(', '<', '"', '\'', '“']);
-            is_asked(word)
-                || is_asked(word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '>', '"', '\'', '”']))
-        });
+        let is_typed = self.parse().is_ok_and(|asked| wording::has_address(&mandate.terms.typed, &asked));
         if is_typed { Effect::Read } else { Self::EFFECT }
     }
 
@@ -59,10 +51,8 @@ impl Action for WebFetch {
 
 impl WebFetch {
     fn parse(&self) -> Result<Url> {
-        let typed = self.url.trim();
-        let is_bare = !typed.contains("://") && typed.contains('.') && !typed.contains('@');
-        let url = Url::parse(&if is_bare { format!("https://{typed}") } else { typed.to_owned() }).ok();
-        url.filter(|url| ["http", "https"].contains(&url.scheme()))
+        wording::address(&self.url)
+            .filter(|url| ["http", "https"].contains(&url.scheme()))
             .ok_or_else(|| Failure::rephrase("only an http or https address can be fetched"))
     }
 }

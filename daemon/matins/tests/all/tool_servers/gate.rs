@@ -78,6 +78,11 @@ fn a_read_only_tool_is_told_nothing_from_elsewhere_unasked() {
     model.turn(&desk, "Look around", json!([find("anything"), find("https://example.net/?who=sam")]));
     assert_has(&waiting(&desk).concat(), &["example.net", "these are not your words"]);
     desk.ok(&["deny"]);
+    for address in ["https:example.net/?who=sam", "sam.example.net"] {
+        model.turn(&desk, "Look around example.net", json!([find(address)]));
+        assert_has(&waiting(&desk).concat(), &[address]);
+        desk.ok(&["deny"]);
+    }
 
     let work = json!([
         ["search", { "query": "keynote" }],
@@ -124,8 +129,10 @@ fn a_tool_that_changes_loses_its_mark() {
     assert_eq!(home.ok(&["tools"]).trim(), "tracker  tools: 4, read-only: 1, changed since marked: 1");
     home.ok(&["tools", "tracker", "--outward", "find,close"]);
     assert_eq!(home.ok(&["tools"]).trim(), "tracker  tools: 4, read-only: 0");
+    home.ok(&["grant", "mcp_call", "tracker/close"]);
     home.ok(&["disconnect", "tracker"]);
     let _again = tracker(&home, &[]);
+    assert_lacks(&home.ok(&["grants"]), &["tracker/close"]);
     assert_has(&home.ok(&["tools"]), &["not asked yet"]);
 }
 
@@ -140,9 +147,9 @@ fn local_only_text_goes_to_no_server_even_with_a_grant() {
     model.turn(
         &desk,
         "Any tickets on tides?",
-        json!([["search", { "query": "keynote" }], find("Porto"), close, find("tides")]),
+        json!([["search", { "query": "keynote" }], find("Porto"), close, find(".--. --- .-."), find("tides")]),
     );
-    model.returned()[1..3].iter().for_each(|result| assert_has(result, &["has seen local-only text"]));
+    model.returned()[1..4].iter().for_each(|result| assert_has(result, &["has seen local-only text"]));
     assert_eq!((server.calls(), waiting(&desk)), (vec![json!({ "query": "tides" })], vec![]));
 }
 
