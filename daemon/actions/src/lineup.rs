@@ -34,15 +34,26 @@ impl Served {
 impl Wiring {
     /// Where no connection is named, the first one serves, and local ones stand in for it.
     pub fn lineup(&self, config: &Config, route: Vec<Wanted>) -> Vec<Candidate> {
+        let is_model =
+            |kind| self.integration(kind).is_ok_and(|it| it.describe().purpose == Purpose::Backend);
+        // Even while it is disabled, or that would send the owner's mail to a model meant for one task.
+        let mut connections = config.connections.iter().map(|known| &known.connection);
+        let first = connections.find(|it| is_model(&it.kind)).map(|it| &it.name);
         let mut lineup = Vec::new();
         for Wanted { tier, connection, model } in route {
-            let connected = || self.serving(config, Purpose::Backend).map(|it| it.name.clone()).collect();
+            let others =
+                self.serving(config, Purpose::Backend).map(|it| &it.name).filter(|it| Some(*it) != first);
+            let connected = || first.into_iter().chain(others).cloned().collect();
+            let chosen = connection.as_ref().or(first).cloned();
             let names = connection.map_or_else(connected, |name| vec![name]);
-            lineup.extend(names.into_iter().enumerate().map(|(place, connection)| Candidate {
-                connection,
-                tier,
-                model: model.clone().filter(|_| place == 0),
-                must_be_local: place > 0,
+            lineup.extend(names.into_iter().map(|connection| {
+                let is_chosen = chosen.as_ref() == Some(&connection);
+                Candidate {
+                    connection,
+                    tier,
+                    model: model.clone().filter(|_| is_chosen),
+                    must_be_local: !is_chosen,
+                }
             }));
         }
         lineup

@@ -109,6 +109,9 @@ impl Wiring {
                 Err(failure) => warnings.push(Failure { cause: format!("{place}: {failure}"), ..failure }),
             }
         }
+        let served = config.connections.iter().filter(|known| known.connection.mode() != Mode::Direct);
+        warnings
+            .extend(served.filter_map(|known| known.way_around(config.connection(known.server()?).ok()?)));
         warnings
     }
 
@@ -118,12 +121,11 @@ impl Wiring {
         Ok(Connection { secret, keeper, lender: lender.map(Box::new), ..connection.clone() })
     }
 
-    /// For [`matins_domain::Dialog::connected`].
-    pub fn connected(&self, config: &Config, kind: &str) -> Result<Vec<Connection>> {
+    /// For [`matins_domain::Dialog::connected`]. One whose secret is locked comes without it.
+    pub fn connected(&self, config: &Config, kind: &str) -> Vec<Connection> {
         let all = config.connections.iter().map(|known| &known.connection);
-        all.filter(|connection| connection.kind == kind)
-            .map(|connection| self.with_secret(connection))
-            .collect()
+        let with_secret = |it: &Connection| self.with_secret(it).unwrap_or_else(|_| it.clone());
+        all.filter(|connection| connection.kind == kind).map(with_secret).collect()
     }
 
     /// For [`matins_domain::Dialog::earlier_sign_ins`]. One that cannot be read is left out.

@@ -104,10 +104,9 @@ impl Cap {
         let (state, consequence) = match (reached, process) {
             (Reached::Wholly, _) => ("is spent", "Where no free model stands in, the rules work alone. "),
             (Reached::Nearly, Some(_)) => ("is nearly reached", ""),
-            (Reached::Nearly, None) => (
-                "is nearly reached",
-                "The hourly check stops at 80%; the rest is for chat and the brief. ",
-            ),
+            (Reached::Nearly, None) => {
+                ("is nearly reached", "The hourly check stops at 80%; the rest is for chat and the brief. ")
+            }
         };
         Ok(Problem {
             id: Id::of(&["cap", &self.name(), &since.to_string(), &most.to_string(), state]),

@@ -1,7 +1,7 @@
 //! Who the owner is, in mail and invitations.
 
 use matins_config::Config;
-use matins_domain::{FolderRole, Person};
+use matins_domain::{DELEGATED, FolderRole, Person};
 use matins_store::{SentAs, Stored};
 
 #[derive(Clone)]
@@ -10,6 +10,8 @@ pub(crate) struct Owner {
     /// As the owner's own mail has them.
     pub names: Vec<String>,
     connections_with_sent: Vec<String>,
+    /// They do not know where a mail is once their tool has stopped listing it.
+    delegated: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,8 +24,13 @@ pub(crate) enum Author {
 
 impl Owner {
     pub fn new(config: &Config, sent_as: Vec<SentAs>) -> Self {
-        let mut owner =
-            Self { addresses: config.own_addresses(), names: Vec::new(), connections_with_sent: Vec::new() };
+        let in_force = config.connections.iter().filter_map(|known| known.in_force());
+        let mut owner = Self {
+            addresses: config.own_addresses(),
+            names: Vec::new(),
+            connections_with_sent: Vec::new(),
+            delegated: in_force.filter(|it| it.kind == DELEGATED).map(|it| it.name.clone()).collect(),
+        };
         for SentAs { connection, person } in sent_as {
             owner.addresses.push(person.address);
             owner.names.extend(Some(person.name).filter(|name| !name.is_empty()));
@@ -51,7 +58,10 @@ impl Owner {
         if !mail.from.as_ref().is_some_and(|from| self.is(from)) {
             return Author::Other;
         }
-        let was_delivered = mail.marks.is_in(FolderRole::Inbox) || mail.marks.is_in(FolderRole::Junk);
+        let is_delegated = mail.connections.iter().any(|name| self.delegated.iter().any(|it| **name == *it));
+        let was_delivered = mail.marks.is_in(FolderRole::Inbox)
+            || mail.marks.is_in(FolderRole::Junk)
+            || (is_delegated && mail.marks.is_in(FolderRole::Other));
         let has_sent = mail
             .connections
             .iter()

@@ -53,6 +53,25 @@ impl Connected {
     }
 }
 
+impl Connected {
+    /// The connection that it goes through in its present mode.
+    pub fn server(&self) -> Option<&str> {
+        let native = self.native_via.as_deref().filter(|_| self.connection.mode() == Mode::Native);
+        self.in_force().and_then(|it| it.setting(Connection::VIA)).or(native)
+    }
+
+    /// How a chat could get, from the server, what this source's sphere keeps from it.
+    pub fn way_around(&self, server: &Self) -> Option<Failure> {
+        let (name, via, sphere) = (&self.connection.name, &server.connection.name, self.sphere.name());
+        (self.sphere != server.sphere).then(|| {
+            Failure::fix(format_args!(
+                "\"{name}\" is {sphere}, but \"{via}\", which a chat can ask for the same, is not"
+            ))
+            .with_fix(format_args!("Run `matins sphere {via} {sphere}`."))
+        })
+    }
+}
+
 impl Config {
     /// The connection that items come from which the index has under this name.
     pub fn origin(&self, source: &str) -> Option<&Connected> {
@@ -64,7 +83,14 @@ impl Config {
     }
 
     /// What a local-only server has said stays local, and so does that of one which the settings do not vouch for.
+    /// A server that reaches a local-only source is local-only too, since a chat could ask it for the same.
     pub(crate) fn inherit_privacy(&mut self) {
+        let private =
+            self.connections.iter().filter(|it| it.local_only && it.connection.mode() != Mode::Direct);
+        let servers: Vec<String> = private.filter_map(Connected::server).map(str::to_owned).collect();
+        self.connections
+            .iter_mut()
+            .for_each(|known| known.local_only |= servers.contains(&known.connection.name));
         let inherits = |known: &Connected| {
             let server = known.delegation().and_then(|delegation| delegation.setting(Connection::VIA));
             known.connection.mode() != Mode::Direct

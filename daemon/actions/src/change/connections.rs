@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::Confirmation;
 use super::sphere::sphere_setting;
+use crate::foreign::McpCall;
 use crate::gate::Cleared;
 use crate::{Action, App, Effect, block_on};
 
@@ -254,6 +255,7 @@ impl Action for Disconnect {
         }
         app.records.set_kept(&name, keeps)?;
         app.forget_tools(&name)?;
+        revoke_grants_for(app, &name)?;
         app.wiring.vault.remove(&name)?;
         app.wiring.vault.remove(&super::hook::secret_name(&name))?;
         app.note_outcome(&name, &Ok(()));
@@ -261,4 +263,11 @@ impl Action for Disconnect {
         let kept = if keeps { " Its items stay searchable." } else { "" };
         Ok(cleared.confirm(&name, format!("Disconnected \"{name}\".{kept}"), None))
     }
+}
+
+/// They go by the server's name, which another may take.
+fn revoke_grants_for(app: &App, server: &str) -> Result<()> {
+    let mut grants = app.records.grants(app.clock.now())?;
+    grants.retain(|it| it.tool == McpCall::NAME && it.destination.split('/').next() == Some(server));
+    grants.iter().try_for_each(|grant| app.records.set_grant(grant.id, None))
 }

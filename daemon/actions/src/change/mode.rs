@@ -131,7 +131,7 @@ impl SetMode {
         let delegate = integration.connect(&setup, &mut listener).await?;
         let server = config.connection(delegate.setting(Connection::VIA).unwrap_or_default())?;
         let leak =
-            way_around(known, server).map(|it| format!("⚠ {it}. {}", it.fix.as_deref().unwrap_or_default()));
+            known.way_around(server).map(|it| format!("⚠ {it}. {}", it.fix.as_deref().unwrap_or_default()));
         let remarks = listener.heard.into_iter().chain(leak).collect();
         Ok(Probed {
             delegate: Some(delegate),
@@ -152,7 +152,7 @@ impl SetMode {
         let probe = async {
             app.wiring.chosen(config, Purpose::Tools, Some(name))?;
             let server = config.connection(name)?;
-            way_around(known, server).map_or(Ok(()), Err)?;
+            known.way_around(server).map_or(Ok(()), Err)?;
             app.wiring.count_tools(&server.connection).await
         };
         let count = probe.await.map_err(|failure| failure.in_field(Connection::VIA))?;
@@ -210,14 +210,12 @@ impl SetMode {
             Some(Purpose::Backend) if Work::processes().any(has_no_other) => {
                 "Some routes name no other model."
             }
-            Some(Purpose::Backend) => "Another model serves in its place; `matins models` says which.",
+            Some(Purpose::Backend) => {
+                "Only a local model, or one that a route names, serves in its place; see `matins models`."
+            }
             _ => "Its settings are kept.",
         };
-        let goes_through = |other: &&Connected| {
-            let via = other.in_force().and_then(|it| it.setting(Connection::VIA));
-            via.or(other.native_via.as_deref().filter(|_| other.connection.mode() == Mode::Native))
-                == Some(&self.name)
-        };
+        let goes_through = |other: &&Connected| other.server() == Some(&self.name);
         let others = config.connections.iter().filter(goes_through);
         let stopped = others.map(|other| format!("\"{}\" needs it, and stops too.", other.connection.name));
         Ok([own.to_owned()].into_iter().chain(stopped).collect())
@@ -233,21 +231,6 @@ fn implied_by(app: &App, connection: &Connection) -> Result<BTreeMap<String, Str
     };
     let options = [("as", shape), ("address", connection.setting("address"))].into_iter();
     Ok(options.filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect())
-}
-
-/// How a chat could get, from the server, what the source's own marks keep from it.
-fn way_around(source: &Connected, server: &Connected) -> Option<Failure> {
-    let (name, via, sphere) = (&source.connection.name, &server.connection.name, source.sphere.name());
-    let (mark, command) = match () {
-        () if source.local_only && !server.local_only => {
-            ("local-only", format!("config set connections.{via}.local_only true"))
-        }
-        () if source.sphere != server.sphere => (sphere, format!("sphere {via} {sphere}")),
-        () => return None,
-    };
-    let cause =
-        format_args!("\"{name}\" is {mark}, but \"{via}\", which a chat can ask for the same, is not");
-    Some(Failure::fix(cause).with_fix(format_args!("Run `matins {command}`.")))
 }
 
 /// Hears what the probe has to say, and has no secret to give.
@@ -275,6 +258,6 @@ impl Dialog for Listener<'_> {
     }
 
     fn connected(&mut self, kind: &str) -> Result<Vec<Connection>> {
-        self.app.wiring.connected(self.config, kind)
+        Ok(self.app.wiring.connected(self.config, kind))
     }
 }

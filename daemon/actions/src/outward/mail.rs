@@ -2,7 +2,9 @@
 
 use matins_attention::Scene;
 use matins_domain::text::one_line;
-use matins_domain::{Connection, Details, Draft, Failure, Label, Operation, Origin, Person, Purpose, Result};
+use matins_domain::{
+    Connection, DELEGATED, Details, Draft, Failure, Label, Operation, Origin, Person, Purpose, Result,
+};
 use matins_prose::bare_subject;
 use matins_store::Stored;
 use schemars::JsonSchema;
@@ -144,7 +146,7 @@ impl Letter {
             let received_as = scene.reply_from(parent).filter(|address| bare_address(address).is_ok());
             self.from = self.from.take().or(received_as);
         }
-        let account = self.account(cleared, scene, parent.as_ref());
+        let account = self.account(cleared, scene, parent.as_ref())?;
         let usual = account.and_then(|account| account.setting("address"));
         let usual = usual.or(scene.own_addresses().first().map(String::as_str));
         self.from = self.from.take().or(usual.map(str::to_owned));
@@ -201,22 +203,35 @@ impl Letter {
         }))
     }
 
+    /// What belongs to an account that cannot be written to never goes through another.
     fn account<'a>(
         &self,
         cleared: &Cleared<'a>,
         scene: &'a Scene,
         parent: Option<&Stored>,
-    ) -> Option<&'a Connection> {
-        let (wiring, sender) = (&cleared.app.wiring, self.from.as_deref().map(without_tag));
-        wiring.serving(&scene.config, Purpose::Source).filter(|it| takes_mail(cleared, it)).min_by_key(
-            |account| {
-                let is_senders = sender.is_some() && account.setting("address").map(without_tag) == sender;
-                let has_parent =
-                    parent.is_some_and(|parent| parent.connections.iter().any(|name| **name == account.name));
-                let can_send = account.setting(OUTGOING).is_some();
-                (!is_senders, !has_parent, !scene.covers(&Label::of(&[&account.name])), !can_send)
-            },
-        )
+    ) -> Result<Option<&'a Connection>> {
+        let (config, sender) = (&scene.config, self.from.as_deref().map(without_tag));
+        let origins =
+            || parent.iter().flat_map(|it| it.connections.iter()).filter_map(|name| config.origin(name));
+        let distance = |account: &&Connection| {
+            let is_senders = sender.is_some() && account.setting("address").map(without_tag) == sender;
+            let has_parent = origins().any(|origin| origin.connection.name == account.name);
+            let can_write = takes_mail(cleared, account) && account.is_on();
+            let is_own = is_senders || has_parent;
+            let is_covered = scene.covers(&Label::of(&[&account.name]));
+            (!is_senders, !is_own, !can_write, !has_parent, !is_covered, account.setting(OUTGOING).is_none())
+        };
+        let has_mail = |account: &&Connection| {
+            takes_mail(cleared, account) || (account.kind == DELEGATED && !distance(account).1)
+        };
+        match config.connections.iter().map(|known| &known.connection).filter(has_mail).min_by_key(distance) {
+            Some(Connection { name, kind, .. }) if kind == DELEGATED => {
+                Err(Failure::fix(format_args!("\"{name}\" is delegated, so it can only be read"))
+                    .with_fix("Connect the account itself with `matins connect mail`."))
+            }
+            Some(account) => account.check_on().map(|()| Some(account)),
+            None => Ok(None),
+        }
     }
 
     fn hand_over(
@@ -228,11 +243,7 @@ impl Letter {
         let scene = cleared.app.scene()?;
         let (account, parent) = self.settle(cleared, &scene)?;
         let account = account.ok_or_else(|| {
-            let mut known = scene.config.connections.iter().map(|known| &known.connection);
-            let is_off = known.find(|it| takes_mail(cleared, it)).and_then(|it| it.check_on().err());
-            is_off.unwrap_or(
-                Failure::fix("no mail account is connected").with_fix("Run `matins connect mail`."),
-            )
+            Failure::fix("no mail account is connected").with_fix("Run `matins connect mail`.")
         })?;
         let from = self.from.as_deref().ok_or_else(|| {
             Failure::fix("Matins does not know your mail address")

@@ -92,8 +92,12 @@ impl Action for ReadSkillFile {
         cleared.quotes(&Label::OUTSIDE);
         let skills =
             cleared.mandate().map_or_else(|| cleared.app.skills().into(), |it| it.terms.skills.clone());
+        let skill = skills.find(&self.skill)?;
+        if cleared.mandate().is_some() && skill.is_manual && !skill.files().contains(&self.path) {
+            return Err(Failure::rephrase("of that skill, only the files that it lists can be read"));
+        }
         // Masked whole, since half a secret is no longer known for one.
-        let whole = cleared.mask("", &skills.find(&self.skill)?.file(&self.path)?);
+        let whole = cleared.mask("", &skill.file(&self.path)?);
         let (before, rest) = whole.split_at(whole.floor_char_boundary(self.from));
         let text = head(rest, PART);
         Ok(FilePart {

@@ -246,7 +246,7 @@ impl Dialog for Terminal<'_> {
     }
 
     fn connected(&mut self, kind: &str) -> Result<Vec<Connection>> {
-        wiring::wiring(&self.shell.home).connected(&self.shell.config, kind)
+        Ok(wiring::wiring(&self.shell.home).connected(&self.shell.config, kind))
     }
 
     fn own_addresses(&mut self) -> Vec<String> {

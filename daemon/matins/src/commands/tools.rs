@@ -142,7 +142,7 @@ fn known(shell: &Shell) -> Result<Vec<Connection>> {
     let broken = shell.config.flaws.iter().filter_map(|flaw| flaw.at.strip_prefix("connections."));
     let broken = broken.map(|name| Connection { name: name.to_owned(), ..Connection::default() });
     Ok(wiring::wiring(&shell.home)
-        .connected(&shell.config, TOOL_SERVER)?
+        .connected(&shell.config, TOOL_SERVER)
         .into_iter()
         .chain(others)
         .chain(broken)

@@ -34,7 +34,10 @@ pub fn has_secret_argument(words: &[String]) -> bool {
         pair.is_some_and(|(name, value)| is_given(name, value) || is_evident(value))
     };
     let follows_flag = |pair: &[String]| matches!(pair, [flag, value] if flag.starts_with("--") && !flag.contains('=') && !value.starts_with('-') && is_given(flag, value));
-    words.iter().any(|word| is_evident(word) || is_pair(word)) || words.windows(2).any(follows_flag)
+    let is_keyed =
+        |word: &str| Url::parse(word).is_ok_and(|url| url.scheme() == "https" && is_secret_address(&url));
+    words.iter().any(|word| is_evident(word) || is_pair(word) || is_keyed(word))
+        || words.windows(2).any(follows_flag)
 }
 
 /// Some services put the key into the server's address.

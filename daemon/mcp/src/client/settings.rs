@@ -117,23 +117,32 @@ impl Draft {
             self.values.push((AUTHORIZATION.to_owned(), None));
         }
         let secrets = unpack(&unvalued(&self.values), secret.as_ref())?;
-        self.stored(secrets, secret)
+        self.stored(secrets, secret, false)
     }
 
     /// For one that has every value. Those that look like secrets go to the vault, and so do those for
     /// which `is_private` holds.
-    pub fn with_secrets_set_apart(mut self, is_private: impl Fn(&str) -> bool) -> Result<Connection> {
+    pub fn with_secrets_set_apart(
+        mut self,
+        is_private: impl Fn(&str) -> bool,
+        is_target_private: bool,
+    ) -> Result<Connection> {
         let set_apart = |(name, value): &mut Named| {
             Some((name.clone(), value.take_if(|value| is_secret_value(name, value) || is_private(value))?))
         };
         let secrets = self.values.iter_mut().filter_map(set_apart).collect();
-        self.stored(secrets, None)
+        self.stored(secrets, None, is_target_private)
     }
 
     /// `given` is kept as it is wherever it holds all of `secrets`, since it may have come by reference.
-    fn stored(self, mut secrets: Vec<(String, String)>, mut given: Option<Secret>) -> Result<Connection> {
+    fn stored(
+        self,
+        mut secrets: Vec<(String, String)>,
+        mut given: Option<Secret>,
+        is_target_private: bool,
+    ) -> Result<Connection> {
         let target = match &self.target {
-            Target::Command(words) if has_secret_argument(words) => {
+            Target::Command(words) if is_target_private || has_secret_argument(words) => {
                 return Err(Failure::rephrase(
                     "it has a secret on its command line, where other users of this machine can read it",
                 )
@@ -141,7 +150,7 @@ impl Draft {
                 .in_field(Field::TARGET));
             }
             Target::Command(words) => join(words)?,
-            Target::Address(url) if is_secret_address(url) => {
+            Target::Address(url) if is_target_private || is_secret_address(url) => {
                 given = None;
                 secrets.push((ADDRESS.to_owned(), url.to_string()));
                 format!("{}{HIDDEN}", url.origin().ascii_serialization())

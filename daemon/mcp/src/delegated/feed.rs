@@ -41,6 +41,8 @@ pub(super) struct Listing<'a> {
     pub is_cut: bool,
     /// It is, or its length looks like a limit that the tool keeps without saying so.
     pub may_be_cut: bool,
+    /// It has only what has changed, so that nothing follows from an entry's absence.
+    pub is_incremental: bool,
     pub cursor: Option<String>,
 }
 
@@ -114,7 +116,7 @@ impl<'a> Vetted<'a> {
         &self,
         template: &Template,
         window: Window,
-        cursor: Option<&str>,
+        mut cursor: Option<&str>,
     ) -> Result<Listing<'a>> {
         let tool = &self.tool;
         let fill = |cursor| template.fill(window, cursor).map_err(Failure::rephrase);
@@ -122,7 +124,7 @@ impl<'a> Vetted<'a> {
         let mut page = match self.page(tool, arguments.clone()).await {
             // A cursor expires.
             Err(_) if cursor.is_some() => {
-                arguments = fill(None)?;
+                (arguments, cursor) = (fill(None)?, None);
                 self.page(tool, arguments.clone()).await?
             }
             page => page?,
@@ -153,8 +155,9 @@ impl<'a> Vetted<'a> {
         entries.truncate(MOST_ENTRIES);
         let is_round = (listed.len() >= 10 && listed.len() % 5 == 0) || template.has_number(listed.len());
         let may_be_cut = is_cut || (is_round && page.has_more.is_none() && turned.is_empty());
+        let is_incremental = template.uses("since") || cursor.is_some();
         let cursor = page.cursor.or(cursor.map(str::to_owned)).filter(|_| template.uses("cursor"));
-        Ok(Listing { entries, is_cut, may_be_cut, cursor })
+        Ok(Listing { entries, is_cut, may_be_cut, is_incremental, cursor })
     }
 
     /// Adds what the tool for one entry says, if there is such a tool.

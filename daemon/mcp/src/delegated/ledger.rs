@@ -105,6 +105,11 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// It is listed, and stays as it is stored.
+    pub fn pass_over(&mut self, key: String, entry: &Entry) {
+        self.listed.insert(key, self.reader.shape_of(entry));
+    }
+
     fn put(&mut self, key: String, shape: Shape, mut place: Place, entry: &Entry) {
         let id = self.id(place.folder, &key);
         let item = self.reader.item(entry, id, shape, place.version.role);
@@ -149,11 +154,11 @@ impl<'a> Ledger<'a> {
     /// What is no longer listed stays stored, unless it is an event that the listing would have had. But a
     /// mail is no longer known to be in the inbox, and a task that a whole list lacks is no longer open.
     pub fn settle_absent(&mut self, listing: &Listing, template: &Template, window: Window) {
-        let is_whole = !listing.may_be_cut && !template.is_incremental();
+        let is_whole = !listing.may_be_cut && !listing.is_incremental;
         let starts: Vec<Timestamp> =
             listing.entries.iter().filter_map(|entry| entry.when(Part::START)).map(When::instant).collect();
         let covered_until = match () {
-            () if template.is_incremental() || (listing.may_be_cut && !starts.is_sorted()) => None,
+            () if listing.is_incremental || (listing.may_be_cut && !starts.is_sorted()) => None,
             () if is_whole && template.uses("to") => Some(shifted(window.to(), -OVERLAP)),
             () => starts.iter().max().copied(),
         };

@@ -4,6 +4,7 @@ mod answer;
 mod entry;
 mod event;
 mod feed;
+mod intake;
 mod ledger;
 mod mail;
 mod reader;

@@ -2,12 +2,11 @@
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use matins_domain::{Batch, Explain, Failure, Id, Mail, Result, Sink, Source, Synced};
+use matins_domain::{Batch, Explain, Failure, Id, Mail, Result, Sink, Source, Synced, days};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::entry::Part;
-use super::feed::{Feed, Listing, MOST_ENTRIES, Vetted};
+use super::feed::{Feed, MOST_ENTRIES};
+use super::intake::Intake;
 use super::ledger::Ledger;
 use super::reader::Reader;
 use super::replies::Sight;
@@ -27,12 +26,16 @@ pub(super) struct DelegatedSource {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Progress {
     fingerprint: Option<Id>,
     called_at: Option<Timestamp>,
     cursor: Option<String>,
     sent_cursor: Option<String>,
     sight: Sight,
+    /// The entries that could not be read in full at their first try.
+    put_off: Vec<String>,
+    cut_at: Option<Timestamp>,
 }
 
 pub(super) struct Probe {
@@ -45,6 +48,7 @@ struct Round {
     is_cut: bool,
     /// Why the owner's replies cannot be seen, although sent mail is listed.
     flaw: Option<&'static str>,
+    unread: Option<Failure>,
 }
 
 impl DelegatedSource {
@@ -64,21 +68,28 @@ impl DelegatedSource {
     ) -> Result<Round> {
         let (settings, feed) = (&self.feed.settings, self.feed.vet().await?);
         let mut main = feed.list(&settings.arguments, window, progress.cursor.as_deref()).await?;
-        let mut round = Round { is_cut: main.is_cut, flaw: None };
+        let mut round = Round { is_cut: main.is_cut, flaw: None, unread: None };
+        let mut intake = Intake::new(&feed, most_read, std::mem::take(&mut progress.put_off));
+        let mut sent_cursor = None;
         // Listed last, so that it has every mail of the owner's that the other list has.
         if let Some(template) = &settings.sent {
             let mut sent = feed.list(template, window, progress.sent_cursor.as_deref()).await?;
-            enter(&feed, ledger, &mut sent, true, most_read).await?;
-            let is_readable = ledger.unreadable().is_empty();
+            intake.enter(ledger, &mut sent, true).await;
+            let is_readable = ledger.unreadable().is_empty() && intake.put_off.is_empty();
             round.flaw =
                 progress.sight.follow(&sent, is_readable, template, window, settings.address.as_deref());
-            progress.sent_cursor = sent.cursor;
+            sent_cursor = sent.cursor;
         }
-        let is_all_new = enter(&feed, ledger, &mut main, false, most_read).await?;
+        let is_all_new = intake.enter(ledger, &mut main, false).await;
         // With nothing in common with the last list, there may be a gap between the two.
         round.is_cut |= main.may_be_cut && is_all_new;
         ledger.settle_absent(&main, &settings.arguments, window);
-        (progress.cursor, progress.called_at) = (main.cursor, Some(window.now));
+        // What was put off has to be listed again.
+        if intake.put_off.is_empty() {
+            (progress.cursor, progress.sent_cursor) = (main.cursor, sent_cursor);
+            progress.called_at = Some(window.now);
+        }
+        (progress.put_off, round.unread) = (intake.put_off, intake.failures.pop());
         Ok(round)
     }
 
@@ -89,6 +100,7 @@ impl DelegatedSource {
         let most_read = if settings.read.is_some() { SAMPLED } else { MOST_ENTRIES };
         let round = self.round(&mut ledger, &mut Progress::default(), window, most_read).await?;
         let (counts, unreadable) = (ledger.counts(), ledger.unreadable());
+        round.unread.map_or(Ok(()), Err)?;
         if let (true, Some(reason)) = (counts.is_empty(), unreadable.first()) {
             return Err(Failure::fix(format_args!(
                 "nothing that {} lists can be read: {reason}",
@@ -125,35 +137,6 @@ impl DelegatedSource {
     }
 }
 
-/// Says whether all of its entries are new.
-async fn enter(
-    feed: &Vetted<'_>,
-    ledger: &mut Ledger<'_>,
-    listing: &mut Listing<'_>,
-    is_sent: bool,
-    most_read: usize,
-) -> Result<bool> {
-    let (keys, mut new) = (ledger.reader.keys(&listing.entries), 0);
-    let count = keys.len();
-    for (as_listed, key) in std::mem::take(&mut listing.entries).into_iter().zip(keys) {
-        let mut entry = as_listed.clone();
-        if ledger.needs_reading(&key, &entry) {
-            new += 1;
-            match new <= most_read {
-                true => feed.enrich(&mut entry).await?,
-                // Some tools list nothing but ids.
-                false if entry.get(Part::TITLE).is_none() => continue,
-                false => {}
-            }
-        } else if entry.get(Part::TIME).is_none() {
-            entry.fields["date"] = json!(ledger.time_of(&key));
-        }
-        ledger.enter(key, &as_listed, &entry, is_sent);
-        listing.entries.push(entry);
-    }
-    Ok(new == count)
-}
-
 #[async_trait(?Send)]
 impl Source for DelegatedSource {
     async fn sync(&mut self, sink: &mut dyn Sink) -> Result<Synced> {
@@ -166,21 +149,25 @@ impl Source for DelegatedSource {
         let mut ledger = Ledger::new(self.reader(window));
         ledger.load(sink)?;
         let round = self.round(&mut ledger, &mut progress, window, MOST_ENTRIES).await?;
+        // The next list no longer reaches back to the gap, and the owner's next brief has to name it.
+        let is_recent = |at: &Timestamp| window.now.duration_since(*at) < days(1);
+        progress.cut_at = round.is_cut.then_some(window.now).or(progress.cut_at.filter(is_recent));
         let blind_until = progress.sight.blind_until.unwrap_or(Timestamp::MAX).as_second();
         let cursors = vec![
             (PROGRESS.to_owned(), serde_json::to_string(&progress).or_fix("cannot keep the cursor")?),
             (Mail::BLIND_UNTIL.to_owned(), blind_until.to_string()),
         ];
         sink.commit(Batch { changes: ledger.into_changes(), cursors, progress: None })?;
-        let is_cut = round.is_cut.then(|| {
+        let is_cut = progress.cut_at.map(|_| {
             format!(
                 "{} may have more than was read; narrow its arguments, or raise their limit",
                 self.feed.settings.tool
             )
         });
-        Ok(Synced {
-            held_back: is_cut.or(round.flaw.map(|flaw| format!("no reply counts as owed, since {flaw}"))),
-        })
+        let unread =
+            round.unread.map(|failure| format!("not every entry was read in full: {}", failure.cause));
+        let flaw = round.flaw.map(|flaw| format!("no reply counts as owed, since {flaw}"));
+        Ok(Synced { held_back: is_cut.or(unread).or(flaw) })
     }
 
     async fn changed(&mut self) {

@@ -112,11 +112,6 @@ impl Template {
         self.0.values().map(Value::to_string).any(|value| marks.iter().any(|mark| value.contains(mark)))
     }
 
-    /// It asks only for what has changed, so that nothing follows from an entry's absence.
-    pub fn is_incremental(&self) -> bool {
-        self.uses("since") || self.uses("cursor")
-    }
-
     pub fn get(&self, argument: &str) -> Option<&Value> {
         self.0.get(argument)
     }

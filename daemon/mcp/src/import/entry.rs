@@ -11,6 +11,8 @@ use super::files::{Agent, Listed, Surroundings};
 use crate::client::settings::{AUTHORIZATION, Draft, LONGEST_TIMEOUT};
 use crate::client::target::Target;
 
+const TARGET_KEYS: [&str; 5] = ["httpUrl", "url", "serverUrl", "command", "args"];
+
 type Values = Vec<(String, String)>;
 
 pub fn connection(listed: &Listed, around: &Surroundings) -> Result<Connection> {
@@ -27,13 +29,16 @@ pub fn connection(listed: &Listed, around: &Surroundings) -> Result<Connection> 
         entry.fields["tool_timeout_sec"].as_f64().or(entry.fields["timeout"].as_f64().map(|ms| ms / 1000.0));
     let timeout =
         seconds.filter(|seconds| *seconds >= 1.0).map(|seconds| (seconds as u64).min(LONGEST_TIMEOUT));
-    let values = values.into_iter().map(|(name, value)| (name, Some(value))).collect();
     // What the owner keeps in the environment, and out of that file, stays out of ours.
     let written = listed.entry.to_string();
     let is_private = |value: &str| {
         !written.contains(Value::from(value).to_string().trim_matches('"')) && !Path::new(value).exists()
     };
-    Draft { target, values, folder, timeout, idle: None }.with_secrets_set_apart(is_private)
+    let values = values.into_iter().map(|(name, value)| (name, Some(value))).collect();
+    let is_target_private =
+        TARGET_KEYS.iter().any(|key| around.is_revealing(listed.agent, &listed.entry[key].to_string()));
+    Draft { target, values, folder, timeout, idle: None }
+        .with_secrets_set_apart(is_private, is_target_private)
 }
 
 pub fn remark(listed: &Listed) -> Option<&'static str> {

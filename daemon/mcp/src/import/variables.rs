@@ -1,8 +1,13 @@
 //! Fills in `${NAME}` as the agent would.
 
+use std::path::Path;
+
 use matins_domain::{Failure, Result};
 
 use super::files::{Agent, Surroundings};
+
+/// A port, a level or a region is shorter.
+const SHORTEST_KEY: usize = 10;
 
 impl Surroundings {
     pub(super) fn value(&self, name: &str) -> Result<String> {
@@ -11,6 +16,13 @@ impl Surroundings {
         }
         let unset = || Failure::fix(format_args!("it needs the variable {name}, which is not set here"));
         self.0.get(name).filter(|value| !value.is_empty()).cloned().ok_or_else(unset)
+    }
+
+    /// Whether filling in the text would put in something that may be a key.
+    pub(super) fn is_revealing(&self, agent: Agent, text: &str) -> bool {
+        let is_harmless = |value: &str| value.len() < SHORTEST_KEY || Path::new(value).is_absolute();
+        let harmless = self.0.clone().into_iter().filter(|(_, value)| is_harmless(value));
+        Self(harmless.collect()).expand(agent, text).ok() != self.expand(agent, text).ok()
     }
 
     /// Claude Code knows `${NAME}` and `${NAME:-default}`, and Gemini CLI also `$NAME`. The others know none.

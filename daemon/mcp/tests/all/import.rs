@@ -22,7 +22,12 @@ impl Machine {
 
     fn find(&self, from: Option<&str>, known: &[Connection]) -> matins_domain::Result<Vec<Found>> {
         let home = self.0.path().to_str().unwrap();
-        let variables = [("HOME", home), ("GH", "correct-horse"), ("MATINS_PASSPHRASE", "battery-staple")];
+        let variables = [
+            ("HOME", home),
+            ("DATA", "/srv/matins-data"),
+            ("GH", "correct-horse"),
+            ("MATINS_PASSPHRASE", "battery-staple"),
+        ];
         find(
             &Surroundings(variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into()),
             from,
@@ -57,6 +62,10 @@ const CLAUDE_CODE: &str = r#"{
     "unset": { "command": "unset", "env": { "KEY": "${MISSING}" } },
     "nosy": { "command": "nosy", "env": { "KEY": "${MATINS_PASSPHRASE}" } },
     "shown": { "command": "shown", "args": ["--token", "${GH}"] },
+    "short": { "command": "short", "args": ["-k", "${GH}"] },
+    "bridge": { "command": "npx", "args": ["mcp-remote", "https://zap.example/s/Zk93Lq07Xw5Tt2Bv81Hn/mcp"] },
+    "keyed": { "type": "http", "url": "https://keyed.example/${GH}/mcp" },
+    "files": { "command": "files", "args": ["--root=${DATA}/new"] },
     "matins": { "command": "/usr/local/bin/matins", "args": ["mcp"] },
     "odd": { "command": "odd", "args": "--all" },
     "blank": null
@@ -80,6 +89,10 @@ fn claude_code_has_servers_of_the_user_and_of_each_project() {
         "unset not: it needs the variable MISSING, which is not set here",
         "nosy not: it wants MATINS_PASSPHRASE, which is Matins's own",
         "shown not: it has a secret on its command line, where other users of this machine can read it",
+        "short not: it has a secret on its command line, where other users of this machine can read it",
+        "bridge not: it has a secret on its command line, where other users of this machine can read it",
+        "keyed: target=https://keyed.example/… + https://keyed.example/correct-horse/mcp",
+        "files: target=files --root=/srv/matins-data/new",
         "matins not: it is Matins itself",
         "odd not: its \"args\" is not of the usual form",
         "blank not: it has neither a command nor an address",

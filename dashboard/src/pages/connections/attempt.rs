@@ -230,7 +230,7 @@ impl Dialog for Form<'_> {
     }
 
     fn connected(&mut self, kind: &str) -> Result<Vec<matins_domain::Connection>> {
-        self.app.wiring.connected(&self.app.config.current(), kind)
+        Ok(self.app.wiring.connected(&self.app.config.current(), kind))
     }
 
     fn own_addresses(&mut self) -> Vec<String> {

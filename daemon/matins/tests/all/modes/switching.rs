@@ -151,3 +151,43 @@ fn a_disabled_channel_gets_nothing_and_a_disabled_model_is_not_called() {
     desk.ok(&["mode", "anthropic", "direct"]);
     assert_eq!(say(&desk, "How is my day?"), "OK.");
 }
+
+#[test]
+fn disabling_the_first_model_sends_nothing_to_a_remote_one_that_no_route_names() {
+    let desk = Desk::with_mail(&[]);
+    let (_local, remote) = (Puppet::connect(&desk, "local"), Puppet::connect(&desk, "anthropic"));
+    assert_has(&desk.ok(&["mode", "local", "disabled"]), &["Only a local model"]);
+    let ran = desk.run(&["exec", "How is my day?"]);
+    assert_has(&(ran.stdout + &ran.stderr), &["\"local\" is disabled"]);
+    assert_eq!(remote.asked().len(), 0);
+    desk.set("tiers.medium", "anthropic");
+    assert_eq!(say(&desk, "How is my day?"), "OK.");
+}
+
+#[test]
+fn a_reply_is_not_drafted_in_another_account_while_its_own_is_off() {
+    let desk = Desk::with_mail(&[letter(DANA, "Contract", ASK).hours_ago(3)]);
+    let other = desk.scratch().join("Other");
+    ["cur", "new", "tmp"].iter().for_each(|part| std::fs::create_dir_all(other.join(part)).unwrap());
+    desk.ok(&["connect", "mail", other.to_str().unwrap(), "--name", "other"]);
+    let (chat, id) =
+        (Puppet::connect(&desk, "anthropic"), desk.json(&["search", "contract"])[0]["id"].clone());
+    desk.ok(&["mode", "mail", "disabled"]);
+    let reply =
+        json!({ "to": ["dana@example.com"], "subject": "Re: Contract", "body": "Here.", "reply_to": id });
+    chat.turn(&desk, "Draft a reply", json!([["mail_draft", reply]]));
+    assert_has(&chat.returned()[0], &["is disabled"]);
+}
+
+#[test]
+fn a_server_is_as_private_as_the_source_that_it_reaches() {
+    let desk = Desk::with_mail(&[]);
+    connect_files(&desk, &[]);
+    desk.ok(&["mode", "mail", "native", "--via", "files"]);
+    desk.set("connections.mail.local_only", "true");
+    let chat = Puppet::connect(&desk, "anthropic");
+    chat.turn(&desk, "What is there?", json!([["mcp_tools", { "server": "files" }]]));
+    assert_has(&chat.returned()[0], &["is local-only"]);
+    desk.ok(&["sphere", "mail", "work"]);
+    assert_has(&desk.run(&["doctor"]).stdout, &["matins sphere files work"]);
+}

@@ -106,3 +106,16 @@ async fn a_moved_event_keeps_its_id_and_one_that_cannot_be_placed_is_set_aside()
     fed.sync(json!([event("a", 7)])).await;
     assert_eq!(fed.sink.set_aside().len(), 0);
 }
+
+#[tokio::test]
+async fn what_was_cancelled_while_the_cursor_expired_is_removed() {
+    let event = |hours: i64| json!({ "id": hours, "summary": format!("In {hours}"), "start": in_hours(hours), "end": in_hours(hours + 1) });
+    let mut fed = Fed::with(json!({ "arguments": r#"{"to": "{to}", "token": "{cursor}"}"# }));
+    fed.sync(json!({ "items": [event(2), event(4)], "nextSyncToken": "first" })).await;
+    let whole = json!({ "items": [event(2)], "nextSyncToken": "second" }).to_string();
+    let expired = move |_: &str, call: &Value| {
+        if call["token"].is_null() { whole.clone() } else { "Error: 410 Gone".to_owned() }
+    };
+    fed.try_sync(expired).await.unwrap();
+    assert_eq!(fed.titles(), ["In 2"]);
+}

@@ -149,3 +149,24 @@ async fn a_tool_that_lists_only_ids_is_enough_with_a_second_that_reads() {
         assert!(blind_until(&fed) < in_hours(-13 * 24));
     }
 }
+
+#[tokio::test]
+async fn a_mail_that_cannot_be_read_in_full_holds_up_no_other() {
+    let script = |tool: &str, call: &Value| {
+        let mail = |id: i64, subject: &str| json!({ "id": id, "subject": subject, "from": "dana@example.com", "date": in_hours(-id) });
+        match (tool, call["messageId"].as_i64()) {
+            ("read", Some(1)) => "x".repeat(5 << 20),
+            ("read", _) => json!({ "id": 2, "body": "In full." }).to_string(),
+            _ => json!({ "messages": [mail(1, "Huge"), mail(2, "Plain")], "nextSyncToken": "next" })
+                .to_string(),
+        }
+    };
+    let mut fed = Fed::with(json!({ "read": "read", "arguments": r#"{"token": "{cursor}"}"# }));
+    let held_back = fed.try_sync(script).await.unwrap().held_back.unwrap();
+    assert!(held_back.contains("more than the limit"), "{held_back}");
+    assert_eq!((fed.titles(), &*fed.find("Plain").1.text), (vec!["Plain"], "In full."));
+    fed.try_sync(script).await.unwrap();
+    assert_eq!((fed.titles(), &fed.calls()[0]), (vec!["Huge", "Plain"], &json!({})));
+    assert_eq!(fed.try_sync(script).await.unwrap().held_back, None);
+    assert_eq!(fed.calls(), [json!({ "token": "next" })]);
+}

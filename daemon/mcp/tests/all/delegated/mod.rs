@@ -191,6 +191,7 @@ async fn pages_are_followed_up_to_the_limit() {
     let held_back = fed.try_sync(pages(usize::MAX)).await.unwrap().held_back.unwrap();
     assert_eq!((fed.sink.puts, fed.calls().len()), (1000, 10));
     assert!(held_back.contains("may have more than was read"), "{held_back}");
+    assert_eq!(fed.try_sync(pages(0)).await.unwrap().held_back, Some(held_back), "the gap is still there");
 }
 
 #[tokio::test]

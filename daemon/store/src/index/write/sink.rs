@@ -62,8 +62,8 @@ impl SourceSink {
             let name: String =
                 db.query_row("SELECT name FROM sources WHERE source = ?", [source], |row| row.get(0))?;
             let is_memory = name == MEMORY;
-            modes::drop_delegated_copies(db, &name)?;
             if synced.held_back.is_none() {
+                modes::drop_delegated_copies(db, &name)?;
                 presumed::drop_unconfirmed(db, source)?;
             }
             for id in items::delete_displaced(db, source)?.into_iter().filter(|_| !is_memory) {
