@@ -190,6 +190,14 @@ impl<'a> Vetted<'a> {
     /// What it requires is the entry's id or thread, or else as in the call that listed the entry.
     fn arguments_for(&self, tool: &ForeignTool, entry: &Entry) -> Result<Map<String, Value>> {
         let required = tool.parameters["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let required: Vec<&str> =
+            required.chain(self.settings.read_arguments.iter().map(String::as_str)).collect();
+        if required.is_empty() {
+            let name = &tool.name;
+            return Err(Failure::fix(format_args!("{name} does not say which argument takes an entry's id"))
+                .with_fix(format_args!("Name it too, as in `--read \"{name} threadId\"`."))
+                .in_field("read"));
+        }
         let argument = |name: &str| {
             let part = if name.to_lowercase().contains("thread") { Part::THREAD } else { Part::ID };
             let own = || {
@@ -201,7 +209,7 @@ impl<'a> Vetted<'a> {
             });
             Ok((name.to_owned(), value?.clone()))
         };
-        required.map(argument).collect()
+        required.into_iter().map(argument).collect()
     }
 }
 

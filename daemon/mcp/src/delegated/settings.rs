@@ -44,6 +44,8 @@ pub(super) struct Settings {
     pub arguments: Template,
     pub sent: Option<Template>,
     pub read: Option<String>,
+    /// Those named after it, for a tool that does not say which it requires.
+    pub read_arguments: Vec<String>,
     /// `None` leaves it to each entry's fields.
     pub shape: Option<Shape>,
     pub address: Option<String>,
@@ -70,12 +72,15 @@ impl Settings {
         let text = |key| written(connection, key);
         let asked =
             [Connection::VIA, Field::TARGET, "arguments", "sent"].map(|key| text(key).unwrap_or_default());
+        let read = text("read").unwrap_or_default();
+        let mut read = read.split_whitespace().map(str::to_owned);
         let settings = Self {
             tool: text(Field::TARGET)
                 .ok_or_else(|| Failure::rephrase("no tool is named").in_field(Field::TARGET))?,
             arguments: parsed(connection, "arguments", Template::parse)?.unwrap_or_default(),
             sent: parsed(connection, "sent", Template::parse)?,
-            read: text("read"),
+            read: read.next(),
+            read_arguments: read.collect(),
             shape: parsed(connection, "as", shape)?.flatten(),
             address: parsed(connection, "address", address)?,
             names: parsed(connection, "fields", Names::parse)?.unwrap_or_default(),

@@ -133,6 +133,19 @@ async fn a_mail_of_the_owners_stays_theirs_when_only_the_other_list_has_it() {
 }
 
 #[tokio::test]
+async fn a_tool_that_requires_nothing_reads_by_the_argument_that_the_owner_names() {
+    let script = |_: &str, call: &Value| match call["messageId"].as_u64() {
+        Some(id) => own(id.try_into().unwrap(), -2).to_string(),
+        None => json!({ "messages": [{ "id": 1 }] }).to_string(),
+    };
+    let failure = Fed::with(json!({ "read": "list" })).try_sync(script).await.unwrap_err();
+    assert!(failure.cause.contains("does not say which argument"), "{failure}");
+    let mut fed = Fed::with(json!({ "read": "list messageId" }));
+    fed.try_sync(script).await.unwrap();
+    assert_eq!(fed.titles(), ["Hi"]);
+}
+
+#[tokio::test]
 async fn a_tool_that_lists_only_ids_is_enough_with_a_second_that_reads() {
     let script = |tool: &str, call: &Value| {
         match tool {
