@@ -11,6 +11,8 @@ use crate::process::Process;
 use crate::{Agent, RULES};
 
 pub(crate) const NONE_LEFT: &str = "no other model can stand in";
+/// For a backend whose tool calls come piecemeal.
+const REPLIES_PER_CALL: usize = 3;
 
 pub(crate) struct Model<'a> {
     pub agent: &'a Agent,
@@ -137,6 +139,12 @@ impl Model<'_> {
 
     pub fn terms_in_force(&self) -> Terms {
         Terms { is_remote: self.serving().is_remote, ..self.terms.clone() }
+    }
+
+    /// How many replies a session may take, as things stand: a fallback may change it.
+    pub fn most_steps(&self) -> usize {
+        let is_piecemeal = !self.process.tools.is_empty() && self.serving().backend.calls_piecemeal();
+        self.process.most_calls * if is_piecemeal { REPLIES_PER_CALL } else { 1 }
     }
 
     /// How many models may be asked in turn.

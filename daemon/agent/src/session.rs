@@ -85,7 +85,7 @@ impl<'a> Model<'a> {
         let (mut session, deadline) = (self.begin(request, tally, parent)?, Instant::now() + patience);
 
         let (mut text, mut evidence) = (String::new(), String::new());
-        for _ in 0..self.process.most_calls {
+        for _ in (0..).take_while(|step| *step < self.most_steps()) {
             let said = match session.ask(deadline, None).await {
                 Ok(said) => said,
                 Err(failure) => {

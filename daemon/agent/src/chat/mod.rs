@@ -156,8 +156,8 @@ struct ChatTurn<'a> {
 impl ChatTurn<'_> {
     async fn run(&mut self) -> Result<Ending> {
         let (mut stop, mut last_calls) = (self.listener.stop.clone(), Value::Null);
-        let mut garbled_steps = 0;
-        for _ in 0..CHAT.most_calls {
+        let (model, mut garbled_steps) = (self.model, 0);
+        for _ in (0..).take_while(|step| *step < model.most_steps()) {
             let garbled_before = self.session.mandate.tally().garbled;
             let said = tokio::select! {
                 biased;
@@ -205,7 +205,7 @@ impl ChatTurn<'_> {
         }
         Ok(Ending::Failed(Failure::fix(format_args!(
             "the model had not finished after {} steps",
-            CHAT.most_calls
+            model.most_steps()
         ))))
     }
 
