@@ -145,7 +145,10 @@ impl Action for Suggestions {
             !targets.any(is_same)
         };
         let all = block_on(cleared.app.wiring.integration(&self.kind)?.suggest())?;
-        Ok(all.into_iter().filter(is_new).take(MOST_SUGGESTIONS).collect())
+        let all: Vec<Suggestion> = all.into_iter().filter(is_new).collect();
+        // For each group, so that what was found does not crowd out the providers.
+        let groups = all.chunk_by(|first, second| first.group == second.group);
+        Ok(groups.flat_map(|group| group.iter().take(MOST_SUGGESTIONS)).cloned().collect())
     }
 }
 
