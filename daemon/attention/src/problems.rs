@@ -1,7 +1,7 @@
 //! Whatever could make silence mean something other than "all is well".
 
 use jiff::SignedDuration;
-use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH, Sphere, Spheres, TOOL_SERVER};
+use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH, Sphere, Spheres};
 use matins_store::{Fate, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -104,7 +104,7 @@ impl Scene<'_> {
 
     /// An MCP server brings text as a source does, though none is stored.
     fn server_sphere(&self, name: &str) -> Option<Sphere> {
-        self.config.connection(name).ok().filter(|it| it.connection.kind == TOOL_SERVER).map(|it| it.sphere)
+        self.config.connection(name).ok().filter(|it| it.connection.serves_tools()).map(|it| it.sphere)
     }
 
     /// The spheres that have something to tell, and no channel to tell it on.

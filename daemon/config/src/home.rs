@@ -69,6 +69,11 @@ impl Home {
         self.0.join("skills")
     }
 
+    /// What agent CLIs write while they serve as models, transcripts included.
+    pub fn agent_clis(&self) -> PathBuf {
+        self.0.join("agent-clis")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.0.join("logs")
     }

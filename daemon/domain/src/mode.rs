@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text::one_line;
-use crate::{Connection, Failure, Result, TOOL_SERVER};
+use crate::{CLAUDE_CONNECTOR, Connection, Failure, Result, TOOL_SERVER};
 
 /// The `kind` of a source that a tool feeds.
 pub const DELEGATED: &str = "delegated";
@@ -32,7 +32,7 @@ impl Mode {
     pub fn usual_for(kind: &str) -> Self {
         match kind {
             DELEGATED => Self::Delegated,
-            TOOL_SERVER => Self::Native,
+            TOOL_SERVER | CLAUDE_CONNECTOR => Self::Native,
             _ => Self::Direct,
         }
     }

@@ -9,6 +9,8 @@ use crate::{Connection, Failure, Result};
 
 /// The `kind` of its connection.
 pub const TOOL_SERVER: &str = "mcp";
+/// The `kind` of one that Claude Code reaches with the owner's account.
+pub const CLAUDE_CONNECTOR: &str = "claude-connector";
 
 /// A server is started by the first use, and stops by itself when idle. Any runtime will do.
 #[async_trait]
@@ -42,6 +44,10 @@ impl ForeignTool {
 impl Connection {
     /// The setting that lists the [`ForeignTool::mark`] of each tool that the owner calls read-only.
     pub const READ_ONLY: &str = "read_only";
+
+    pub fn serves_tools(&self) -> bool {
+        [TOOL_SERVER, CLAUDE_CONNECTOR].contains(&self.kind.as_str())
+    }
 
     pub fn marks(&self) -> impl Iterator<Item = &str> {
         self.settings

@@ -1,5 +1,6 @@
 //! The one place that names the integrations and the secret store.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use matins_actions::{App, Wiring};
@@ -25,7 +26,7 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_notion::NotionIntegration,
     &matins_slack::SlackInboxIntegration,
     &DELEGATED_SOURCES,
-    &matins_backends::ModelIntegration,
+    &matins_backends::Models { folder: agent_clis },
     &matins_channels::TelegramIntegration,
     &matins_channels::SlackIntegration,
     &matins_channels::DiscordIntegration,
@@ -44,7 +45,12 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
         models: || Home::from_env().map(|home| home.models()),
         is_built_in: cfg!(feature = "speech"),
     },
+    &matins_backends::ConnectorIntegration { folder: agent_clis },
 ];
+
+fn agent_clis() -> Result<PathBuf> {
+    Home::from_env().map(|home| home.agent_clis())
+}
 
 pub fn wiring(home: &Home) -> Arc<Wiring> {
     Arc::new(Wiring {

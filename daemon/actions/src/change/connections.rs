@@ -1,7 +1,7 @@
 //! Saves, tests and removes connections. Before saving comes a live check, in the process that the owner talks to.
 
 use matins_config::{Config, Editor};
-use matins_domain::{Connection, DELEGATED, Failure, Referred, Remedy, Result, TOOL_SERVER};
+use matins_domain::{Connection, DELEGATED, Failure, Purpose, Referred, Remedy, Result, TOOL_SERVER};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -55,8 +55,10 @@ impl Action for Connect {
         // What is left of an earlier sign-in, such as its issuer or lender, would be taken for part of this one.
         let can_borrow = integration.describe().keys.contains(&Connection::VIA);
         let is_server = connection.kind == TOOL_SERVER;
+        let is_model = integration.describe().purpose == Purpose::Backend;
         if can_borrow
             || is_server
+            || is_model
             || config.connection(&name).is_ok_and(|known| known.connection.account().is_some())
         {
             let keys = integration.describe().options.iter().map(|option| option.name.replace('-', "_"));
@@ -213,7 +215,7 @@ impl Action for CheckConnection {
         let state = outcome?;
         app.successes().insert(name.clone(), app.clock.now());
         // Nothing else would try it before its next use.
-        if config.connection(&name)?.connection.kind == TOOL_SERVER {
+        if config.connection(&name)?.connection.serves_tools() {
             app.note_outcome(&name, &Ok(()));
         }
         Ok(cleared.confirm(&name, format!("\"{name}\" {state}."), None))

@@ -1,7 +1,7 @@
 //! Taking something out of memory, and out of history too.
 
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Result};
+use matins_domain::{Explain, Failure, Result};
 use matins_memory::{Memory, Patch};
 use matins_store::Payload;
 use schemars::JsonSchema;
@@ -89,6 +89,11 @@ impl Action for Erase {
         remove(cleared.app, &self.text)?;
         cleared.app.records.erase(&needle(&self.text)?)?;
         cleared.app.writer()?.compact()?;
+        let transcripts = cleared.app.home.agent_clis();
+        if transcripts.exists() {
+            std::fs::remove_dir_all(&transcripts)
+                .or_fix(format_args!("cannot erase {}", transcripts.display()))?;
+        }
         Ok(cleared.confirm("memory", cleared.app.scene()?.phrases.get("erased").to_owned(), None))
     }
 

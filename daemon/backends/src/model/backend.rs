@@ -38,9 +38,7 @@ impl ModelApi {
             return Err(Failure::sign_in(format_args!("the API key of {} is missing", connection.name))
                 .with_fix("Run `matins connect model` again."));
         }
-        if let Some((model, _)) = settings.prices.iter().find(|(_, price)| !prices::is_valid(price)) {
-            return Err(Failure::fix(format_args!("the price of {model} in config.toml is negative")));
-        }
+        prices::require_valid(&settings.prices)?;
         Ok(Self { server: Server { provider, root, key }, settings })
     }
 

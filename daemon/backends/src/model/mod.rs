@@ -24,9 +24,12 @@ use matins_domain::{
 use serde::{Deserialize, Serialize};
 
 use backend::ModelApi;
+pub(crate) use prices::{TYPICAL_DAY_IN_WORDS, daily_cost, list_price, require_valid};
+
+pub(crate) const KIND: &str = "model";
 
 static DESCRIPTION: Description = Description {
-    kind: "model",
+    kind: KIND,
     purpose: Purpose::Backend,
     topic: Topic::Model,
     title: "Model",
@@ -37,7 +40,8 @@ static DESCRIPTION: Description = Description {
             "target",
             "Server address",
             Input::PrivateAddress,
-            "anthropic, openai, gemini, openrouter, ollama, llama.cpp, or an OpenAI-compatible server's URL",
+            "anthropic, openai, gemini, openrouter, ollama, llama.cpp, or an OpenAI-compatible server's URL; \
+            or an agent CLI: claude, codex, gemini-cli, opencode",
         )
         .hint("Any server that speaks OpenAI's API")
         .example("http://192.168.1.5:11434"),
@@ -62,7 +66,18 @@ static DESCRIPTION: Description = Description {
         Place::WhenAsked,
         "Make one in the provider's console. A chat subscription does not include one",
     )),
-    keys: &["target", "api_url", "lite", "medium", "high", "local", "prices"],
+    keys: &[
+        "target",
+        "api_url",
+        "lite",
+        "medium",
+        "high",
+        "local",
+        "prices",
+        "program",
+        "program_home",
+        "metered",
+    ],
 };
 
 #[derive(Serialize, Deserialize)]

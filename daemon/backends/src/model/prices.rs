@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use matins_domain::{Price, Usage};
+use matins_domain::{Failure, Price, Result, Usage};
 use serde::Deserialize;
 
 use super::family::undated;
@@ -38,7 +38,16 @@ pub fn daily_cost(price: Option<Price>) -> String {
     }
 }
 
-pub fn is_valid(price: &Price) -> bool {
+pub fn require_valid(prices: &BTreeMap<String, Price>) -> Result<()> {
+    match prices.iter().find(|(_, price)| !is_valid(price)) {
+        Some((model, _)) => {
+            Err(Failure::fix(format_args!("the price of {model} in config.toml is negative")))
+        }
+        None => Ok(()),
+    }
+}
+
+fn is_valid(price: &Price) -> bool {
     let rates = [Some(price.input), Some(price.output), price.cache_read, price.cache_write];
     rates.into_iter().flatten().all(|rate| rate >= 0.0)
 }

@@ -42,8 +42,12 @@ impl Provider {
             // The target is not repeated: it may be a key pasted in the wrong place.
             (None, None) => {
                 let names = NAMED.map(|(_, name, _)| name).join(", ");
-                return Err(Failure::rephrase("the target is neither a known provider nor a URL")
-                    .with_fix(format_args!("Name one of {names}, or give a URL that starts with http.")));
+                return Err(Failure::rephrase("the target is neither a known provider nor a URL").with_fix(
+                    format_args!(
+                        "Name one of {names}, or an agent CLI (claude, codex, gemini-cli, opencode), \
+                        or give a URL that starts with http."
+                    ),
+                ));
             }
         };
         Ok((provider, api_url.map_or(Ok(url), address).map_err(|failure| failure.in_field("api-url"))?))

@@ -19,8 +19,6 @@ const USUAL_SERVERS: [(&str, &str); 8] = [
     ("KoboldCpp", "http://127.0.0.1:5001"),
     ("SGLang", "http://127.0.0.1:30000"),
 ];
-const AGENT_CLIS: [(&str, &str); 4] =
-    [("Claude Code", "claude"), ("Codex", "codex"), ("Gemini CLI", "gemini"), ("OpenCode", "opencode")];
 const PROVIDERS: [(&str, &str, &str); 4] = [
     ("Anthropic", "anthropic", "Claude"),
     ("OpenAI", "openai", "GPT"),
@@ -43,7 +41,7 @@ pub async fn suggestions() -> Vec<Suggestion> {
         detail: models.to_owned(),
         target: Some(name.to_owned()),
     });
-    servers.into_iter().flatten().chain(agent_clis()).chain(providers).collect()
+    servers.into_iter().flatten().chain(providers).collect()
 }
 
 async fn server(title: &str, address: &str) -> Option<Suggestion> {
@@ -60,22 +58,5 @@ async fn server(title: &str, address: &str) -> Option<Suggestion> {
         title: title.to_owned(),
         detail: format!("At {}, with {models}", server.root.authority()),
         target: Some(address.trim().to_owned()),
-    })
-}
-
-/// They are looked for by name, and never run.
-fn agent_clis() -> Option<Suggestion> {
-    let path = std::env::var_os("PATH")?;
-    let is_installed = |program: &str| {
-        let names = ["", ".exe", ".cmd"].map(|ending| format!("{program}{ending}"));
-        std::env::split_paths(&path).any(|folder| names.iter().any(|name| folder.join(name).is_file()))
-    };
-    let found: Vec<&str> =
-        AGENT_CLIS.iter().filter(|(_, program)| is_installed(program)).map(|(title, _)| *title).collect();
-    (!found.is_empty()).then(|| Suggestion {
-        group: Suggestion::FOUND,
-        title: found.join(", "),
-        detail: "Installed, but Matins cannot use an agent CLI or its subscription yet".to_owned(),
-        target: None,
     })
 }

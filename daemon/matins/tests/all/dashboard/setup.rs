@@ -119,7 +119,7 @@ fn a_new_owner_goes_from_nothing_to_a_brief_of_their_day() {
     browser.press("Continue");
 
     browser.sees("Codex");
-    browser.sees("cannot use an agent CLI");
+    browser.sees("With its own sign-in");
     browser.assert_sound();
     browser.press("Use: Model server");
     browser.press("gpt-6-luna");
