@@ -1,11 +1,14 @@
 //! Real servers and stand-ins on loopback, for tests and benchmarks.
 #![allow(clippy::unwrap_used, reason = "a broken fixture should stop the test where it broke")]
 
+#[cfg(target_os = "linux")]
+pub mod agent_clis;
 pub mod attachments;
 #[cfg(unix)]
 pub mod browser;
 pub mod calendars;
 pub mod chat;
+pub mod claude_account;
 #[cfg(target_os = "linux")]
 pub mod desktop;
 pub mod dialog;

@@ -33,6 +33,7 @@ fn test(arguments: &[String]) -> Result<Command> {
     tools::provide_npm_tool("everything")?;
     tools::provide_npm_tool("filesystem")?;
     tools::provide_npm_tool("inspector")?;
+    tools::provide_agent_clis()?;
     tools::provide_osrm()?;
     tools::provide_from_conda("mailpit", ">=1.29")?;
     tools::provide_from_conda("ntfy", ">=2.21")?;

@@ -38,6 +38,8 @@ pub const FOR_TESTS: &[Tool] = &[
     Tool { name: "eSpeak NG", programs: &["espeak-ng"], package: "espeak-ng" },
     Tool { name: "FFmpeg", programs: &["ffmpeg"], package: "ffmpeg" },
     #[cfg(target_os = "linux")]
+    Tool { name: "iproute2", programs: &["ip"], package: "iproute2" },
+    #[cfg(target_os = "linux")]
     Tool { name: "systemd-analyze", programs: &["systemd-analyze"], package: "systemd" },
     // This package brings the programs without the system bus, which is a service.
     #[cfg(target_os = "linux")]
@@ -94,17 +96,34 @@ pub fn provide_from_npm() -> Result<()> {
 
 /// Installs what the lock file in daemon/testkit/npm/NAME lists into target/tools/NAME.
 pub fn provide_npm_tool(name: &str) -> Result<()> {
+    provide_locked(name, &[&["ci"]])
+}
+
+/// Their tests need Linux's network namespaces.
+pub fn provide_agent_clis() -> Result<()> {
+    // These two put their native programs in place. The other scripts would compile what no test uses.
+    let steps: [&[&str]; 2] =
+        [&["ci", "--ignore-scripts"], &["rebuild", "@anthropic-ai/claude-code", "opencode-ai"]];
+    if cfg!(target_os = "linux") { provide_locked("agent-clis", &steps) } else { Ok(()) }
+}
+
+fn provide_locked(name: &str, steps: &[&[&str]]) -> Result<()> {
     let (source, folder) =
         (in_workspace("daemon/testkit/npm").join(name), in_workspace("target/tools").join(name));
-    let lock = |folder: &Path| std::fs::read(folder.join("package-lock.json")).ok();
-    if lock(&source) == lock(&folder) && folder.join("node_modules/.package-lock.json").exists() {
+    // It is written last, and `npm ci` clears its folder first.
+    let (lock, mark) = (std::fs::read(source.join("package-lock.json"))?, folder.join("node_modules/.whole"));
+    if std::fs::read(&mark).is_ok_and(|installed| installed == lock) {
         return Ok(());
     }
+    eprintln!("Installing {name} into {}", folder.display());
     std::fs::create_dir_all(&folder)?;
     for file in ["package.json", "package-lock.json"] {
         std::fs::copy(source.join(file), folder.join(file))?;
     }
-    read(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(&folder)).map(drop)
+    for step in steps {
+        read(Command::new("npm").args(*step).args(["--no-audit", "--no-fund"]).current_dir(&folder))?;
+    }
+    Ok(std::fs::write(mark, lock)?)
 }
 
 /// What Debian lacks comes from conda-forge into target/tools, unless it is on the PATH.

@@ -1,5 +1,7 @@
 #![allow(clippy::unwrap_used, reason = "a test should stop where it broke")]
 
+#[cfg(target_os = "linux")]
+mod cli;
 mod complete;
 mod connect;
 mod images;

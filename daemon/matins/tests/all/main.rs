@@ -1,6 +1,8 @@
 //! Tests of the real binary.
 #![allow(clippy::unwrap_used, reason = "a failed step should stop the test where it failed")]
 
+#[cfg(target_os = "linux")]
+mod agent_clis;
 mod api;
 mod approvals;
 mod attachments;

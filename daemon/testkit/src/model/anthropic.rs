@@ -28,7 +28,9 @@ impl Dialect for Anthropic {
 
     fn read(&self, request: &Received) -> Result<Asked, String> {
         let body = request.json();
-        let (model, messages) = (text(&body["model"]), items(&body["messages"]));
+        // Claude Code sets the effort in a message of the system's.
+        let spoken = items(&body["messages"]).iter().filter(|message| message["role"] != "system");
+        let (model, messages) = (text(&body["model"]), &spoken.cloned().collect::<Vec<_>>());
         require(request.header("anthropic-version").is_some(), "anthropic-version: header is required")?;
         require(
             body["max_tokens"].as_u64() > body["thinking"]["budget_tokens"].as_u64(),

@@ -43,7 +43,10 @@ impl Dialect for Gemini {
                 &format!("Unknown name \"{name}\": Cannot find field."),
             )?;
         }
-        refuse_steering(config)?;
+        // Google's own client sets a temperature, which Google only advises against.
+        if !request.header("user-agent").is_some_and(|client| client.contains("GeminiCLI")) {
+            refuse_steering(config)?;
+        }
         let has_level = config["thinkingConfig"].get("thinkingLevel").is_some();
         require(
             !(has_level && model.starts_with("gemini-2")),
@@ -128,7 +131,9 @@ fn event(data: &Value) -> String {
 }
 
 fn heard(turn: &Value) -> (String, Vec<String>) {
-    let result = |part: &Value| text(&part["functionResponse"]["response"]["content"]);
+    let result = |part: &Value| {
+        ["content", "output", "error"].map(|key| text(&part["functionResponse"]["response"][key])).concat()
+    };
     (said_by("user", turn, "parts"), parts(turn, "functionResponse").into_iter().map(result).collect())
 }
 

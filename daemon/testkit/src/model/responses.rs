@@ -5,11 +5,30 @@ use serde_json::{Value, json};
 
 use super::Asked;
 use super::openai::{ChatCompletions, check_pairs, read, usage};
-use super::server::{Dialect, Output, SIGNATURE, items, require, text};
+use super::server::{Dialect, Output, SIGNATURE, items, require, said_by, text};
 use super::stream::{Events, fragments, named};
 use crate::loopback::Received;
 
+/// A script names a tool in it as `NAMESPACE__TOOL`.
+const NAMESPACE: &str = "mcp__matins";
+
 pub struct Responses;
+
+/// A tool, or those of a namespace under their whole names.
+fn unfold(tool: &Value) -> Vec<Value> {
+    let within = |inner: &Value| {
+        let mut inner = inner.clone();
+        if tool["name"] != "functions" {
+            inner["name"] = json!(format!("{}__{}", text(&tool["name"]), text(&inner["name"])));
+        }
+        inner
+    };
+    if tool["type"] == "namespace" {
+        items(&tool["tools"]).iter().map(within).collect()
+    } else {
+        vec![tool.clone()]
+    }
+}
 
 impl Dialect for Responses {
     fn key<'a>(&self, request: &'a Received) -> Option<&'a str> {
@@ -39,10 +58,13 @@ impl Dialect for Responses {
             body["max_output_tokens"].as_u64().is_none_or(|limit| limit >= 16),
             "max_output_tokens: below 16",
         )?;
-        Ok(Asked {
-            max_output_tokens: body["max_output_tokens"].as_u64(),
-            ..read(&body, input, items(&body["tools"]).iter())?
-        })
+        // Codex gives its tools and instructions as input.
+        let lists = of("additional_tools").map(|item| &item["tools"]).chain([&body["tools"]]);
+        let tools: Vec<Value> = lists.flat_map(items).flat_map(unfold).collect();
+        let mut asked = read(&body, input, tools.iter())?;
+        asked.system.extend(input.iter().map(|item| said_by("developer", item, "content")));
+        asked.system += &text(&body["instructions"]);
+        Ok(Asked { max_output_tokens: body["max_output_tokens"].as_u64(), ..asked })
     }
 
     fn write(&self, said: &Output) -> Value {
@@ -52,7 +74,11 @@ impl Dialect for Responses {
             json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
         }));
         output.extend(said.calls.iter().map(|(id, name, arguments)| {
-            json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string() })
+            let mut call = json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string() });
+            if let Some(name) = name.strip_prefix(NAMESPACE).and_then(|rest| rest.strip_prefix("__")) {
+                (call["namespace"], call["name"]) = (json!(NAMESPACE), json!(name));
+            }
+            call
         }));
         json!({
             "id": "resp_1", "object": "response", "status": "completed", "error": null, "model": said.model,
