@@ -90,7 +90,9 @@ impl Model<'_> {
         let usage = match &reply {
             Some(Ok(reply)) => reply.usage,
             // A refusal costs nothing, but what an answer that broke off has cost is not known.
-            Some(Err(_)) if !has_spoken.load(Relaxed) => Some(Usage::default()),
+            Some(Err(failure)) if !(failure.has_spent_tokens || has_spoken.load(Relaxed)) => {
+                Some(Usage::default())
+            }
             _ => None,
         };
         self.settle(&booking, &served, usage)?;

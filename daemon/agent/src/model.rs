@@ -8,6 +8,7 @@ use matins_config::Work;
 use matins_domain::{Failure, Label, Result};
 
 use crate::process::Process;
+use crate::session::MOST_TOOLS_PER_TURN;
 use crate::{Agent, RULES};
 
 pub(crate) const NONE_LEFT: &str = "no other model can stand in";
@@ -144,7 +145,9 @@ impl Model<'_> {
     /// How many replies a session may take, as things stand: a fallback may change it.
     pub fn most_steps(&self) -> usize {
         let is_piecemeal = !self.process.tools.is_empty() && self.serving().backend.calls_piecemeal();
-        self.process.most_calls * if is_piecemeal { REPLIES_PER_CALL } else { 1 }
+        let most = self.process.most_calls;
+        // An API may make that many tool calls in one reply, and mail that triage leaves out can wait.
+        if is_piecemeal { (most * REPLIES_PER_CALL).max(MOST_TOOLS_PER_TURN) } else { most }
     }
 
     /// How many models may be asked in turn.

@@ -11,7 +11,7 @@ use crate::model::Model;
 use crate::prompt::Dossier;
 use crate::voice::Voice;
 
-const MOST_TOOLS_PER_TURN: usize = 10;
+pub(crate) const MOST_TOOLS_PER_TURN: usize = 10;
 
 pub(crate) struct Session<'a> {
     pub model: &'a Model<'a>,

@@ -40,6 +40,9 @@ pub struct Failure {
     /// It is the sign-in with this vendor that lacks something or has failed.
     #[serde(skip)]
     pub registration: Option<&'static Registration>,
+    /// A model had answered before it came to this.
+    #[serde(skip)]
+    pub has_spent_tokens: bool,
 }
 
 impl Failure {
@@ -51,6 +54,7 @@ impl Failure {
             retry_after: None,
             field: None,
             registration: None,
+            has_spent_tokens: false,
         }
     }
 

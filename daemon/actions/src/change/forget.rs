@@ -89,7 +89,7 @@ impl Action for Erase {
         remove(cleared.app, &self.text)?;
         cleared.app.records.erase(&needle(&self.text)?)?;
         cleared.app.writer()?.compact()?;
-        let transcripts = cleared.app.home.agent_clis();
+        let transcripts = cleared.app.home.agent_clis().join("runs");
         if transcripts.exists() {
             std::fs::remove_dir_all(&transcripts)
                 .or_fix(format_args!("cannot erase {}", transcripts.display()))?;

@@ -64,7 +64,9 @@ impl CliBackend {
         let mut said = Said { text: step.text, calls: step.calls, opaque: None };
         if !said.calls.is_empty() {
             let output = said.calls.iter().map(|call| tokens_in(&call.arguments)).sum();
-            let usage = Usage { input: tokens_in(request), output, ..Usage::default() };
+            // Only the growth, since the rest comes from the cache if it is sent again at all.
+            let input = tokens_in(request).saturating_sub(booked.estimated.input);
+            let usage = Usage { input, output, ..Usage::default() };
             booked.estimated = sum(booked.estimated, usage, u64::saturating_add);
             *self.paused.lock().await = Some(Paused { run, digest: digest(request, &request.turns), booked });
             return Ok(Reply { said, usage: Some(usage) });
@@ -125,7 +127,8 @@ impl CliBackend {
     fn known_price(&self, model: &str) -> Option<(Price, String)> {
         let own = self.settings.prices.get(model).map(|price| (*price, "config.toml".to_owned()));
         let meant = || probe::model_behind(&self.cli, model).unwrap_or_else(|| model.to_owned());
-        own.or_else(|| self.settings.metered.then(meant).and_then(|model| list_price(&model)))
+        let is_metered = self.settings.metered || self.cli.bills_a_key_from_the_environment();
+        own.or_else(|| is_metered.then(meant).and_then(|model| list_price(&model)))
     }
 }
 

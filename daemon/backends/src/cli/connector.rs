@@ -37,7 +37,7 @@ static DESCRIPTION: Description = Description {
     ),
     options: &[],
     secret: None,
-    keys: &["target", "program", "program_home"],
+    keys: &["target", "program", "program_home", Connection::READ_ONLY],
 };
 
 #[derive(Serialize, Deserialize)]

@@ -85,8 +85,10 @@ impl Integration for Models {
         }
     }
 
-    async fn forget(&self, _: &Connection) -> Result<()> {
-        room::clear_parked(&(self.folder)()?);
+    async fn forget(&self, connection: &Connection) -> Result<()> {
+        if connection.setting("target").and_then(vendor::named).is_some() {
+            room::clear(&(self.folder)()?);
+        }
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use matins_child::Tree;
-use matins_domain::{Failure, Result, Secret, text};
+use matins_domain::{Explain, Failure, Result, Secret, text};
 use matins_net::http;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -97,6 +97,12 @@ impl Cli {
 
     pub fn borrows_sign_in(&self) -> bool {
         self.address.is_none() && self.key.is_none()
+    }
+
+    /// The daemon may have one that the shell had not, when the owner connected with a subscription.
+    pub fn bills_a_key_from_the_environment(&self) -> bool {
+        let key = self.facts().overriding_key.and_then(env::var_os);
+        self.borrows_sign_in() && key.is_some_and(|key| !key.is_empty())
     }
 
     /// A CLI wants a key even for a gateway that takes none.
@@ -202,7 +208,10 @@ pub fn in_home(path: &str) -> PathBuf {
 /// One of the owner's files of settings, in TOML or in JSON with comments. Null if there is none.
 /// One that is broken is a failure, since it may name the gateway that their mail is meant to go to.
 pub fn owners_settings(path: &Path) -> Result<Value> {
-    let Ok(bytes) = std::fs::read(path) else { return Ok(Value::Null) };
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Value::Null),
+        bytes => bytes.or_fix(format_args!("cannot read {}", path.display()))?,
+    };
     let settings = text::of_file(&bytes).and_then(|text| match path.extension() {
         Some(ending) if ending == "toml" => toml_edit::de::from_str(&text).ok(),
         _ => jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok(),

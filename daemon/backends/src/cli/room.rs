@@ -96,8 +96,9 @@ impl Drop for Room {
     }
 }
 
-pub fn clear_parked(folder: &Path) {
-    remove_where(folder, |room| room.join(PARKED).exists() || is_stale(room));
+/// Those in use too, which cannot be told from what a killed daemon has left.
+pub fn clear(folder: &Path) {
+    remove_where(folder, |_| true);
 }
 
 fn runs(folder: &Path) -> PathBuf {

@@ -51,6 +51,7 @@ struct Progress {
     refusal: Option<Refusal>,
     give_up_at: Option<Instant>,
     has_finished: bool,
+    was_answered: bool,
 }
 
 impl Run {
@@ -101,7 +102,13 @@ impl Run {
     }
 
     pub async fn step(&mut self, cli: &Cli, on_text: &OnText<'_>) -> Result<Step> {
-        let (mut progress, watchdog) = (Progress::default(), Instant::now() + LONGEST_STEP);
+        let mut progress = Progress::default();
+        let outcome = self.follow(cli, &mut progress, on_text).await;
+        outcome.map_err(|failure| Failure { has_spent_tokens: progress.was_answered, ..failure })
+    }
+
+    async fn follow(&mut self, cli: &Cli, progress: &mut Progress, on_text: &OnText<'_>) -> Result<Step> {
+        let watchdog = Instant::now() + LONGEST_STEP;
         loop {
             let gathered = progress.call_at.filter(|_| !progress.is_writing).map(|at| at + GATHERING);
             let deadline = progress.give_up_at.or(gathered).unwrap_or(watchdog);
@@ -113,7 +120,7 @@ impl Run {
                         Some(Line::Complaint(line)) => cli.vendor.read_complaint(&line).into_iter().collect(),
                         None => return self.outcome(cli, progress),
                     };
-                    events.into_iter().try_for_each(|event| self.absorb(cli, event, &mut progress, on_text))?;
+                    events.into_iter().try_for_each(|event| self.absorb(cli, event, progress, on_text))?;
                 }
                 Some(call) = self.bridge.calls.recv() => {
                     self.calls_so_far += 1;
@@ -122,7 +129,7 @@ impl Run {
                 }
                 () = sleep_until(deadline) => return match (progress.give_up_at, gathered) {
                     (Some(_), _) => self.outcome(cli, progress),
-                    (None, Some(_)) => Ok(Step { text: progress.text, calls: self.calls(cli) }),
+                    (None, Some(_)) => Ok(Step { text: progress.text.clone(), calls: self.calls(cli) }),
                     (None, None) => Err(cli.cannot_run(&std::io::ErrorKind::TimedOut.into())),
                 },
             }
@@ -136,6 +143,8 @@ impl Run {
         progress: &mut Progress,
         on_text: &OnText<'_>,
     ) -> Result<()> {
+        progress.was_answered |=
+            matches!(&event, Event::Answered) || matches!(&event, Event::Text(it) if !it.is_empty());
         match event {
             Event::Session(id) => (self.session, self.has_begun) = (Some(id), true),
             Event::Answering { tells_the_end } => {
@@ -180,11 +189,11 @@ impl Run {
         self.waiting.iter().map(call).collect()
     }
 
-    fn outcome(&self, cli: &Cli, progress: Progress) -> Result<Step> {
-        match progress.refusal {
-            Some(refusal) => Err(cli.refused(&refusal, &self.talk.complaints())),
+    fn outcome(&self, cli: &Cli, progress: &Progress) -> Result<Step> {
+        match &progress.refusal {
+            Some(refusal) => Err(cli.refused(refusal, &self.talk.complaints())),
             None if !progress.has_finished => Err(cli.ended_early(&self.talk.complaints())),
-            None => self.require_tools(cli).map(|()| Step { text: progress.text, calls: Vec::new() }),
+            None => self.require_tools(cli).map(|()| Step { text: progress.text.clone(), calls: Vec::new() }),
         }
     }
 

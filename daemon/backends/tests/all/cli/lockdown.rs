@@ -39,7 +39,9 @@ fn an_upgrade_that_cannot_be_locked_down_is_refused_with_the_reason() {
 
         // It passes the trial, and then answers without having reached the tools.
         wrap(&program, "claude", "[ $ANTHROPIC_API_KEY = key-of-the-trial ] || MATINS_TOOLS_TOKEN=wrong");
-        assert_eq!(ask().unwrap_err().cause, "Claude Code did not load Matins's tools");
+        let failure = ask().unwrap_err();
+        assert_eq!(failure.cause, "Claude Code did not load Matins's tools");
+        assert!(failure.has_spent_tokens);
         // The one on the PATH takes the place of one that has gone.
         fs::remove_file(&program).unwrap();
         assert_eq!(ask().unwrap().said.text, "Hello.");

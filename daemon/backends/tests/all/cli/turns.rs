@@ -112,7 +112,7 @@ async fn serves_as_a_model(cli: &'static AgentCli) {
         let before = model.asked().len();
         let failure =
             backend().complete(&request(cli, &["search"], &format!("Fail with {status}"))).await.unwrap_err();
-        assert_eq!(failure.remedy, remedy, "{failure}");
+        assert_eq!((failure.remedy, failure.has_spent_tokens), (remedy, false), "{failure}");
         // Claude Code tries a bad request again with fewer and fewer of its API's betas.
         let most = if status == 400 && cli.target == CLAUDE.target { 4 } else { 2 };
         assert!(model.asked().len() - before <= most, "it went on trying after {status}");

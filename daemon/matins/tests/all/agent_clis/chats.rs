@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use matins_testkit::agent_clis::{AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, files_in, isolated, write};
+use matins_testkit::agent_clis::{
+    AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, files_in, isolated, wrap, write,
+};
 use matins_testkit::claude_account::StandInAccount;
 use matins_testkit::model::{Answer, Asked, Options, StandInModel};
 use serde_json::json;
@@ -171,4 +173,29 @@ fn gemini() {
 #[test]
 fn opencode() {
     isolated(|| chats_and_reads_no_file(&OPENCODE));
+}
+
+#[test]
+fn a_cli_gets_no_secret_but_its_own() {
+    isolated(|| {
+        let (mut home, model) = (crate::home(), StandInModel::start(|_| Answer::text("Hello.")));
+        let (programs, seen) = (home.scratch().join("bin"), home.scratch().join("seen"));
+        let record = format!("(env; cat ../.gemini/.env; echo \"arguments: $*\") >> {}", seen.display());
+        wrap(&programs.join("gemini"), "gemini", &record);
+        let variables =
+            format!("export GEMINI_API_KEY=\"{KEY}\"\r\nGOOGLE_GEMINI_BASE_URL={}\r\n", model.url());
+        write(
+            &home.scratch().join(".env"),
+            &format!("# Mine\r\nGOOGLE_CLIENT_SECRET={PRIVATE}\r\n{variables}"),
+        );
+        let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+        home.env = vec![("PATH".to_owned(), path), ("NOTION_TOKEN".to_owned(), PRIVATE.to_owned())];
+        home.ok(&["connect", "model", GEMINI.target, "--model", GEMINI.model]);
+        assert_eq!(home.ok(&["exec", "Hello"]).trim(), "Hello.");
+
+        let seen = std::fs::read_to_string(seen).unwrap();
+        assert!(seen.contains(&format!("GEMINI_API_KEY={KEY}\n")) && !seen.contains(PRIVATE), "{seen}");
+        let token = seen.lines().find_map(|line| line.strip_prefix("MATINS_TOOLS_TOKEN=")).unwrap();
+        assert!(seen.lines().all(|line| !line.starts_with("arguments:") || !line.contains(token)));
+    });
 }

@@ -6,6 +6,7 @@ use matins_testkit::model::{Answer, Asked, StandInModel};
 use serde_json::json;
 
 use crate::column;
+use crate::fixtures::*;
 use crate::talk::*;
 
 fn connect(
@@ -85,5 +86,24 @@ fn who_types_gemini_without_a_key_is_told_of_the_cli() {
     isolated(|| {
         let complaint = refusal(&crate::home(), &["connect", "model", "gemini"]);
         assert_has(&complaint, &["`matins connect model gemini-cli`"]);
+    });
+}
+
+#[test]
+fn triage_hears_of_every_urgent_mail_though_the_calls_come_one_by_one() {
+    isolated(|| {
+        let desk = Desk::with_mail(&[]);
+        let model = connect(&desk, &CLAUDE, |asked| match cited(&asked.user).get(asked.results.len()) {
+            Some(id) if asked.tools == [CLAUDE.tool("escalate")] => {
+                Answer::call(&asked.tools[0], json!({ "ids": [id] }))
+            }
+            _ => Answer::text("NONE"),
+        });
+        for matter in ["contract", "invoice", "slides", "keys", "photos"] {
+            desk.deliver(&letter(DANA, matter, &format!("Could you send the {matter} today? It is urgent.")));
+        }
+        desk.ok(&["run", "check"]);
+        assert_eq!(cited(&model.asked().pop().unwrap().user).len(), 5);
+        assert_eq!(audited(&desk, &["--type", "escalate"]).len(), 5);
     });
 }
