@@ -10,6 +10,7 @@ pub mod change;
 pub mod code;
 pub mod foreign;
 mod gate;
+pub mod imports;
 mod lineup;
 pub mod mail_rules;
 mod modes;

@@ -11,6 +11,7 @@ mod learning;
 mod model;
 mod process;
 mod prompt;
+mod reading;
 mod reply;
 mod rest;
 mod review;

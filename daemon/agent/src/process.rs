@@ -118,6 +118,8 @@ pub(crate) const WEEKLY: Process = Process { name: "weekly", ..EVENING };
 
 pub(crate) const MONTHLY: Process = Process { name: "monthly", ..EVENING };
 
+pub(crate) const READING: Process = process!("reading");
+
 /// The part of the evening review that reads the owner's own words, and nothing else.
 pub(crate) const LEARNING: Process =
     Process { tools: &["remember", "configure"], most_calls: 2, ..process!("learning") };

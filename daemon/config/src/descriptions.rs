@@ -77,6 +77,8 @@ pub const DESCRIPTIONS: &[(&str, &[Description])] = &[
         of("weekly.day", "Last day of the week", Day, "The weekly review is on this day."),
         of("weekly.time", "Weekly review", TimeOrOff, "Looks back on the week, and at the load of the next."),
         of("monthly.time", "Monthly review", TimeOrOff, "On the last day of the month."),
+        of("reading.time", "Reading suggestion", TimeOrOff,
+            "On the last day of the week: one of your Kindle highlights, and a book to read next."),
     ]),
     ("Budget", &[
         of("budget.daily_usd", "Daily cap", Number { unit: "US$", step: "any" },

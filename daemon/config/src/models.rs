@@ -15,7 +15,7 @@ enum Unrouted {
     AssistsChat,
 }
 
-const PROCESSES: [(&str, Unrouted); 14] = [
+const PROCESSES: [(&str, Unrouted); 15] = [
     ("chat", Unrouted::Uses(Tier::Medium)),
     ("brief", Unrouted::Uses(Tier::Medium)),
     ("triage", Unrouted::Uses(Tier::Lite)),
@@ -28,6 +28,7 @@ const PROCESSES: [(&str, Unrouted); 14] = [
     ("reply", Unrouted::Follows("chat")),
     ("rule", Unrouted::Follows("chat")),
     ("learning", Unrouted::Follows("evening")),
+    ("reading", Unrouted::Follows("weekly")),
     ("instruction", Unrouted::AssistsChat),
     ("summary", Unrouted::AssistsChat),
 ];

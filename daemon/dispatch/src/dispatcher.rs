@@ -136,6 +136,7 @@ impl Dispatcher {
                 | Routine::Credentials
                 | Routine::Journey(_)
                 | Routine::Own(_)
+                | Routine::Reading
                 | Routine::Review(_) => true,
                 Routine::Brief => !has_slept || job.due > self.app.clock.now(),
                 _ => false,
@@ -189,6 +190,7 @@ impl Dispatcher {
             jobs.extend(Schedule(&unasked).debriefs()?);
             jobs.push(schedule.digest());
             jobs.extend(schedule.own()?);
+            jobs.extend(schedule.reading());
             if let Some(hourly) = schedule.check() {
                 jobs.extend(self.choose_check(&scene, hourly, &mut outlook)?);
             }
@@ -246,6 +248,7 @@ impl Dispatcher {
                 Routine::Credentials => self.check_credentials().await?,
                 Routine::Preview => self.preview(&job.key)?,
                 Routine::Digest => self.digest(&job.key)?,
+                Routine::Reading => self.suggest_reading(&job.key, false).await?,
                 Routine::Review(period) => self.review(&job.key, *period, false).await?,
                 Routine::Own(routine) => self.run_own(&job.key, routine, Some(job.due)).await?,
             }

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Dispatcher;
+use crate::routines::READING;
 use crate::schedule::Schedule;
 
 /// The owner is waiting, so a slow source gets less time than after sleep.
@@ -86,13 +87,19 @@ impl Dispatcher {
     /// Refreshes the sources, runs a routine, and delivers whatever the hour.
     pub async fn run(&self, routine: &str) -> Result<Ran> {
         let built_in = BuiltIn::named(routine);
-        let own = built_in.is_none().then(|| find_routine(&self.app.scene()?, routine)).transpose()?;
+        let own = built_in.is_none().then(|| find_routine(&self.app.scene()?, routine)).transpose();
+        // One of the owner's own that has this name goes first.
+        let is_reading = own.is_err() && routine == READING;
+        let own = if is_reading { None } else { own? };
         let _ = tokio::time::timeout(REFRESH, self.sources.sync(None)).await;
         self.outbox.check_channels(&self.app).await?;
         let scene = self.app.scene()?;
         let (now, has_channel) = (scene.moment.now, self.has_channel(&scene));
         if let Some(own) = &own {
             self.run_own(&format!("asked {now}"), own, None).await?;
+        }
+        if is_reading {
+            self.suggest_reading(&format!("asked {now}"), true).await?;
         }
         if let Some(routine) = built_in {
             let outcome = self.run_built_in(&scene, routine, has_channel).await;

@@ -32,6 +32,7 @@ pub(crate) enum Routine {
     Credentials,
     Preview,
     Digest,
+    Reading,
     Review(Period),
     Own(Box<OwnRoutine>),
 }

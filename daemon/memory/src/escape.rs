@@ -4,7 +4,7 @@ use std::iter::once;
 
 use matins_domain::text::one_line;
 
-use crate::markdown::split_bullet;
+use crate::markdown::{split_bullet, without_comments};
 use crate::masks::is_mask;
 
 const PLAIN_LIMIT: usize = 500;
@@ -48,8 +48,18 @@ pub fn inert(text: &str) -> String {
     let (bullet, item) = split_bullet(&line);
     let tick = ["[ ] ", "[x] "].into_iter().find(|tick| !bullet.is_empty() && item.starts_with(tick));
     let (tick, words) = item.split_at(tick.map_or(0, str::len));
-    let escaped = [bullet, tick, &escape_words(words)].concat();
-    if is_mask(&escaped) { escaped.replacen(':', "\\:", 1) } else { escaped }
+    no_mask([bullet, tick, &escape_words(words)].concat())
+}
+
+/// A whole page that keeps its Markdown, but has no mask, and no comment: one can be a fence's marker,
+/// and a line's label does not cover what stands behind it.
+pub fn disarmed(text: &str) -> String {
+    let visible = without_comments(text).replace("<!--", "&lt;!--");
+    visible.lines().map(|line| no_mask(line.to_owned()) + "\n").collect()
+}
+
+fn no_mask(line: String) -> String {
+    if is_mask(&line) { line.replacen(':', "\\:", 1) } else { line }
 }
 
 fn escape_words(words: &str) -> String {

@@ -30,8 +30,9 @@ use matins_domain::text::Checkbox;
 use matins_domain::{Id, Result};
 
 use crate::day::Day;
+pub use crate::day::split_head;
 pub use crate::editor::{Clash, Edit, check_editable};
-pub use crate::escape::inert;
+pub use crate::escape::{disarmed, inert};
 pub use crate::folder::Listed;
 use crate::folder::Turn;
 use crate::generated::Generated;

@@ -4,9 +4,11 @@
 //! owner wait: [`Index`] holds what can be rebuilt from the sources, [`Records`] what cannot.
 
 mod database;
+mod foreign;
 mod index;
 mod records;
 
 pub use database::Access;
+pub use foreign::Foreign;
 pub use index::*;
 pub use records::*;

@@ -40,6 +40,8 @@ pub(crate) enum Inverse {
     Page { connection: String, operation: Operation },
     Ticked(Box<crate::notes::Ticked>),
     Filed(Vec<Filed>),
+    Import(crate::imports::Haul),
+    Adopted(Vec<Id>),
     Tidied(Vec<Reversal>),
     Event { connection: String, operation: Operation, uid: String },
     Source { connection: String, operation: Operation },
@@ -89,6 +91,8 @@ impl Inverse {
             }
             Self::Forwards(ids) => records.drop_forwards(&ids),
             Self::All(parts) => parts.into_iter().try_for_each(|part| part.apply(app).map(drop)),
+            Self::Import(haul) => return haul.take_back(app),
+            Self::Adopted(prints) => app.set_outside(&prints, true),
             Self::Filed(files) => app.unfile(&files),
             Self::Tidied(reversals) => return untidy(app, &reversals),
             Self::Event { connection, operation, uid } => {

@@ -124,7 +124,7 @@ impl App {
     }
 
     /// A page that cannot be read has none.
-    pub(super) fn lines_of(&self, page: &Page) -> Result<Lines> {
+    pub(crate) fn lines_of(&self, page: &Page) -> Result<Lines> {
         let text = self.memory().searchable(page).unwrap_or_default();
         self.labelled(page, text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect())
     }

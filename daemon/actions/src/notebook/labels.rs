@@ -53,6 +53,19 @@ impl App {
         Ok(self.labels_of([line].into_iter())?.pop().unwrap_or_default())
     }
 
+    /// Gives the prints that were outside text until now.
+    pub(crate) fn adopt_lines<'a>(&self, lines: impl Iterator<Item = &'a str>) -> Result<Vec<Id>> {
+        let all: Vec<Vec<Id>> = lines.flat_map(|line| prints(line).whole).map(|print| vec![print]).collect();
+        let labelled = all.iter().flatten().zip(self.records.labels(&all)?);
+        let outside: Vec<Id> = labelled.filter(|(_, label)| label.outside).map(|(print, _)| *print).collect();
+        self.set_outside(&outside, false).map(|()| outside)
+    }
+
+    pub(crate) fn set_outside(&self, prints: &[Id], outside: bool) -> Result<()> {
+        let labelled = prints.iter().map(|print| (*print, Label { outside, ..Label::default() }));
+        self.records.add_labels(&labelled.collect::<Vec<_>>())
+    }
+
     pub(super) fn label_lines(&self, memory: &Memory, lines: &[(String, Label)]) -> Result<()> {
         if lines.is_empty() {
             return Ok(());

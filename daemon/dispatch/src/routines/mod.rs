@@ -11,6 +11,7 @@ mod filing;
 mod journey;
 mod morning;
 mod own;
+mod reading;
 mod remind;
 mod review;
 mod vip;
@@ -20,6 +21,7 @@ use std::time::Duration;
 
 pub(crate) use journey::LONGEST_JOURNEY;
 pub(crate) use morning::MEMORY;
+pub(crate) use reading::READING;
 pub(crate) use review::JOURNAL;
 
 /// How long a model is waited for while the owner waits too.

@@ -116,6 +116,14 @@ pub enum MemoryCommand {
     Diff { version: i64 },
     /// Put a file back as it was in a version
     Restore { version: i64 },
+    /// Show the imported and other outside lines of your profile and rules, or make them your own word
+    Adopt {
+        /// Pages in user/ or rules/
+        files: Vec<String>,
+        /// Every such page
+        #[arg(long, conflicts_with = "files")]
+        all: bool,
+    },
     /// Remove every line that has these words
     Forget {
         words: String,

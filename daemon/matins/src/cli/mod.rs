@@ -3,6 +3,7 @@
 mod changing;
 mod code;
 mod events;
+pub mod import;
 mod mail;
 pub mod notes;
 pub mod one_to_ones;
@@ -122,7 +123,7 @@ pub enum Command {
     Tools(tools::ToolsArgs),
     /// Take over what you have set up elsewhere
     #[command(subcommand)]
-    Import(tools::ImportCommand),
+    Import(import::ImportCommand),
     /// Archive, move, label, mark, send or draft mail
     #[command(subcommand)]
     Mail(MailCommand),
@@ -156,7 +157,7 @@ pub enum Command {
     },
     /// Run a routine and deliver its message now
     Run {
-        /// morning, check, evening, weekly, monthly, or one of your own
+        /// morning, check, evening, weekly, monthly, reading, or one of your own
         routine: String,
     },
     /// Show what Matins would have sent in a stretch of the past

@@ -1,6 +1,6 @@
 //! The owner's MCP servers.
 
-use clap::{Args, Subcommand};
+use clap::Args;
 
 #[derive(Args)]
 pub struct ToolsArgs {
@@ -20,23 +20,20 @@ pub struct ToolsArgs {
     pub outward: Vec<String>,
 }
 
-#[derive(Subcommand)]
-pub enum ImportCommand {
-    /// Connect the MCP servers of Claude Code, Claude Desktop, Codex and Gemini CLI, without starting any
-    Mcp {
-        /// claude, claude-code, claude-desktop, codex, gemini or a file; all of them unless given
-        from: Option<String>,
-        /// Take only the servers with these names
-        #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
-        only: Vec<String>,
-        /// Only show what would be taken
-        #[arg(long)]
-        dry_run: bool,
-        /// Never show their text to a remote model
-        #[arg(long)]
-        local_only: bool,
-        /// What they are part of; personal unless given
-        #[arg(long, value_parser = ["work", "personal"], ignore_case = true)]
-        sphere: Option<String>,
-    },
+#[derive(Args)]
+pub struct McpImport {
+    /// claude, claude-code, claude-desktop, codex, gemini or a file; all of them unless given
+    pub from: Option<String>,
+    /// Take only the servers with these names
+    #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// Only show what would be taken
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Never show their text to a remote model
+    #[arg(long)]
+    pub local_only: bool,
+    /// What they are part of; personal unless given
+    #[arg(long, value_parser = ["work", "personal"], ignore_case = true)]
+    pub sphere: Option<String>,
 }

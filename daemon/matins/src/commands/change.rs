@@ -48,6 +48,7 @@ pub async fn run(shell: &Shell, command: ChangeCommand) -> Result<()> {
 pub async fn memory(shell: &Shell, command: MemoryCommand) -> Result<()> {
     match command {
         MemoryCommand::Restore { version } => return shell.change(Restore { version }).await,
+        MemoryCommand::Adopt { files, all } => return super::import::adopt(shell, files, all).await,
         MemoryCommand::Forget { words, history } => {
             return shell.change(Forget { text: words, history }).await;
         }

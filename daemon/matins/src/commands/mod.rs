@@ -7,6 +7,7 @@ pub mod connect;
 mod doctor;
 mod events;
 mod exec;
+mod import;
 pub mod lifecycle;
 mod mail;
 mod mcp;
@@ -96,7 +97,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Spheres(command) => spheres::run(&shell()?, command).await,
         Command::Travel(command) => travel::run(&shell()?, command).await,
         Command::Tools(arguments) => tools::run(&shell()?, arguments).await,
-        Command::Import(command) => tools::import(&shell()?, command).await,
+        Command::Import(command) => import::run(&shell()?, command).await,
         Command::Mail(command) => mail::run(&shell()?, command).await,
         Command::Slack(SlackCommand::Reply { id, text }) => {
             shell()?.change(matins_actions::outward::SlackReply::new(id, text)).await

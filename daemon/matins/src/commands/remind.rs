@@ -16,13 +16,18 @@ pub async fn run(shell: &Shell, remind: Remind, dry_run: bool) -> Result<()> {
     }
     let executor = Executor::find(&shell.home).await?;
     shell.output.show(&executor.perform(remind).await?, |set| format!("Reminder set for {}.", set.when));
-    if !wiring::wiring(&shell.home).has(&shell.config, Purpose::Channel) {
-        output::remark(
-            "warning: nothing will deliver it until a channel is connected\n  Run `matins connect telegram`.",
-        );
-    }
-    if matches!(executor, Executor::Here { .. }) {
-        output::remark("warning: nothing will deliver it while Matins is not running\n  Run `matins start`.");
-    }
+    warn_if_undelivered(shell, "it", matches!(executor, Executor::Daemon(_)));
     Ok(())
+}
+
+pub fn warn_if_undelivered(shell: &Shell, what: &str, is_running: bool) {
+    let warn = |why: &str, command: &str| {
+        output::remark(&format!("warning: nothing will deliver {what} {why}\n  Run `matins {command}`."));
+    };
+    if !wiring::wiring(&shell.home).has(&shell.config, Purpose::Channel) {
+        warn("until a channel is connected", "connect telegram");
+    }
+    if !is_running {
+        warn("while Matins is not running", "start");
+    }
 }

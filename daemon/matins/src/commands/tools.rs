@@ -8,7 +8,7 @@ use matins_mcp::import::{self, Found, Surroundings};
 use serde::Serialize;
 
 use super::Shell;
-use crate::cli::tools::{ImportCommand, ToolsArgs};
+use crate::cli::tools::{McpImport, ToolsArgs};
 use crate::executor::Executor;
 use crate::{output, wiring};
 
@@ -85,7 +85,7 @@ struct Imported {
 
 pub async fn import(
     shell: &Shell,
-    ImportCommand::Mcp { from, only, dry_run, local_only, sphere }: ImportCommand,
+    McpImport { from, only, dry_run, local_only, sphere }: McpImport,
 ) -> Result<()> {
     let mut found = import::find(&Surroundings::of_this_process(), from.as_deref(), &known(shell)?)?;
     let is_named = |found: &Found, name: &String| found.name.eq_ignore_ascii_case(name);

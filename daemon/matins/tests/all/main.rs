@@ -20,6 +20,7 @@ mod events;
 mod fixtures;
 mod forget;
 mod free;
+mod imports;
 mod inbox;
 mod injection;
 mod judgement;

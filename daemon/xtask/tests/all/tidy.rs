@@ -9,7 +9,7 @@ use serde_json::Value;
 const LAYERS: &[&[&str]] = &[
     &["domain"],
     &["child", "config", "memory", "net", "prose", "recurrence", "skills", "when"],
-    &["store"],
+    &["imports", "store"],
     &["attention"],
     &["actions"],
     &["agent"],
