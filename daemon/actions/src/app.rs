@@ -30,6 +30,8 @@ pub struct App {
     pub(crate) shelf: Shelf,
     pub(crate) writing_memory: Mutex<()>,
     pub(crate) applying_rules: Mutex<()>,
+    pub(crate) noticing_conversation: Mutex<()>,
+    pub(crate) embedding: Mutex<()>,
     /// Held while `config.toml` is edited. Counts how often each connection was made anew.
     reconnections: Mutex<HashMap<String, u32>>,
     /// When each subject last fared well. Not stored, which would cost a write for every poll.
@@ -66,7 +68,7 @@ impl App {
 
     /// For the holder of the home's lock. `at_rest` is called when a burst of work is over.
     pub fn executing(home: &Home, wiring: Arc<Wiring>, clock: Arc<dyn Clock>, at_rest: fn()) -> Result<Self> {
-        let is_new = !Records::is_ready(home.root());
+        let (is_new, is_index_new) = (!Records::is_ready(home.root()), !Index::is_ready(home.root()));
         let (index, records) =
             (Index::open(home.root(), Access::Write)?, Records::open(home.root(), Access::Write)?);
         let writer = Some(IndexWriter::start(home.root(), at_rest)?);
@@ -80,6 +82,12 @@ impl App {
         if app.index.has_mail_but_no_readings()? {
             app.writer()?.read_again(app.clock.now())?;
         }
+        if app.index.has_undated_writings()? {
+            app.writer()?.date_the_rest()?;
+        }
+        if is_index_new {
+            app.notice_conversation()?;
+        }
         gate::give_up_on_interrupted(&app)?;
         Ok(app)
     }
@@ -90,6 +98,8 @@ impl App {
             shelf: Shelf::default(),
             writing_memory: Mutex::default(),
             applying_rules: Mutex::default(),
+            noticing_conversation: Mutex::default(),
+            embedding: Mutex::default(),
             home: home.clone(),
             perspective: Perspective::Present,
             stirred: Notify::new(),

@@ -13,6 +13,7 @@ mod gate;
 pub mod imports;
 mod lineup;
 pub mod mail_rules;
+mod meanings;
 mod modes;
 mod notebook;
 pub mod notes;

@@ -71,6 +71,8 @@ pub const ACTIONS: &[Registered] = &[
     tool::<notes::NotionUpdate>(),
     tool::<notes::NotionArchive>(),
     tool::<one_to_ones::Prep>(),
+    tool::<one_to_ones::LookUpPerson>(),
+    action::<one_to_ones::People>(),
     tool::<one_to_ones::Points>(),
     tool::<one_to_ones::Raise>(),
     tool::<one_to_ones::Noted>(),

@@ -77,6 +77,7 @@ impl Wiring {
             Purpose::Search => "search provider",
             Purpose::Routes => "route service",
             Purpose::Speech => "speech model",
+            Purpose::Embeddings => "embedding model",
             Purpose::Tools => "tool server",
         };
         let named = self.serving(config, purpose).find(|connection| connection.name == name);

@@ -13,6 +13,10 @@ const MAILS_SHOWN: usize = 2;
 const GUESTS_LOOKED_UP: usize = 20;
 
 impl Scene<'_> {
+    pub fn is_recent_mail(&self, time: jiff::Timestamp) -> bool {
+        time >= shifted(self.moment.now, -days(MAIL_REACH))
+    }
+
     pub fn alert(&self, meeting: &Meeting, preparation: Option<&Preparation>) -> Result<(String, About)> {
         let occurrence = &meeting.occurrence;
         let (time, title) = (clock(&self.moment, meeting.start), self.phrases.title(&occurrence.title));
@@ -31,7 +35,6 @@ impl Scene<'_> {
         lines.extend(occurrence.link.clone());
 
         let guests = meeting.host.iter().chain(occurrence.attendees.iter().map(|guest| &guest.person));
-        let since = shifted(self.moment.now, -days(MAIL_REACH));
         let mut latest = Vec::new();
         for guest in
             guests.filter(|guest| !self.owner.is(guest) && !self.is_muted(guest)).take(GUESTS_LOOKED_UP)
@@ -42,7 +45,7 @@ impl Scene<'_> {
                     Letter::of(self, item).is_some_and(|letter| letter.mail.origin == Origin::Direct);
                 is_letter
                     && self.holds(&item.connections)
-                    && item.known_at >= since
+                    && self.is_recent_mail(item.known_at)
                     && !item.marks.is_in(FolderRole::Trash)
             }));
         }

@@ -20,6 +20,7 @@ mod numbering;
 mod obligations;
 mod one_to_ones;
 mod owner;
+mod people;
 mod phrases;
 mod plans;
 mod problems;
@@ -54,6 +55,7 @@ pub use obligations::Binding;
 pub use one_to_ones::{
     Contact, Excerpt, Part, Preparation, due_in, is_same_person, latest_entry, plain_words,
 };
+pub use people::Encounter;
 pub use phrases::Phrases;
 pub use plans::Expected;
 pub use problems::Problem;

@@ -41,6 +41,8 @@ pub struct Dispatcher {
     /// Reviews take turns, so that the week's finds its last day's entry.
     pub(crate) reviewing: tokio::sync::Mutex<()>,
     pub(crate) filing: tokio::sync::Mutex<()>,
+    /// Wakes the embedding model.
+    pub(crate) may_have_news: tokio::sync::Notify,
     running: Mutex<HashSet<String>>,
 }
 
@@ -64,6 +66,7 @@ impl Dispatcher {
             telling_of_vips: Mutex::default(),
             reviewing: Default::default(),
             filing: Default::default(),
+            may_have_news: Default::default(),
             running: Mutex::default(),
             app,
         }
@@ -71,10 +74,15 @@ impl Dispatcher {
 
     /// Watches the sources, listens to the owner and keeps the schedule until the future is dropped.
     pub async fn serve(self: Arc<Self>) {
+        tokio::join!(self.clone().keep_schedule(), self.keep_embedding());
+    }
+
+    async fn keep_schedule(self: Arc<Self>) {
         let (mut listeners, mut has_slept) = (Listeners::start(self.clone()), true);
         loop {
             self.sources.watch();
             listeners.reconcile();
+            self.may_have_news.notify_one();
             self.app.pulse.beat();
             let zone = self.app.clock.zone();
             let next = self.run_what_is_due(has_slept).await.unwrap_or_else(|failure| {

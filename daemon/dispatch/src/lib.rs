@@ -4,6 +4,7 @@ mod attachments;
 mod buttons;
 mod conversation;
 mod dispatcher;
+mod meanings;
 mod numbering;
 mod orders;
 mod outbox;

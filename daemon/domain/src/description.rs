@@ -12,6 +12,7 @@ pub enum Purpose {
     Search,
     Routes,
     Speech,
+    Embeddings,
     Tools,
 }
 
@@ -35,6 +36,7 @@ pub enum Topic {
     Chat,
     Web,
     Speech,
+    Embeddings,
     Tools,
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Backend, Channel, Description, Explain, Field, Keeper, Navigator, Result, SearchEngine, Secret,
+    Backend, Channel, Description, Embedder, Explain, Field, Keeper, Navigator, Result, SearchEngine, Secret,
     SignInPage, Source, Suggestion, ToolServer, Transcriber,
 };
 
@@ -71,6 +71,7 @@ pub enum Port {
     Search(Box<dyn SearchEngine>),
     Routes(Box<dyn Navigator>),
     Speech(Box<dyn Transcriber>),
+    Embeddings(Box<dyn Embedder>),
     Tools(Box<dyn ToolServer>),
 }
 

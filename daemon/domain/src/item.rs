@@ -37,11 +37,32 @@ pub enum Details {
     Record(crate::Record),
     /// A page of the memory folder. Its title is its path there, without `.md`.
     Memory,
+    /// A message of the owner's to Matins, and a model's answer.
+    Conversation(Box<PastExchange>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PastExchange {
+    /// The number of its first entry in the conversation.
+    pub entry: i64,
+    pub label: crate::Label,
 }
 
 impl Details {
-    pub const KINDS: [&str; 11] =
-        ["mail", "message", "event", "commit", "branch", "pull", "issue", "note", "page", "record", "memory"];
+    pub const KINDS: [&str; 12] = [
+        "mail",
+        "message",
+        "event",
+        "commit",
+        "branch",
+        "pull",
+        "issue",
+        "note",
+        "page",
+        "record",
+        "memory",
+        "conversation",
+    ];
 
     pub fn mail(&self) -> Option<&Mail> {
         if let Self::Mail(mail) = self { Some(mail) } else { None }
@@ -64,6 +85,7 @@ impl Details {
             Self::Page(_) => "page",
             Self::Record(_) => "record",
             Self::Memory => "memory",
+            Self::Conversation(_) => "conversation",
         }
     }
 }

@@ -5,6 +5,8 @@ mod cli;
 mod commands;
 mod daemon;
 mod demo;
+#[cfg(feature = "embeddings")]
+mod embedder;
 mod eval;
 mod executor;
 mod follow;
@@ -38,6 +40,12 @@ fn main() -> ExitCode {
         && argument == matins_speech::ARGUMENT
     {
         return transcriber::serve(folder.as_ref()).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    #[cfg(feature = "embeddings")]
+    if let [argument, folder, wording] = &std::env::args_os().skip(1).collect::<Vec<_>>()[..]
+        && argument == matins_embeddings::ARGUMENT
+    {
+        return embedder::serve(folder.as_ref(), wording).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let cli = cli::Cli::parse();
     let outcome = matins_actions::runtime().and_then(|runtime| {

@@ -46,6 +46,10 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
         is_built_in: cfg!(feature = "speech"),
     },
     &matins_backends::ConnectorIntegration { folder: agent_clis },
+    &matins_embeddings::EmbeddingsIntegration {
+        models: || Home::from_env().map(|home| home.models()),
+        is_built_in: cfg!(feature = "embeddings"),
+    },
 ];
 
 fn agent_clis() -> Result<PathBuf> {

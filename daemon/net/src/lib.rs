@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod http;
+pub mod hub;
 pub mod json;
 pub mod oauth;
 pub mod path;

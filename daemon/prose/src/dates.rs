@@ -56,7 +56,7 @@ pub fn dates(line: &str) -> Vec<WrittenDate> {
     let (mut found, mut rest) = (Vec::new(), &words[..]);
     while let [first, later @ ..] = rest {
         let named = later.first().and_then(|second| named(first, second));
-        let year = later.iter().skip(1).take(2).find(|word| **word != ",").and_then(|word| year(word));
+        let year = later.iter().skip(1).take(2).find(|word| **word != ",").and_then(|word| year_named(word));
         found.extend(
             named.map(|date| WrittenDate { year, ..date }).or_else(|| numeric(first).filter(is_plausible)),
         );
@@ -73,13 +73,20 @@ pub(crate) fn splits_german_date(before: &str, after: &str) -> bool {
     (1..=2).contains(&digits) && MONTHS.iter().any(|[_, german, _]| is_among(&next(), german))
 }
 
+/// For a word in lower case.
+pub fn month_named(word: &str) -> Option<i8> {
+    month(word, MONTHS[0].len())
+}
+
+fn month(word: &str, languages: usize) -> Option<i8> {
+    let has_it = |names: &[&str; 3]| names[..languages].iter().any(|names| is_among(word, names));
+    (1..).zip(&MONTHS).find(|(_, names)| has_it(names)).map(|(month, _)| month)
+}
+
 fn named(first: &str, second: &str) -> Option<WrittenDate> {
-    let month = |word: &str, languages: usize| {
-        let has_it = |names: &[&str; 3]| names[..languages].iter().any(|names| is_among(word, names));
-        (1..).zip(&MONTHS).find(|(_, names)| has_it(names)).map(|(month, _)| month)
-    };
     // Only English puts the month first.
-    let (day, month) = day(first).zip(month(second, 3)).or_else(|| day(second).zip(month(first, 1)))?;
+    let (day, month) =
+        day_of_month(first).zip(month(second, 3)).or_else(|| day_of_month(second).zip(month(first, 1)))?;
     Some(WrittenDate { year: None, month, day, is_iso: false })
 }
 
@@ -87,16 +94,16 @@ fn numeric(word: &str) -> Option<WrittenDate> {
     let mark = word.chars().find(|c| !c.is_ascii_digit())?;
     let date = |year, month: &str, of_month: &str| {
         let month = month.parse().ok().filter(|month| (1..=12).contains(month))?;
-        Some(WrittenDate { year, month, day: day(of_month)?, is_iso: mark == '-' })
+        Some(WrittenDate { year, month, day: day_of_month(of_month)?, is_iso: mark == '-' })
     };
     let (first, second, year) = match word.split(mark).collect::<Vec<_>>()[..] {
         // A time may follow, as in 2027-03-14T09:30.
         [first, month, rest] if mark == '-' => {
-            return date(Some(year(first)?), month, rest.split('t').next()?);
+            return date(Some(year_named(first)?), month, rest.split('t').next()?);
         }
         [first, name] if mark == '.' && name.starts_with(char::is_alphabetic) => return named(first, name),
         [first, second] => (first, second, None),
-        [first, second, last] => (first, second, Some(year(last)?)),
+        [first, second, last] => (first, second, Some(year_named(last)?)),
         _ => return None,
     };
     match (mark, date(year, second, first), date(year, first, second)) {
@@ -107,13 +114,14 @@ fn numeric(word: &str) -> Option<WrittenDate> {
     }
 }
 
-fn day(word: &str) -> Option<i8> {
+/// "14" or "14th".
+pub fn day_of_month(word: &str) -> Option<i8> {
     let digits = word.trim_end_matches(char::is_alphabetic);
     let is_day = digits.len() <= 2 && ORDINAL_ENDINGS.contains(&word.strip_prefix(digits)?);
     digits.parse().ok().filter(|day| is_day && (1..=31).contains(day))
 }
 
-fn year(word: &str) -> Option<i16> {
+pub fn year_named(word: &str) -> Option<i16> {
     word.parse().ok().filter(|year| (1800..2200).contains(year))
 }
 

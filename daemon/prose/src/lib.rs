@@ -30,7 +30,7 @@ mod word;
 
 pub use address::{is_crowd_address, is_robot_address, is_unlike_name};
 pub use class::{classify, is_firm};
-pub use dates::{WrittenDate, dates, names_anniversary};
+pub use dates::{WrittenDate, dates, day_of_month, month_named, names_anniversary, year_named};
 pub use habits::Manner;
 pub use layout::own_text;
 pub use mask::{mask, mask_within, shorten};
@@ -42,3 +42,4 @@ pub use obligation::{commitments, deadlines, sentence_with, words_around};
 pub use quoting::unquoted;
 pub use reading::{Contribution, Reading, read};
 pub use subject::{Subject, bare_subject, split_subject};
+pub use word::fold;

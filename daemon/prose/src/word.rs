@@ -49,7 +49,7 @@ fn extend(key: Key, letter: char) -> Key {
 }
 
 #[cold]
-pub(crate) fn fold(letter: char) -> char {
+pub fn fold(letter: char) -> char {
     match letter.to_lowercase().next().unwrap_or(letter) {
         'à'..='å' => 'a',
         'ç' => 'c',

@@ -1,6 +1,5 @@
 //! Whisper as a connection: it downloads a model, and has each recording transcribed in a child process.
 
-mod hub;
 mod integration;
 mod supervisor;
 

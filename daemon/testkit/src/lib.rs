@@ -14,6 +14,7 @@ pub mod desktop;
 pub mod dialog;
 pub mod discord;
 pub mod dovecot;
+pub mod embeddings;
 pub mod git;
 pub mod github;
 pub mod home;

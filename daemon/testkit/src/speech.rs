@@ -14,9 +14,13 @@ use crate::loopback::{End, Loopback, Received, json_response, streamed_response}
 /// As chat apps record.
 pub const OGG_OPUS: &str = "-c:a libopus -b:a 32k -f ogg";
 
-/// With `tree.json`, which is Hugging Face's own list of its files.
 pub fn whisper_tiny() -> PathBuf {
-    let folder = crate::workspace().join("target/tools/whisper-tiny");
+    fetched("whisper-tiny")
+}
+
+/// A model's folder, with `tree.json`, which is Hugging Face's own list of its files.
+pub(crate) fn fetched(name: &str) -> PathBuf {
+    let folder = crate::workspace().join("target/tools").join(name);
     assert!(folder.join("tree.json").exists(), "the model is missing: `cargo xtask test` fetches it");
     folder
 }
@@ -66,13 +70,17 @@ pub struct StandInHub {
 
 impl StandInHub {
     pub fn start() -> Self {
-        let (state, folder) = (Arc::<Mutex<HubState>>::default(), whisper_tiny());
+        Self::serving("openai/whisper-tiny", whisper_tiny())
+    }
+
+    pub(crate) fn serving(model: &'static str, folder: PathBuf) -> Self {
+        let state = Arc::<Mutex<HubState>>::default();
         let shared = state.clone();
         let server = Loopback::start(move |request| {
             let (path, read) = (request.uri.path(), |name| fs::read(folder.join(name)).unwrap());
-            Some(if path == "/api/models/openai/whisper-tiny/tree/main" {
+            Some(if path == format!("/api/models/{model}/tree/main") {
                 read("tree.json").into_response()
-            } else if let Some(name) = path.strip_prefix("/openai/whisper-tiny/resolve/main/") {
+            } else if let Some(name) = path.strip_prefix(&format!("/{model}/resolve/main/")) {
                 Redirect::temporary(&format!("/storage/{name}")).into_response()
             } else if let Some(name) = path.strip_prefix("/storage/") {
                 serve(&request, name, read(name), &mut shared.lock().unwrap())

@@ -1,29 +1,24 @@
 //! From the bytes of a recording to its words, by a Whisper model as Hugging Face publishes it.
-//! It knows no other crate of ours, since it is built optimised in every profile and should be built seldom.
+//! Of our crates it knows only `tensors`, since it is built optimised in every profile and should be built seldom.
 
 mod audio;
 mod decoding;
 mod loudness;
-mod matrix;
 mod network;
 mod spectrogram;
 mod tokens;
-mod weights;
 
 use std::io;
 use std::path::Path;
 
 pub use audio::{Unusable, decode};
 use decoding::Listener;
+use matins_tensors::{Weights, read_json};
 use network::{Network, Shape};
-use serde::de::DeserializeOwned;
 use tokens::Tokens;
-use weights::Weights;
 
 /// Samples in a second.
 pub const RATE: usize = 16_000;
-/// More gain little on so small a model, and each reserves address space.
-const MOST_THREADS: usize = 4;
 
 /// A model whose weights are not yet in memory. It opens no further file.
 pub struct Model {
@@ -41,14 +36,13 @@ impl Model {
                 read_json(folder, "generation_config.json")?,
                 read_json(folder, "vocab.json")?,
             ),
-            weights: Weights::open(&folder.join(weights::FILE))
-                .map_err(|error| in_file(weights::FILE, error))?,
-            threads: std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS),
+            weights: Weights::open(folder, "model.")?,
+            threads: matins_tensors::threads(),
         })
     }
 
     pub fn bytes_in_memory(&self) -> u64 {
-        self.weights.numbers() * size_of::<f32>() as u64
+        self.weights.bytes_in_memory()
     }
 
     /// Loads it, and nothing more.
@@ -66,13 +60,4 @@ impl Model {
         let listen = || Listener::new(&network, &self.tokens, language).transcribe(samples);
         Ok(threads.map_err(io::Error::other)?.install(listen))
     }
-}
-
-fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> io::Result<T> {
-    let read = || Ok(serde_json::from_slice(&std::fs::read(folder.join(name))?)?);
-    read().map_err(|error| in_file(name, error))
-}
-
-fn in_file(name: &str, error: io::Error) -> io::Error {
-    io::Error::other(format!("{name}: {error}"))
 }

@@ -2,11 +2,13 @@
 
 use std::io::Result;
 
+use matins_tensors::{Matrix, Weights};
 use serde::Deserialize;
 
-use crate::matrix::Matrix;
 use crate::spectrogram::FRAMES;
-use crate::weights::Weights;
+
+/// PyTorch's default for `LayerNorm`.
+const EPSILON: f32 = 1e-5;
 
 /// From `config.json`.
 #[derive(Deserialize)]
@@ -195,6 +197,6 @@ impl Linear {
 
 impl Norm {
     fn of(&self, input: &Matrix) -> Matrix {
-        input.normalised(&self.0, &self.1)
+        input.normalised(&self.0, &self.1, EPSILON)
     }
 }

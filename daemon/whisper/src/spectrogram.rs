@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use crate::RATE;
-use crate::matrix::Matrix;
+use matins_tensors::Matrix;
 
 pub const WINDOW: usize = 30 * RATE;
 pub const FRAMES: usize = WINDOW / HOP;

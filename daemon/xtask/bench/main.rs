@@ -72,6 +72,9 @@ fn main() -> Result<ExitCode> {
         } else if options.wants(Benchmark::FirstSync) {
             tools::provide(tools::PEERS)?;
         }
+        if !options.list_resident && options.wants(Benchmark::Recall) {
+            tools::provide_embedding_model()?;
+        }
         match isolation::start_again(&binary)? {}
     }
     isolation::open_loopback()?;

@@ -39,6 +39,7 @@ fn test(arguments: &[String]) -> Result<Command> {
     tools::provide_from_conda("ntfy", ">=2.21")?;
     tools::provide_synapse()?;
     tools::provide_whisper()?;
+    tools::provide_embedding_model()?;
     let mut for_cargo = arguments.iter().take_while(|argument| *argument != "--");
     let is_scoped =
         for_cargo.any(|flag| ["-p", "--package", "--workspace"].iter().any(|name| flag.starts_with(name)));

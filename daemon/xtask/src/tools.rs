@@ -184,9 +184,17 @@ pub fn provide_synapse() -> Result<()> {
     Ok(std::fs::write(mark, "")?)
 }
 
-/// Fetches openai/whisper-tiny, and last of all the hub's list of its files, which marks it as whole.
 pub fn provide_whisper() -> Result<()> {
-    let (folder, model) = (in_workspace("target/tools/whisper-tiny"), "openai/whisper-tiny");
+    provide_model("openai/whisper-tiny", &["generation_config.json", "vocab.json"])
+}
+
+pub fn provide_embedding_model() -> Result<()> {
+    provide_model("intfloat/e5-small-v2", &["vocab.txt"])
+}
+
+/// Fetches its shape, its weights, these files, and last of all the hub's list, which marks it as whole.
+fn provide_model(model: &str, files: &[&str]) -> Result<()> {
+    let folder = in_workspace("target/tools").join(model.rsplit('/').next().unwrap_or(model));
     if folder.join("tree.json").exists() {
         return Ok(());
     }
@@ -202,7 +210,7 @@ pub fn provide_whisper() -> Result<()> {
         "3",
         "--create-dirs",
     ]);
-    for file in ["config.json", "generation_config.json", "vocab.json", "model.safetensors"] {
+    for file in ["config.json", "model.safetensors"].iter().chain(files) {
         fetch.arg("--output").arg(folder.join(file)).arg(format!("{hub}/{model}/resolve/main/{file}"));
     }
     fetch.arg("--output").arg(folder.join("tree.json")).arg(format!("{hub}/api/models/{model}/tree/main"));

@@ -29,6 +29,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("mail_tidy", "Archive, move, label or mark mail"),
     ("event_create", "Add an event"), ("event_move", "Move an event"), ("event_cancel", "Cancel an event"),
     ("invite_answer", "Answer an invitation"),
+    ("person", "Look up a person"),
     ("prep", "Prepare for a one-to-one"), ("raise", "Save a point to raise"), ("points", "List points to raise"),
     ("noted", "Record a one-to-one"),
     ("unread", "Look at unread mail"), ("rules", "List mail rules"), ("rule_preview", "Preview a mail rule"),

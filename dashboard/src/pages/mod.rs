@@ -9,6 +9,7 @@ mod item;
 mod memory;
 mod notes;
 mod notion;
+mod people;
 mod rules;
 mod schedule;
 mod search;
@@ -38,6 +39,7 @@ pub fn routes() -> Routes {
         .merge(activity::routes())
         .merge(settings::routes())
         .merge(search::routes())
+        .merge(people::routes())
         .merge(inbox::routes())
         .merge(unread::routes())
         .merge(rules::routes())

@@ -17,7 +17,7 @@ const PAGE: u32 = 20;
 const MOST_SHOWN: u32 = 100;
 
 /// A kind of item, its filter's label, and its icon.
-const KINDS: [(&str, &str, &str); 12] = [
+const KINDS: [(&str, &str, &str); 13] = [
     ("", "Everything", ""),
     ("mail", "Mail", "mail"),
     ("message", "Slack", "chat"),
@@ -25,6 +25,7 @@ const KINDS: [(&str, &str, &str); 12] = [
     ("note", "Notes", "note"),
     ("page", "Notion", "note"),
     ("memory", "Memory", "book"),
+    ("conversation", "Conversation", "chat"),
     ("commit", "Commits", "commit"),
     ("branch", "Branches", "overlap"),
     ("pull", "Pull requests", "review"),
@@ -96,6 +97,7 @@ pub(super) fn Tabs(current: &'static str) -> impl IntoView {
         ("/inbox", "Inbox"),
         ("/unread", "Unread"),
         ("/inbox?folder=all", "All mail"),
+        ("/people", "People"),
         ("/rules", "Rules"),
         ("/notes", "New note"),
     ];

@@ -88,6 +88,7 @@ impl Action for Erase {
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         remove(cleared.app, &self.text)?;
         cleared.app.records.erase(&needle(&self.text)?)?;
+        cleared.app.notice_conversation()?;
         cleared.app.writer()?.compact()?;
         let transcripts = cleared.app.home.agent_clis().join("runs");
         if transcripts.exists() {

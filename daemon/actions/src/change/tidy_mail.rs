@@ -163,7 +163,7 @@ fn matching(cleared: &Cleared, scene: &Scene, typed: &str, tidying: &Tidying) ->
     if !typed.contains(char::is_alphanumeric) {
         return Err(none());
     }
-    let query = Query::exact(&narrowed, Some("mail"), &scene.moment.zone);
+    let query = Query::exact(&narrowed, Some("mail"), &scene.moment);
     let hits = scene.index.search(&query, scene.cutoff(), MOST_MAILS + 1, |_, _| String::new())?;
     if hits.len() > MOST_MAILS {
         return Err(too_many());

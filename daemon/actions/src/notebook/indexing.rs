@@ -24,7 +24,7 @@ impl App {
     }
 
     fn differences(&self, memory: &Memory) -> Result<(Vec<Listed>, Vec<String>)> {
-        let (mut changed, mut known) = (memory.pages()?, self.index.memory_versions()?);
+        let (mut changed, mut known) = (memory.pages()?, self.index.versions(MEMORY)?);
         changed.retain(|listed| known.remove(listed.page.as_str()).as_ref() != Some(&listed.version));
         Ok((changed, known.into_keys().collect()))
     }

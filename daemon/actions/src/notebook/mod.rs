@@ -1,5 +1,6 @@
 //! Memory as the rest of Matins uses it: labelled, searchable, and with a history.
 
+mod conversation;
 mod dates;
 mod indexing;
 mod journal;

@@ -35,7 +35,7 @@ impl Target {
             by_id.and_then(|id| crate::read::item_or_source(scene, id).ok()).into_iter().collect();
         if items.is_empty() {
             let query =
-                Query::parse(&format!("\"{}\"", typed.replace('"', " ")), Some("page"), &scene.moment.zone);
+                Query::parse(&format!("\"{}\"", typed.replace('"', " ")), Some("page"), &scene.moment);
             let hits = scene.index.search(&query, scene.cutoff(), CANDIDATES, |_, _| String::new())?;
             let title = one_line(typed, 200).to_lowercase();
             items.extend(
@@ -205,7 +205,7 @@ impl Action for PlacesToWrite {
 
     fn run(self, cleared: &Cleared) -> Result<Places> {
         let scene = cleared.app.scene()?;
-        let any_page = Query::parse("", Some("page"), &scene.moment.zone);
+        let any_page = Query::parse("", Some("page"), &scene.moment);
         let has_pages = !scene.index.search(&any_page, None, 1, |_, _| String::new())?.is_empty();
         Ok(Places { vaults: super::vault::vaults(cleared.app, &scene), has_pages })
     }

@@ -1,7 +1,9 @@
 //! Meetings with one person: preparing for them, saving points for them, and noting what was agreed.
 
+mod background;
 mod noted;
 mod page;
+mod person;
 mod prep;
 mod raise;
 
@@ -10,6 +12,7 @@ use matins_domain::text::one_line;
 use matins_domain::{Failure, Label, Person, Result};
 
 pub use self::noted::Noted;
+pub use self::person::{Acquaintance, LookUpPerson, People, PersonPage};
 pub use self::prep::{Prep, PrepLine, PrepPart, Prepared};
 pub use self::raise::{Point, Points, Raise};
 use crate::gate::Cleared;
@@ -19,6 +22,9 @@ const MOST_OFFERED: usize = 6;
 /// Everyone whom a name fits. An address always fits someone.
 pub fn people_called(scene: &Scene, typed: &str) -> Result<Vec<Contact>> {
     let (typed, mut people) = (typed.trim(), scene.contacts(typed)?);
+    if people.is_empty() {
+        people = scene.contacts_of_old(typed)?;
+    }
     let is_address = typed.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'));
     if people.is_empty() && is_address && !typed.contains(|c: char| c.is_whitespace() || "<>,".contains(c)) {
         people.push(Contact { person: Person::new("", typed), label: Label::default() });
@@ -42,10 +48,10 @@ fn contact(cleared: &Cleared, scene: &Scene, typed: &str) -> Result<Contact> {
     let typed = one_line(typed, 80);
     match <[Contact; 1]>::try_from(people) {
         Ok([only]) => Ok(only),
-        Err(people) if people.is_empty() => Err(Failure::rephrase(format_args!(
-            "nobody in your calendar or recent mail is called \"{typed}\""
-        ))
-        .with_fix("Give their mail address.")),
+        Err(people) if people.is_empty() => {
+            Err(Failure::rephrase(format_args!("nobody in your calendar or mail is called \"{typed}\""))
+                .with_fix("Give their mail address."))
+        }
         Err(people) => {
             let names = people.iter().map(in_full).collect::<Vec<_>>().join(", ");
             Err(Failure::rephrase(format_args!("\"{typed}\" could be {names}"))

@@ -86,7 +86,7 @@ impl App {
     }
 
     /// A page that cannot be read must not stop an alert.
-    fn excerpt_of_page(
+    pub(super) fn excerpt_of_page(
         &self,
         scene: &Scene,
         memory: &Memory,

@@ -38,6 +38,13 @@ pub struct PrepLine {
     pub line: String,
 }
 
+impl PrepLine {
+    pub(super) fn of(cleared: &Cleared, Mention { id, kind, line, .. }: &Mention) -> Self {
+        let line = if cleared.mandate().is_some() { cleared.mask("", line) } else { line.clone() };
+        Self { id: *id, kind: kind.clone(), line }
+    }
+}
+
 /// Prepare for a meeting with one person: points to raise, what each owes, stuck pull requests, last notes.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Prep {
@@ -66,7 +73,7 @@ impl Action for Prep {
 
         let is_for_model = cleared.mandate().is_some();
         let masked = |text: &str| if is_for_model { cleared.mask("", text) } else { text.to_owned() };
-        let line = |it: &Mention| PrepLine { id: it.id, kind: it.kind.clone(), line: masked(&it.line) };
+        let line = |mention: &Mention| PrepLine::of(cleared, mention);
         let parts = preparation.parts(false).map(|(shown, more)| PrepPart {
             heading: preparation.heading(&scene, shown[0].0),
             lines: shown.iter().map(|(_, mention)| line(mention)).collect(),
@@ -121,10 +128,13 @@ impl App {
     pub fn alert(&self, scene: &Scene, meeting: &Meeting) -> Result<(String, About)> {
         let own = scene.around(meeting);
         let prepare = |with| self.prepare(&own, with, Some(meeting), &|label| own.covers(label));
-        scene.alert(meeting, own.partner(meeting)?.map(prepare).transpose()?.as_ref())
+        let preparation = own.partner(meeting)?.map(prepare).transpose()?;
+        let (text, mut about) = scene.alert(meeting, preparation.as_ref())?;
+        let background = self.background(&own, meeting, preparation.as_ref(), &mut about)?;
+        Ok(([vec![text], background].concat().join("\n\n"), about))
     }
 
-    fn prepare(
+    pub(super) fn prepare(
         &self,
         scene: &Scene,
         with: Contact,

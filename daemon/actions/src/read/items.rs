@@ -58,7 +58,7 @@ impl Found {
 /// Search the owner's mail, events, commits, notes and memory.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Search {
-    /// Words, with from:, after:YYYY-MM-DD or before: if needed
+    /// Words or a question, with from:, after:YYYY-MM-DD or before: if needed
     pub query: String,
     /// Such as mail or memory
     pub kind: Option<String>,
@@ -72,6 +72,22 @@ impl Action for Search {
     type Output = Vec<Found>;
 
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
+        let found = self.find(cleared)?;
+        if found.is_empty() { self.by_meaning(cleared) } else { Ok(found) }
+    }
+}
+
+impl Search {
+    /// For keywords that nothing has, if there is an embedding model.
+    pub(super) fn by_meaning(self, cleared: &Cleared) -> Result<Vec<Found>> {
+        let is_plain = |scene: Scene| Query::parse(&self.query, None, &scene.moment).is_plain_words();
+        match cleared.app.embedding_model().is_some() && is_plain(cleared.app.scene()?) {
+            true => Self { query: format!("{} ?", self.query), ..self }.find(cleared),
+            false => Ok(Vec::new()),
+        }
+    }
+
+    pub(super) fn find(&self, cleared: &Cleared) -> Result<Vec<Found>> {
         let is_sealed = cleared.mandate().is_some_and(|mandate| mandate.terms.is_sealed);
         let kind =
             if is_sealed { Some("memory") } else { self.kind.as_deref().filter(|kind| !kind.is_empty()) };
@@ -81,7 +97,8 @@ impl Action for Search {
                 .with_fix(format_args!("Use one of {kinds}.")));
         }
         let scene = cleared.app.scene()?;
-        let query = Query::parse(&self.query, kind, &scene.moment.zone);
+        let mut query = Query::parse(&self.query, kind, &scene.moment);
+        cleared.app.add_meaning(&mut query);
         let wanted = self.limit.map_or(USUAL_RESULTS, |limit| limit as usize);
         let limit = match cleared.mandate() {
             Some(mandate) if mandate.terms.client.is_some() => wanted.min(MOST_RESULTS_FOR_A_CLIENT),
@@ -89,7 +106,9 @@ impl Action for Search {
             None => wanted,
         };
         let is_narrowed = scene.spheres() != Spheres::Both;
-        let sifted = if is_narrowed { limit.max(HITS_SIFTED) } else { limit };
+        // A model is not given all of the conversation, and that must not use up its few places.
+        let spare = if cleared.mandate().is_some() { MOST_RESULTS_FOR_A_MODEL } else { 0 };
+        let sifted = if is_narrowed { limit.max(HITS_SIFTED) } else { limit + spare };
         let mut hits = scene
             .index
             .search(&query, scene.cutoff(), sifted, |item, text| cleared.prepare(&scene, item, text))?;
@@ -120,9 +139,7 @@ impl Action for Search {
         }
         Ok(found)
     }
-}
 
-impl Search {
     /// That a page of memory is found at all would tell what its other sphere's lines say.
     fn rests_on_hidden_lines(&self, hit: &Hit) -> bool {
         let (shown, query) =

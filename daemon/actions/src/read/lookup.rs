@@ -33,7 +33,7 @@ impl Action for LookUp {
 
     fn run(self, cleared: &Cleared) -> Result<LookedUp> {
         let (moment, Search { query, kind, limit }) = (cleared.app.scene()?.moment, self.search);
-        let search = |query: String| Search { query, kind: kind.clone(), limit }.run(cleared);
+        let search = |query: String| Search { query, kind: kind.clone(), limit }.find(cleared);
         let mut found = match query.trim() {
             // The latest things, and not next year's events.
             "" => search(format!(
@@ -42,7 +42,7 @@ impl Action for LookUp {
             ))?,
             _ => search(query.clone())?,
         };
-        let terms = Query::parse(&query, None, &moment.zone).into_terms();
+        let terms = Query::parse(&query, None, &moment).into_terms();
         let unfinished = terms.last().filter(|last| query.to_lowercase().ends_with(*last));
         // The index holds stems, and "meeti" is already longer than that of "meeting".
         let spare = unfinished
@@ -53,6 +53,9 @@ impl Action for LookUp {
                 found = search(format!("{typed}*"))?;
                 typed.pop();
             }
+        }
+        if found.is_empty() {
+            found = Search { query, kind, limit }.by_meaning(cleared)?;
         }
         Ok(LookedUp { terms, found })
     }

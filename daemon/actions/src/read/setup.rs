@@ -52,7 +52,7 @@ impl SetupStep {
             Topic::Notes | Topic::Code => Some(Self::Notes),
             Topic::Model => Some(Self::Model),
             Topic::Chat => Some(Self::Chat),
-            Topic::Messages | Topic::Web | Topic::Speech | Topic::Tools => None,
+            Topic::Messages | Topic::Web | Topic::Speech | Topic::Embeddings | Topic::Tools => None,
         }
     }
 }

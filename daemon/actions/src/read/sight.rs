@@ -23,7 +23,7 @@ pub fn item_or_source(scene: &Scene, id: Id) -> Result<Stored> {
     }
     let item = item.filter(|item| item.known_at <= scene.until()).ok_or_else(|| unknown(id))?;
     // A page of memory is judged line by line.
-    let is_shown = item.details == Details::Memory || scene.holds(&item.connections);
+    let is_shown = item.details == Details::Memory || scene.covers(&item.mention().label);
     is_shown.then_some(item).ok_or_else(|| Failure::fix(scene.held_back()))
 }
 
@@ -33,6 +33,12 @@ pub(crate) fn unknown(id: Id) -> Failure {
 
 impl Cleared<'_> {
     pub(crate) fn admits_item(&self, scene: &Scene, item: &Stored) -> Result<bool> {
+        // The conversation is for the owner and their chat, whose model has before it all that is not summarised.
+        if let (Details::Conversation(exchange), Some(mandate)) = (&item.details, self.mandate())
+            && !(mandate.terms.speaks_for_owner && scene.records.is_summarised(exchange.entry)?)
+        {
+            return Ok(false);
+        }
         let mut mention = item.mention();
         if item.details == Details::Memory {
             let labels = match page_of(item) {

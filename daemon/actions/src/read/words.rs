@@ -37,7 +37,7 @@ impl Display for Found {
         write!(formatter, "{}  {:<6}  {from}{}", head(&self.time, 10), self.kind, one_line(&self.title, 80))?;
         match self.snippet.as_str() {
             "" => Ok(()),
-            snippet => write!(formatter, "\n            {}", one_line(snippet, 100)),
+            snippet => write!(formatter, "\n            {}", one_line(snippet, 200)),
         }
     }
 }

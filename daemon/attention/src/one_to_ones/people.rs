@@ -1,5 +1,6 @@
 //! Who a meeting is with, and who a name stands for.
 
+use jiff::Timestamp;
 use matins_domain::series::Answer;
 use matins_domain::{Details, Id, Label, Person, Result, days, shifted};
 use matins_prose::{folded_words, is_robot_address, name_in_title};
@@ -68,6 +69,15 @@ impl Scene<'_> {
 
     /// Everyone whom a name or an address fits, each once: those met alone, other guests, then correspondents.
     pub fn contacts(&self, typed: &str) -> Result<Vec<Contact>> {
+        self.contacts_since(typed, shifted(self.moment.now, -days(MAIL_REACH)))
+    }
+
+    /// The same, however long ago the last mail was.
+    pub fn contacts_of_old(&self, typed: &str) -> Result<Vec<Contact>> {
+        self.contacts_since(typed, Timestamp::UNIX_EPOCH)
+    }
+
+    fn contacts_since(&self, typed: &str, since: Timestamp) -> Result<Vec<Contact>> {
         let address = Some(typed.trim().to_lowercase()).filter(|typed| typed.contains('@'));
         let words = folded_words(typed);
         // "2" is a line's number, though it is a word of `sam.2@example.org` too.
@@ -82,7 +92,12 @@ impl Scene<'_> {
             }
         };
         let mut found: Vec<Contact> = Vec::new();
-        let everyone = [self.guests()?, self.correspondents(first)?, self.people_with_matters()?].concat();
+        let everyone = [
+            self.guests()?,
+            self.correspondents(address.as_ref().unwrap_or(first), since)?,
+            self.people_with_matters()?,
+        ]
+        .concat();
         for contact in everyone.iter().filter(|contact| fits(&contact.person) && self.covers(&contact.label))
         {
             if found.iter().all(|known| !is_same_person(&known.person, &contact.person)) {
@@ -162,7 +177,7 @@ impl Scene<'_> {
     }
 
     /// Without the owner, rooms, calendars that organise, and robots. Each comes with whether they have declined.
-    pub(super) fn others_in<'m>(&self, meeting: &'m Meeting) -> Vec<(&'m Person, bool)> {
+    pub(crate) fn others_in<'m>(&self, meeting: &'m Meeting) -> Vec<(&'m Person, bool)> {
         let guests = &meeting.occurrence.attendees;
         let host =
             meeting.host.iter().filter(|host| guests.iter().all(|it| it.person.address != host.address));
@@ -208,7 +223,7 @@ impl Scene<'_> {
         Ok(senders.find(|sender| !sender.name.is_empty()).unwrap_or(person))
     }
 
-    fn guests(&self) -> Result<Vec<Contact>> {
+    pub(crate) fn guests(&self) -> Result<Vec<Contact>> {
         let mut meetings = self.agenda(self.moment.day(-CALENDAR_REACH), self.moment.day(CALENDAR_REACH))?;
         meetings.retain(|meeting| meeting.is_mine && meeting.occurrence.attendees.len() <= LARGEST_MEETING);
         meetings.sort_by_key(|meeting| (meeting.occurrence.attendees.len(), meeting.id));
@@ -224,8 +239,7 @@ impl Scene<'_> {
     }
 
     /// Whoever has written to the owner in person, or been written to.
-    fn correspondents(&self, word: &str) -> Result<Vec<Contact>> {
-        let since = shifted(self.moment.now, -days(MAIL_REACH));
+    fn correspondents(&self, word: &str, since: Timestamp) -> Result<Vec<Contact>> {
         let mut found = Vec::new();
         for item in self.index.mail_with_person(word, since, self.until())? {
             let Some(letter) = Letter::of(self, &item).filter(Letter::is_personal) else { continue };

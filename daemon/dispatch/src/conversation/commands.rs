@@ -23,7 +23,7 @@ Write in your own words, or use a command:
 /done N… · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
 /remind WHEN TEXT · /reminders · /routines · /alarms
 /travel [PLACE until DAY] · /off [until] · /back · /sphere NAME work
-/prep [NAME] · /raise NAME TEXT · /raise N [with NAME] · /points · /noted NAME TEXT
+/person NAME · /prep [NAME] · /raise NAME TEXT · /raise N [with NAME] · /points · /noted NAME TEXT
 /skills [WORDS] · /skill NAME [what for]
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
@@ -137,7 +137,9 @@ impl Dispatcher {
             "mute" | "vip" => sender(name),
             "unmute" => sender("normal"),
             "remind" => self.remind_of(without_word(rest, "me").unwrap_or(rest), occasion),
-            "prep" | "points" | "raise" | "noted" => self.obey_on_one_to_ones(name, rest, occasion),
+            "person" | "prep" | "points" | "raise" | "noted" => {
+                self.obey_on_one_to_ones(name, rest, occasion)
+            }
             "approvals" => match scene.clone().asked_by(&occasion.audience).pending_approvals()? {
                 pending if pending.is_empty() => plainly("Nothing waits for approval."),
                 pending => Ok(Response::asking_for(pending)),

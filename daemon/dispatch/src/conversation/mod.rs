@@ -14,6 +14,7 @@ mod replies;
 mod response;
 mod signs;
 mod skills;
+mod sources;
 mod stale;
 mod switch;
 mod time_off;
@@ -142,8 +143,13 @@ impl Dispatcher {
         records.add_entries(&entries)
     }
 
-    /// For when an answer has gone out: folds a conversation that has grown long.
+    /// For when an answer has gone out: makes it searchable, and folds a conversation that has grown long.
     pub async fn tidy_conversation(&self) {
+        // The index's writer may be busy with a sync.
+        let app = self.app.clone();
+        if let Ok(Err(failure)) = tokio::task::spawn_blocking(move || app.notice_conversation()).await {
+            tracing::warn!("cannot index the conversation: {failure}");
+        }
         if let (Ok(_alone), Some(agent)) = (self.conversation.summarising.try_lock(), &self.agent)
             && let Err(failure) = agent.summarise().await
         {

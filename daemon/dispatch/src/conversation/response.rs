@@ -8,7 +8,7 @@ use matins_attention::{Phrases, Scene};
 use matins_domain::{About, Button, Failure, Label, Message, Result, kind};
 use matins_store::{Approval, Audited, Entry, Outgoing};
 
-use super::Exchange;
+use super::{Exchange, sources};
 use crate::wording::{confirmations, paragraphs, undo_button};
 
 #[derive(Default)]
@@ -80,6 +80,9 @@ impl Response {
             Ending::Failed(failure) => (None, Some(failure)),
         };
         let mut about = About { session: tally.seen.session, photos, ..tally.touched };
+        let cited = sources::cited(&text, &tally.seen.mentions);
+        cited.iter().for_each(|mention| about.mention((*mention).clone()));
+        let sources = sources::in_words(phrases, &cited);
         let unseen = unseen.map(|unseen| match unseen {
             Unseen::Blind(model) => phrases.say("photo_blind", &[("name", &model)]),
             Unseen::Refused(why) => phrases.say("photo_refused", &[("why", why.trim_end_matches('.'))]),
@@ -92,7 +95,7 @@ impl Response {
             heard: String::new(),
             said: (!text.is_empty()).then_some((text, tally.seen)),
             changes: tally.changes,
-            lines: line.into_iter().map(str::to_owned).chain(unseen).collect(),
+            lines: sources.into_iter().chain(line.map(str::to_owned)).chain(unseen).collect(),
             buttons: Vec::new(),
             approvals: tally.approvals,
             about,

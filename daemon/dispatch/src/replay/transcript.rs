@@ -39,9 +39,11 @@ impl Transcript {
                 Purpose::Backend => None,
                 Purpose::Channel => Some(Ok(Port::Channel(double))),
                 Purpose::Source => Some(Ok(Port::Source(double))),
-                Purpose::Search | Purpose::Routes | Purpose::Speech | Purpose::Tools => {
-                    Some(Err(out_of_reach()))
-                }
+                Purpose::Search
+                | Purpose::Routes
+                | Purpose::Speech
+                | Purpose::Embeddings
+                | Purpose::Tools => Some(Err(out_of_reach())),
             }
         };
         Wiring { fetcher: &NoWeb, understudy: Some(Box::new(open)), vault: real.vault.clone(), ..*real }

@@ -21,7 +21,8 @@ impl Dispatcher {
     pub(crate) fn begin_day(&self) {
         self.refresh_plan();
         let now = self.app.clock.now();
-        if let Err(failure) = self.app.records.prune(now).and_then(|()| self.app.writer()?.prune(now)) {
+        let pruned = self.app.records.prune(now).and_then(|()| self.app.writer()?.prune(now));
+        if let Err(failure) = pruned.and_then(|()| self.app.notice_conversation()) {
             tracing::warn!("cannot prune: {failure}");
         }
     }

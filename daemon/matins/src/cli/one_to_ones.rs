@@ -4,6 +4,12 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum OneToOneCommand {
+    /// Show what is known of someone: the last contact, what is open, shared meetings
+    Person {
+        /// A name or an address
+        #[arg(required = true)]
+        who: Vec<String>,
+    },
     /// Prepare for a meeting with one person
     Prep {
         /// A name, an address or an event's id; the next such meeting, unless given
@@ -36,6 +42,6 @@ pub enum OneToOneCommand {
 
 impl OneToOneCommand {
     pub fn only_reads(&self) -> bool {
-        matches!(self, Self::Prep { .. } | Self::Points { .. })
+        matches!(self, Self::Person { .. } | Self::Prep { .. } | Self::Points { .. })
     }
 }

@@ -1,6 +1,6 @@
-//! `matins prep`, `raise`, `points` and `noted`.
+//! `matins person`, `prep`, `raise`, `points` and `noted`.
 
-use matins_actions::one_to_ones::{Noted, Points, Prep, Raise};
+use matins_actions::one_to_ones::{LookUpPerson, Noted, Points, Prep, Raise};
 use matins_domain::Result;
 
 use super::Shell;
@@ -15,6 +15,11 @@ pub async fn run(shell: &Shell, command: OneToOneCommand) -> Result<()> {
         }
         OneToOneCommand::Noted { who, text } => {
             return shell.change(Noted { who, text, question: None }).await;
+        }
+        OneToOneCommand::Person { who } => {
+            let page =
+                shell.reading_memory().await?.as_owner().perform(LookUpPerson { who: who.join(" ") })?;
+            shell.output.show(&page, |page| page.text.clone());
         }
         OneToOneCommand::Prep { who } => {
             let prepared =

@@ -1,6 +1,6 @@
 //! `matins sync`, with a progress bar.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use matins_actions::App;
@@ -10,7 +10,7 @@ use matins_domain::{Failure, Remedy, Result};
 use super::Shell;
 use crate::executor::Executor;
 use crate::output;
-use crate::server::orders::Sync;
+use crate::server::orders::{Embed, Sync};
 
 const SET_ASIDE_SHOWN: usize = 10;
 
@@ -38,12 +38,37 @@ pub async fn run(shell: &Shell, name: Option<String>, attachment_seconds: u32) -
         let failure = report.failure.clone()?;
         Some(Failure { cause: format!("{}: {failure}", report.name), ..failure })
     };
-    // The last one sets the exit status, and "try again later" holds only if it holds for all.
     let mut failures: Vec<Failure> = reports.iter().filter_map(named).collect();
+    if app.embedding_model().is_some() {
+        let patience = has_daemon.then(|| Duration::from_secs(attachment_seconds.into()));
+        failures.extend(embed(&executor, patience).await.err());
+    }
+    // The last one sets the exit status, and "try again later" holds only if it holds for all.
     failures.sort_by_key(|failure| failure.remedy != Remedy::Wait);
     let last = failures.pop();
     failures.iter().for_each(|failure| output::complain("error", failure));
     last.map_or(Ok(()), Err)
+}
+
+/// Until the model has read everything, or for `patience` if a daemon is there to go on.
+async fn embed(executor: &Executor, patience: Option<Duration>) -> Result<()> {
+    let (began, bar) = (Instant::now(), ProgressBar::new_spinner().with_message("Reading for meaning"));
+    bar.enable_steady_tick(Duration::from_millis(100));
+    let outcome = loop {
+        match executor.order(Embed {}).await {
+            Ok(left @ 1..) if patience.is_none_or(|patience| began.elapsed() < patience) => {
+                bar.set_message(format!("Reading for meaning; items left: {left}"));
+            }
+            outcome => break outcome,
+        }
+    };
+    bar.finish_and_clear();
+    if let left @ 1.. = outcome? {
+        output::remark(&format!(
+            "Items that are found only by their words so far: {left}. The daemon goes on."
+        ));
+    }
+    Ok(())
 }
 
 /// Reads the progress from the index, which works whichever process does the syncing.

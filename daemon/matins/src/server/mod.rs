@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use self::guard::Guard;
-use self::orders::{Order, Run, Sync};
+use self::orders::{Embed, Order, Run, Sync};
 use crate::eval::Trial;
 
 pub struct Shared {
@@ -42,6 +42,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route("/actions/{name}", post(perform))
         .route("/{name}", get(read))
         .route(&format!("/{}", Sync::NAME), post(order::<Sync>))
+        .route(&format!("/{}", Embed::NAME), post(order::<Embed>))
         .route(&format!("/{}", Run::NAME), post(order::<Run>))
         .route(&format!("/{}", Replay::NAME), post(order::<Replay>))
         .route(&format!("/{}", Trial::NAME), post(order::<Trial>))

@@ -8,7 +8,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::exec::Exec;
-use super::orders::{Order, Run, Sync};
+use super::orders::{Embed, Order, Run, Sync};
 
 fn generator() -> SchemaGenerator {
     SchemaSettings::draft2020_12()
@@ -30,6 +30,7 @@ pub fn document() -> Value {
     }
     for (name, shapes, format) in [
         (Sync::NAME, Shapes::of::<Sync, <Sync as Order>::Output>(&mut types), "application/json"),
+        (Embed::NAME, Shapes::of::<Embed, <Embed as Order>::Output>(&mut types), "application/json"),
         (Run::NAME, Shapes::of::<Run, <Run as Order>::Output>(&mut types), "application/json"),
         (Replay::NAME, Shapes::of::<Replay, <Replay as Order>::Output>(&mut types), "application/json"),
         ("exec", Shapes::of::<Exec, Event>(&mut types), "application/x-ndjson"),

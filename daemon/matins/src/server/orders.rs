@@ -36,6 +36,19 @@ impl Order for Sync {
     }
 }
 
+/// Has the embedding model read for some seconds. The answer is how many items are left.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Embed {}
+
+impl Order for Embed {
+    const NAME: &str = "embed";
+    type Output = usize;
+
+    async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<usize> {
+        dispatcher.embed_some().await
+    }
+}
+
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     pub routine: String,

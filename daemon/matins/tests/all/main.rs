@@ -43,6 +43,7 @@ mod patience;
 mod phone;
 mod promises;
 mod public_data;
+mod recall;
 mod records;
 mod reminders;
 mod replay;

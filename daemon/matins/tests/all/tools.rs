@@ -66,6 +66,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
             json!({ "file": "user/profile.md", "old": "- Likes tea", "new": "Likes coffee" }),
         ),
         ("forget", RunsIfClean, json!({ "text": "coffee" })),
+        ("person", Runs, json!({ "who": "Dana" })),
         ("prep", Runs, json!({ "who": "Dana" })),
         ("points", Runs, json!({})),
         ("raise", Runs, json!({ "who": "Dana", "text": "The budget" })),

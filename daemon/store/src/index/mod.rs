@@ -7,6 +7,7 @@ mod docs;
 mod labels;
 mod mailbox;
 mod marks;
+mod meanings;
 mod modes;
 mod people;
 mod read;
@@ -21,10 +22,11 @@ pub use attachments::{Queued, StoredAttachment};
 pub use mailbox::{Cursor, MOST_COUNTED, ThreadRow};
 pub use marks::Marks;
 use matins_domain::Result;
+pub use meanings::{ToEmbed, Unembedded};
 pub use read::*;
 pub use search::{Hit, Query};
 pub use sorting::{Only, Unread};
-pub use sources::{MEMORY, SourceState};
+pub use sources::{CONVERSATION, MEMORY, SourceState};
 pub use write::{IndexWriter, ReadMail, Relocation, SourceSink};
 
 use crate::database::{Access, Database, Schema};
@@ -39,6 +41,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/index/005_readings.sql"),
         include_str!("../../../../migrations/index/006_readings.sql"),
         include_str!("../../../../migrations/index/007_modes.sql"),
+        include_str!("../../../../migrations/index/008_recall.sql"),
     ],
     // A power cut may lose the last batches, but their cursors too, so they are fetched again.
     synchronous: "normal",

@@ -32,7 +32,11 @@ pub struct Stored {
 
 impl Stored {
     pub fn mention(&self) -> Mention {
-        Mention::new(self.id, self.details.kind(), &self.title, Label::of(&self.connections))
+        let label = match &self.details {
+            Details::Conversation(exchange) => exchange.label.clone(),
+            _ => Label::of(&self.connections),
+        };
+        Mention::new(self.id, self.details.kind(), &self.title, label)
     }
 }
 

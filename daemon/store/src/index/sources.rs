@@ -10,6 +10,8 @@ use crate::database::{Columns, Statements};
 
 /// The source under which the pages of memory are indexed. No connection can have this name.
 pub const MEMORY: &str = "(memory)";
+/// The same for the conversation.
+pub const CONVERSATION: &str = "(conversation)";
 
 /// Of a row of `locations`: that its source is being synced.
 pub(super) const IS_CURRENT: &str = "source NOT IN (SELECT source FROM sources WHERE is_resting)";
@@ -30,13 +32,13 @@ pub struct SourceState {
 }
 
 impl Index {
-    /// Without memory and the shelves.
+    /// Without memory, the conversation and the shelves.
     pub fn sources(&self) -> Result<Vec<SourceState>> {
         let sql = "SELECT name, started_at, synced_at, held_back, done, total, is_resting,
                           (SELECT CAST(value AS INTEGER) FROM cursors c WHERE c.source = s.source AND c.name = ?)
-                   FROM sources s WHERE name != ?";
+                   FROM sources s WHERE name NOT IN (?, ?)";
         let mut sources = self.0.with(|db| {
-            db.all(sql, [Mail::BLIND_UNTIL, MEMORY], |row| {
+            db.all(sql, [Mail::BLIND_UNTIL, MEMORY, CONVERSATION], |row| {
                 let counts = Option::zip(row.get(4)?, row.get(5)?);
                 Ok(SourceState {
                     name: row.get(0)?,
@@ -53,15 +55,20 @@ impl Index {
         Ok(sources)
     }
 
-    /// The version of each page of memory, as it was indexed.
-    pub fn memory_versions(&self) -> Result<HashMap<String, String>> {
+    /// The version of each page of memory, or each part of the conversation, as it was indexed.
+    pub fn versions(&self, source: &str) -> Result<HashMap<String, String>> {
         let sql =
             "SELECT key, version FROM locations WHERE source = (SELECT source FROM sources WHERE name = ?)";
         Ok(self
             .0
-            .with(|db| db.all(sql, [MEMORY], |row| Ok((row.get(0)?, row.get(1)?))))?
+            .with(|db| db.all(sql, [source], |row| Ok((row.get(0)?, row.get(1)?))))?
             .into_iter()
             .collect())
+    }
+
+    pub fn has_undated_writings(&self) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM writings WHERE day IS NULL)";
+        self.0.with(|db| db.query_row(sql, [], |row| row.get(0)))
     }
 
     /// How many entries a source holds; a mail in two folders counts twice.

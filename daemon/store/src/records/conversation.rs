@@ -74,6 +74,27 @@ impl Records {
         )
     }
 
+    /// The numbers of each message in the owner's own words, and of the model's answers that follow it.
+    pub fn exchanges(&self) -> Result<Vec<Vec<i64>>> {
+        let sql = "SELECT entry, kind = ?1 FROM conversation WHERE kind IN (?1, ?2) ORDER BY entry";
+        let key = [kind::OWNER, kind::MODEL];
+        let entries: Vec<(i64, bool)> =
+            self.0.with(|db| db.all(sql, key, |row| Ok((row.get(0)?, row.get(1)?))))?;
+        let exchanges = entries.chunk_by(|_, (_, is_owners)| !is_owners);
+        Ok(exchanges.map(|entries| entries.iter().map(|(number, _)| *number).collect()).collect())
+    }
+
+    pub fn entries_numbered(&self, numbers: &[i64]) -> Result<Vec<Entry>> {
+        let numbers = serde_json::json!(numbers).to_string();
+        self.entries("entry IN (SELECT value FROM json_each(?)) ORDER BY entry DESC", [numbers])
+    }
+
+    /// Whether a summary stands in for this entry, and no fresh start has been made since.
+    pub fn is_summarised(&self, entry: i64) -> Result<bool> {
+        let sql = "SELECT coalesce(min(text != ''), false) FROM conversation WHERE covers >= ?";
+        self.0.with(|db| db.query_row(sql, [entry], |row| row.get(0)))
+    }
+
     /// `selection` picks the newest first; they are given oldest first.
     fn entries(&self, selection: &str, params: impl Params) -> Result<Vec<Entry>> {
         let sql = format!("SELECT entry, at, kind, text, about FROM conversation WHERE {selection}");

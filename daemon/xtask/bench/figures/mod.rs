@@ -11,6 +11,7 @@ mod idle;
 mod judgement;
 mod pages;
 mod quiet_week;
+mod recall;
 mod search;
 mod start;
 
@@ -28,6 +29,8 @@ use crate::stage::Stage;
 pub enum Benchmark {
     /// Precision and recall for replies owed, on labelled threads
     Judgement,
+    /// How often a question finds a right note, on LoCoMo
+    Recall,
     /// Model calls in a week with nothing new
     QuietWeek,
     /// Bytes sent to the model on a day of 100 mails
@@ -62,6 +65,7 @@ impl Benchmark {
     pub fn run(self, stage: &Stage) -> Result<Vec<Row>> {
         match self {
             Self::Judgement => Ok(judgement::run(stage)),
+            Self::Recall => recall::run(stage),
             Self::QuietWeek => quiet_week::run(stage),
             Self::BusyDay => busy_day::run(stage),
             Self::Failover => failover::run(stage),

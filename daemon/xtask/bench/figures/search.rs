@@ -21,12 +21,16 @@ const COMMON_WORDS: usize = 40;
 /// Makes a query of one kind from the words of one mail, so that it has an answer.
 type Kind = (&'static str, fn(&mut Specimen) -> String);
 
-const KINDS: [Kind; 6] = [
+const KINDS: [Kind; 7] = [
     ("a rare word", |mail| mail.rare()),
     ("a common word", |mail| mail.common()),
     ("three common words", |mail| [mail.common(), mail.common(), mail.common()].join(" ")),
     ("a question", |mail| {
         format!("what did they say about the {} {} and {}?", mail.common(), mail.any(), mail.rare())
+    }),
+    ("a question with a name and a date", |mail| {
+        let name = mail.from.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_owned();
+        format!("what did {name} say about the {} {} on {}?", mail.any(), mail.rare(), mail.before)
     }),
     ("filters", |mail| match mail.rng.u8(..4) {
         0 => format!("from:{}", mail.from),

@@ -9,6 +9,7 @@ use serde_json::Value;
 const LAYERS: &[&[&str]] = &[
     &["domain"],
     &["child", "config", "memory", "net", "prose", "recurrence", "skills", "when"],
+    &["recall"],
     &["imports", "store"],
     &["attention"],
     &["actions"],
@@ -17,9 +18,21 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 fn is_integration(name: &str) -> bool {
-    ["sources", "backends", "channels", "documents", "mcp", "speech", "web", "whisper"]
-        .iter()
-        .any(|folder| Path::new(name).starts_with(folder))
+    [
+        "sources",
+        "backends",
+        "bert",
+        "channels",
+        "documents",
+        "embeddings",
+        "mcp",
+        "speech",
+        "tensors",
+        "web",
+        "whisper",
+    ]
+    .iter()
+    .any(|folder| Path::new(name).starts_with(folder))
 }
 
 fn layer(name: &str) -> Option<usize> {
@@ -32,7 +45,8 @@ fn objection(from: &str, to: &str) -> Option<&'static str> {
         (_, "rusqlite" | "rusqlite_migration") => (from == "store", "all SQL is in the store"),
         (_, "testkit" | "xtask" | "matins") => (false, "nothing stands on the binary or the test tools"),
         ("matins", _) | ("sources/calendar", "recurrence") | ("backends", "mcp") => return None,
-        ("backends" | "documents" | "mcp" | "net" | "speech", "child") => return None,
+        ("backends" | "documents" | "embeddings" | "mcp" | "net" | "speech", "child") => return None,
+        ("bert" | "whisper", "tensors") => return None,
         _ if is_integration(to) => (false, "only the binary names an integration"),
         _ if is_integration(from) => (matches!(to, "domain" | "net"), "an integration knows domain and net"),
         ("dashboard", _) => (matches!(to, "domain" | "actions"), "the dashboard knows domain and actions"),

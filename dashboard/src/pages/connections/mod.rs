@@ -31,7 +31,7 @@ use crate::failure::{Failed, Page};
 use crate::kit::{Empty, Heading, Icon, Rendered, Section};
 use crate::visit::{Flash, Visit};
 
-const GROUPS: [(&str, &str, Purpose); 7] = [
+const GROUPS: [(&str, &str, Purpose); 8] = [
     ("sources", "What Matins reads", Purpose::Source),
     ("models", "Models", Purpose::Backend),
     ("channels", "Where it reaches you", Purpose::Channel),
@@ -39,6 +39,7 @@ const GROUPS: [(&str, &str, Purpose); 7] = [
     ("engines", "Web search", Purpose::Search),
     ("routes", "When to leave", Purpose::Routes),
     ("speech", "Voice messages", Purpose::Speech),
+    ("embeddings", "Search by meaning", Purpose::Embeddings),
 ];
 
 /// With the wizard's, since an attempt that is begun in one can be ended in the other.

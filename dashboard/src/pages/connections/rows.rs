@@ -26,7 +26,7 @@ pub fn icon(topic: Topic) -> &'static str {
         Topic::Code => "overlap",
         Topic::Model => "spark",
         Topic::Messages | Topic::Chat => "chat",
-        Topic::Web => "search",
+        Topic::Web | Topic::Embeddings => "search",
         Topic::Speech => "microphone",
         Topic::Tools => "plug",
     }

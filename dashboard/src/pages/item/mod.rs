@@ -3,7 +3,7 @@
 mod attachments;
 mod code;
 mod line;
-mod one_to_one;
+pub(super) mod one_to_one;
 mod reply;
 mod slack;
 mod thread;
@@ -159,7 +159,7 @@ fn person(person: &Person) -> AnyView {
     let name = one_line(&person.name, 80);
     view! {
         {(!name.is_empty()).then(|| view! { <bdi class="name">{name}</bdi> " " })}
-        <bdi class="address">{one_line(&person.address, 254)}</bdi>
+        <a href=super::people::address_of(&person.address)><bdi class="address">{one_line(&person.address, 254)}</bdi></a>
     }
     .rendered()
 }

@@ -18,7 +18,12 @@ pub fn prepared(app: &App, kind: &str, id: Id) -> Result<Option<Prepared>> {
 }
 
 pub fn panel(visit: &Visit, Prepared { name, address, parts, .. }: Prepared) -> AnyView {
-    let who = || view! { <input type="hidden" name="who" value=address.clone() /> }.rendered();
+    let content = parts_and_forms(visit, &address, parts);
+    view! { <Section id="one-to-one" heading=format!("With {name}")>{content}</Section> }.rendered()
+}
+
+pub fn parts_and_forms(visit: &Visit, address: &str, parts: Vec<PrepPart>) -> AnyView {
+    let who = || view! { <input type="hidden" name="who" value=address.to_owned() /> }.rendered();
     let (raise, noted) = (Draft { visit, id: "raise" }, Draft { visit, id: "noted" });
     let save = view! { <button>"Save point"</button> }.rendered();
     let forms = [
@@ -34,8 +39,7 @@ pub fn panel(visit: &Visit, Prepared { name, address, parts, .. }: Prepared) -> 
         ),
     ];
     let parts = parts.into_iter().map(part).collect_view();
-    let content = view! { <div class="stack">{parts}{forms}</div> }.rendered();
-    view! { <Section id="one-to-one" heading=format!("With {name}")>{content}</Section> }.rendered()
+    view! { <div class="stack">{parts}{forms}</div> }.rendered()
 }
 
 fn part(PrepPart { heading, lines, more }: PrepPart) -> AnyView {

@@ -1,11 +1,11 @@
-//! `prep`, `points`, `raise` and `noted` in a chat, as commands and in plain words. No model is involved.
+//! `person`, `prep`, `points`, `raise` and `noted` in a chat, as commands and in plain words. No model is involved.
 
 mod answer;
 mod raising;
 mod whom;
 
 use matins_actions::Occasion;
-use matins_actions::one_to_ones::{Noted, Points, Prep, Raise, people_called};
+use matins_actions::one_to_ones::{LookUpPerson, Noted, Points, Prep, Raise, people_called};
 use matins_attention::Scene;
 use matins_domain::{About, Failure, Result};
 use matins_prose::{Sense, folded_words, minutes};
@@ -24,6 +24,7 @@ const NO_NAMES: &str =
 /// What is to be done once it is clear with whom.
 #[derive(Serialize, Deserialize)]
 enum Errand {
+    Person,
     Prep,
     Points,
     Raise(Raise),
@@ -41,6 +42,8 @@ impl Dispatcher {
         let errand = match name {
             "raise" => return self.raise(&scene, rest, occasion),
             "noted" => return self.noted(&scene, rest, occasion),
+            "person" if rest.is_empty() => return self.with_person(&scene, Errand::Person, "", occasion),
+            "person" => Errand::Person,
             "points" => Errand::Points,
             _ => Errand::Prep,
         };
@@ -98,6 +101,7 @@ impl Dispatcher {
     fn run_errand(&self, errand: Errand, who: Option<String>, occasion: &Occasion) -> Result<Response> {
         let owner = self.app.as_owner().answering(occasion);
         match errand {
+            Errand::Person => show(owner, LookUpPerson { who: who.unwrap_or_default() }, |page| page.text),
             Errand::Prep => show(owner, Prep { who }, |prepared| prepared.text),
             Errand::Points => {
                 list(owner, Points { who }, self.app.scene()?.phrases.get("no_points"), |point| {

@@ -11,6 +11,7 @@ mod memory;
 mod modes;
 mod notes;
 mod one_to_ones;
+mod people;
 mod reader;
 mod routing;
 mod rules;

@@ -2,6 +2,7 @@
 
 mod afterwards;
 mod before;
+mod person;
 mod raising;
 
 use std::ops::Deref;

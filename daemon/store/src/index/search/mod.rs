@@ -1,5 +1,6 @@
 //! One full-text search over everything.
 
+mod answers;
 mod passage;
 mod places;
 mod query;
@@ -12,6 +13,8 @@ use matins_domain::{Details, Item, Result};
 pub use query::Query;
 use rusqlite::{Connection, params};
 
+use self::answers::Answers;
+use self::rank::Search;
 use super::read::{path_of, select};
 use super::{Index, Stored};
 use crate::database::{Sql, Statements};
@@ -35,10 +38,14 @@ impl Index {
         prepare: impl Fn(&Stored, String) -> String,
     ) -> Result<Vec<Hit>> {
         self.0.with(|db| {
-            let mut hits = Vec::new();
-            for doc in rank::best(db, query, until, limit)? {
+            let (search, mut hits) = (Search::new(db, query, until), Vec::new());
+            let answers = match &query.question {
+                Some(question) => answers::to(question, &search, limit)?,
+                None => Answers::of_keywords(search.by_keywords(limit)?),
+            };
+            for doc in &answers.docs {
                 for item in select(db, "WHERE i.doc = ?", [doc])? {
-                    let snippet = passage::of(db, &item, query, |text| prepare(&item, text))?;
+                    let snippet = passage::of(db, &item, query, &answers, |text| prepare(&item, text))?;
                     hits.push(Hit { path: path_of(db, &item)?, snippet, item });
                 }
             }
@@ -51,15 +58,19 @@ impl Index {
 pub(super) fn sent_by(senders: &[String], recipient: Option<&str>) -> String {
     let senders: Vec<String> = senders.iter().map(|address| words::phrase(address)).collect();
     let to = recipient.map(|address| format!(" AND people : {}", words::phrase(address))).unwrap_or_default();
-    format!("{} AND sender : ({}){to}", words::phrase(&words::tag("mail")), senders.join(" OR "))
+    format!("{} AND sender : ({}){to}", of_kind("mail"), senders.join(" OR "))
+}
+
+pub(super) fn of_kind(kind: &str) -> String {
+    words::phrase(&words::tag(kind))
 }
 
 pub(super) fn mail_naming(word: &str) -> String {
-    format!("{} AND {{sender people}} : {}", words::phrase(&words::tag("mail")), words::phrase(word))
+    format!("{} AND {{sender people}} : {}", of_kind("mail"), words::phrase(word))
 }
 
 pub(super) fn writings_titled(word: &str) -> String {
-    let kinds = ["note", "page", "memory"].map(|kind| words::phrase(&words::tag(kind)));
+    let kinds = ["note", "page", "memory"].map(of_kind);
     format!("({}) AND title : {}", kinds.join(" OR "), words::phrase(word))
 }
 

@@ -3,16 +3,18 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use matins_domain::Moment;
+use matins_recall::meaning::Direction;
+use matins_recall::{Question, Term, is_filler};
 
 use super::places::Places;
-use super::{ATTACHMENT_TAG, words};
+use super::{ATTACHMENT_TAG, of_kind, words};
 
 const MOST_TERMS: usize = 32;
 const LONGEST_TERM: usize = 200;
 /// FTS5 reads every word that starts so, and fewer letters start too many.
 const SHORTEST_BEGINNING: usize = 3;
 
-#[derive(Debug, Default, PartialEq)]
 pub struct Query {
     /// Words and phrases, in lower case.
     pub(super) terms: Vec<String>,
@@ -23,58 +25,103 @@ pub struct Query {
     pub(super) places: Places,
     pub(super) after: Option<Timestamp>,
     pub(super) before: Option<Timestamp>,
-    /// A question, for which results with only some of the words are welcome too.
-    pub(super) is_question: bool,
+    /// For a question, results with only some of the words are welcome too.
+    pub(super) question: Option<Question>,
+    /// What was typed, without the filters.
+    sentence: String,
+    /// Of the question, with the name of the model.
+    pub(super) meaning: Option<(String, Direction)>,
     /// Only punctuation was typed.
     pub(super) is_hopeless: bool,
+    pub(super) moment: Moment,
 }
 
 impl Query {
-    pub fn parse(typed: &str, kind: Option<&str>, zone: &TimeZone) -> Self {
-        Self::read(typed, kind, zone, true)
+    /// A question mark, a whole sentence or a date makes it a question.
+    pub fn parse(typed: &str, kind: Option<&str>, moment: &Moment) -> Self {
+        let (mut query, quoted) = Self::read(typed, kind, moment);
+        let fillers = query.terms.iter().filter(|term| is_filler(term)).count();
+        let is_sentence = (query.terms.len() >= 4 && fillers > 0) || typed.trim_end().ends_with(['?', '？']);
+        let may_be_one = fillers < query.terms.len() && (is_sentence || quoted.is_empty());
+        let question = may_be_one.then(|| Question::read(&query.terms, moment.today()));
+        query.question = question.filter(|question| is_sentence || question.period.is_some());
+        if let Some(question) = &query.question {
+            query.terms = question.terms.iter().map(|term| term.word().to_owned()).collect();
+            query.filters.extend(quoted);
+        }
+        query
     }
 
     /// For what is acted on unseen: every word has to match, even in a sentence.
-    pub fn exact(typed: &str, kind: Option<&str>, zone: &TimeZone) -> Self {
-        Self::read(typed, kind, zone, false)
+    pub fn exact(typed: &str, kind: Option<&str>, moment: &Moment) -> Self {
+        Self::read(typed, kind, moment).0
     }
 
-    fn read(typed: &str, kind: Option<&str>, zone: &TimeZone, may_be_question: bool) -> Self {
-        let mut query = Self::default();
+    /// With what was in quotes, as FTS5 expressions.
+    fn read(typed: &str, kind: Option<&str>, moment: &Moment) -> (Self, Vec<String>) {
+        let (terms, beginnings, filters, places, after, before, question, sentence, meaning) =
+            Default::default();
+        let (is_hopeless, moment) = (!typed.trim().is_empty(), moment.clone());
+        let zone = moment.zone.clone();
+        let mut query = Self {
+            terms,
+            beginnings,
+            filters,
+            places,
+            after,
+            before,
+            question,
+            sentence,
+            meaning,
+            is_hopeless,
+            moment,
+        };
         let mut quoted = Vec::new();
         for chunk in chunks(&typed.to_lowercase()).take(MOST_TERMS) {
             let chunk = matins_domain::text::head(chunk, LONGEST_TERM);
             let word = chunk.trim_matches(|c: char| !c.is_alphanumeric());
             let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
-            if query.take_filter(chunk, zone).is_none() && !word.is_empty() {
+            let is_filter = query.take_filter(chunk, &zone).is_some();
+            query.is_hopeless &= !is_filter && word.is_empty();
+            if !is_filter && !word.is_empty() {
                 query.terms.push(word.to_owned());
+                query.sentence.extend([chunk, " "]);
                 let is_beginning = chunk.ends_with('*') && word.chars().count() >= SHORTEST_BEGINNING;
                 query.beginnings.extend(is_beginning.then(|| word.to_owned()));
                 quoted.extend(chunk.starts_with(QUOTES).then(|| words::phrase(word)));
             }
         }
-        query.is_hopeless = query == Self::default() && !typed.trim().is_empty();
-        query.filters.extend(kind.map(|kind| words::phrase(&words::tag(kind))));
+        query.filters.extend(kind.map(of_kind));
+        (query, quoted)
+    }
 
-        let meant: Vec<String> = query.terms.iter().filter(|term| !words::is_filler(term)).cloned().collect();
-        let is_sentence = query.terms.len() >= 4 && meant.len() < query.terms.len();
-        query.is_question =
-            may_be_question && !meant.is_empty() && (is_sentence || typed.trim_end().ends_with(['?', '？']));
-        if query.is_question {
-            query.terms = meant.iter().flat_map(|term| pairs(term)).take(MOST_TERMS).collect();
-            query.filters.extend(quoted);
-        }
-        query
+    /// The words of a question that is about more than a date.
+    pub fn as_question(&self) -> Option<&str> {
+        let has_subject = self.question.as_ref()?.terms.iter().any(|term| !term.is_of_the_date());
+        has_subject.then(|| self.sentence.trim_end())
+    }
+
+    /// Whether it is keywords of the kind that have synonyms: no number, address, phrase or half a word.
+    pub fn is_plain_words(&self) -> bool {
+        let is_plain = self.sentence.chars().all(|c| c.is_alphabetic() || c == ' ');
+        self.question.is_none() && !self.terms.is_empty() && is_plain
+    }
+
+    pub fn set_meaning(&mut self, model: String, vector: &[f32]) {
+        self.meaning = Some((model, Direction::of(vector)));
     }
 
     pub fn into_terms(self) -> Vec<String> {
         self.terms
     }
 
-    /// The terms as FTS5 expressions.
-    pub(super) fn phrases(&self) -> Vec<String> {
-        let star = |term| if self.beginnings.contains(term) { "*" } else { "" };
-        self.terms.iter().map(|term| words::phrase(term) + star(term)).collect()
+    /// A term as an FTS5 expression.
+    pub(super) fn phrase(&self, term: &String) -> String {
+        words::phrase(term) + if self.beginnings.contains(term) { "*" } else { "" }
+    }
+
+    pub(super) fn any_form_of(&self, term: &Term) -> String {
+        format!("({})", term.forms.iter().map(|form| self.phrase(form)).collect::<Vec<_>>().join(" OR "))
     }
 
     fn take_filter(&mut self, chunk: &str, zone: &TimeZone) -> Option<()> {
@@ -104,16 +151,6 @@ fn chunks(typed: &str) -> impl Iterator<Item = &str> {
         c.is_whitespace() && !in_quotes
     };
     typed.split(is_gap).filter(|chunk| !chunk.is_empty())
-}
-
-/// A question in a script without spaces is looked for two characters at a time.
-fn pairs(term: &str) -> Vec<String> {
-    let characters: Vec<char> = term.chars().filter(|c| c.is_alphanumeric()).collect();
-    if characters.len() > 3 && characters.iter().copied().all(words::is_unspaced) {
-        characters.windows(2).map(String::from_iter).collect()
-    } else {
-        vec![term.to_owned()]
-    }
 }
 
 /// The start of a day, month or year, or an exact instant.

@@ -2,7 +2,7 @@
 //! scored; common ones just have to be there, and among their matches the newest win.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use jiff::Timestamp;
 use matins_domain::{days, shifted};
@@ -13,57 +13,50 @@ use crate::database::{Sql, Statements, to_json};
 use crate::index::docs;
 
 /// A word in more items than this is common.
-const RARE: usize = 1500;
+pub(super) const RARE: usize = 1500;
 /// How many rows a question's words may bring to the scoring together.
 const SCORED: usize = 4000;
 /// How far back a common word in a title still beats a newer match in a body.
 const RECENT: usize = 150;
+/// How many of a question's matches by words are read and ranked anew.
+pub(super) const RANKED_ANEW: usize = 30;
 const ALL: RangeInclusive<i64> = 0..=i64::MAX;
 
-struct Search<'a> {
-    db: &'a Connection,
-    query: &'a Query,
+#[derive(Clone)]
+pub(super) struct Search<'a> {
+    pub db: &'a Connection,
+    pub query: &'a Query,
     until: Option<Timestamp>,
+    /// Beyond the query's own filters: an FTS5 expression, a list or a `SELECT` of row numbers, and a stretch of time.
+    filter: String,
+    among: Option<String>,
+    during: Option<Range<Timestamp>>,
 }
 
-pub(super) fn best(db: &Connection, query: &Query, until: Option<Timestamp>, limit: usize) -> Sql<Vec<i64>> {
-    let search = Search { db, query, until };
-    if query.is_hopeless {
-        return Ok(Vec::new());
-    }
-    if query.terms.is_empty() {
-        return search.latest(limit);
-    }
-    let phrases = query.phrases();
-    let mut rare = Vec::new();
-    for phrase in &phrases {
-        let sql = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH ? LIMIT ?)";
-        let count = db.first(sql, (phrase, RARE + 1), |row| row.get(0))?.unwrap_or(0);
-        rare.extend((count <= RARE).then_some((count, phrase.as_str())));
-    }
-    rare.sort_unstable();
-    let mut rows = 0;
-    let affordable = rare.iter().take_while(|(count, _)| {
-        rows += count;
-        rows <= SCORED
-    });
-    let scored: Vec<&str> = affordable.map(|(_, phrase)| *phrase).collect();
+/// FTS5 expressions.
+pub(super) struct Sought<'a> {
+    all: Vec<&'a str>,
+    /// The rarest of them, as far as they can be afforded.
+    scored: Vec<&'a str>,
+}
 
-    let all = phrases.join(" AND ");
-    let mut found = if scored.is_empty() {
-        search.recent(&all, limit)?
-    } else {
-        search.scored(&all, &scored.join(" AND "), limit)?
-    };
-    if query.is_question && found.len() < limit {
-        let any = if scored.is_empty() { phrases.join(" OR ") } else { scored.join(" OR ") };
-        let more =
-            if scored.is_empty() { search.recent(&any, limit)? } else { search.scored(&any, &any, limit)? };
-        let known: HashSet<i64> = found.iter().copied().collect();
-        found.extend(more.into_iter().filter(|doc| !known.contains(doc)));
+impl<'a> Sought<'a> {
+    /// Each comes with how many items have it.
+    pub fn new(counted: impl Iterator<Item = (usize, &'a str)>) -> Self {
+        let mut counted: Vec<_> = counted.collect();
+        counted.sort_unstable();
+        let mut rows = 0;
+        let affordable = counted.iter().filter(|(count, _)| *count > 0).take_while(|(count, _)| {
+            rows += count;
+            *count <= RARE && rows <= SCORED
+        });
+        let scored = affordable.map(|(_, phrase)| *phrase).collect();
+        Self { scored, all: counted.into_iter().map(|(_, phrase)| phrase).collect() }
     }
-    found.truncate(limit);
-    Ok(found)
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
 }
 
 /// The rows that match and are within the dates. Without dates, `items` is never read.
@@ -75,11 +68,84 @@ const MATCHES: &str = "SELECT rowid FROM search WHERE search MATCH :match AND ro
 const EVERYTHING: &str = "SELECT doc AS rowid FROM items WHERE :match = '' AND doc BETWEEN :first AND :last
     AND (NOT :dated OR (time >= :after AND time < :before AND known_at <= :until)) AND {places}";
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub fn new(db: &'a Connection, query: &'a Query, until: Option<Timestamp>) -> Self {
+        Self { db, query, until, filter: String::new(), among: None, during: None }
+    }
+
+    pub fn narrowed(&self, filter: String) -> Self {
+        Self { filter, ..self.clone() }
+    }
+
+    pub fn among(&self, rows: String) -> Self {
+        Self { among: Some(rows), ..self.clone() }
+    }
+
+    pub fn during(&self, times: Range<Timestamp>) -> Self {
+        Self { during: Some(times), ..self.clone() }
+    }
+
+    pub fn by_keywords(&self, limit: usize) -> Sql<Vec<i64>> {
+        if self.query.is_hopeless {
+            return Ok(Vec::new());
+        }
+        if self.query.terms.is_empty() {
+            return self.latest(limit);
+        }
+        let phrases: Vec<String> = self.query.terms.iter().map(|term| self.query.phrase(term)).collect();
+        let counted = self.counts(&phrases)?.into_iter().zip(phrases.iter().map(String::as_str));
+        self.with_all(&Sought::new(counted), limit)
+    }
+
+    /// Counting stops just past what is rare.
+    pub fn counts(&self, phrases: &[String]) -> Sql<Vec<usize>> {
+        let sql = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH ? LIMIT ?)";
+        let count = |phrase| Ok(self.db.first(sql, (phrase, RARE + 1), |row| row.get(0))?.unwrap_or(0));
+        phrases.iter().map(count).collect()
+    }
+
+    fn with_all(&self, Sought { all, scored }: &Sought, limit: usize) -> Sql<Vec<i64>> {
+        match scored.is_empty() {
+            true => self.recent(&all.join(" AND "), limit),
+            false => self.scored(&all.join(" AND "), &scored.join(" AND "), limit),
+        }
+    }
+
+    /// Those with all the words, and then those with some.
+    pub fn all_or_some(&self, sought: &Sought, limit: usize) -> Sql<Vec<i64>> {
+        let mut found = if sought.is_empty() { Vec::new() } else { self.with_all(sought, limit)? };
+        if found.len() < limit && sought.all.len() > 1 {
+            let rare = sought.scored.join(" OR ");
+            let mut more = if rare.is_empty() { Vec::new() } else { self.scored(&rare, &rare, limit)? };
+            if more.is_empty() && sought.scored.len() < sought.all.len() {
+                more = self.recent(&sought.all.join(" OR "), limit)?;
+            }
+            let known: HashSet<i64> = found.iter().copied().collect();
+            found.extend(more.into_iter().filter(|doc| !known.contains(doc)));
+        }
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    pub fn all_some_or_latest(&self, sought: &Sought, limit: usize) -> Sql<Vec<i64>> {
+        if sought.is_empty() { self.latest(limit) } else { self.all_or_some(sought, limit) }
+    }
+
+    /// Those of `docs` that pass the filters, in their order.
+    pub fn admitted(&self, docs: &[i64]) -> Sql<Vec<i64>> {
+        if docs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let list = docs.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+        let passed = self.among(list).latest(docs.len())?;
+        Ok(docs.iter().copied().filter(|doc| passed.contains(doc)).collect())
+    }
+
     fn scored(&self, required: &str, scoring: &str, limit: usize) -> Sql<Vec<i64>> {
         let wanted = self.rows(&format!("{MATCHES} LIMIT :limit"), required, ALL, SCORED)?;
-        if wanted.len() <= 1 {
-            return Ok(wanted);
+        // A question's matches are ranked anew, so a few of them need no order here.
+        if wanted.len() <= if self.query.question.is_some() { limit.min(RANKED_ANEW) } else { 1 } {
+            return Ok(wanted.into_iter().take(limit).collect());
         }
         let sql =
             "SELECT rowid FROM search WHERE search MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
@@ -104,12 +170,12 @@ impl Search<'_> {
             Ok((named, doc >> docs::COUNTER_BITS, row.get::<_, i64>(2)?, doc))
         })?;
         ranked.sort_unstable();
-        Ok(ranked.into_iter().rev().map(|(.., doc)| doc).collect())
+        Ok(ranked.into_iter().rev().take(limit).map(|(.., doc)| doc).collect())
     }
 
     /// Row numbers are in order by day only, so some more are taken and sorted by time.
     fn latest(&self, limit: usize) -> Sql<Vec<i64>> {
-        let rows = if self.query.filters.is_empty() { EVERYTHING } else { MATCHES };
+        let rows = if self.query.filters.is_empty() && self.filter.is_empty() { EVERYTHING } else { MATCHES };
         let newest = self.rows(&format!("{rows} ORDER BY rowid DESC LIMIT :limit"), "", ALL, limit)?;
         let Some(oldest) = newest.last() else { return Ok(newest) };
         let sql = format!(
@@ -121,22 +187,26 @@ impl Search<'_> {
 
     fn rows(&self, sql: &str, required: &str, within: RangeInclusive<i64>, limit: usize) -> Sql<Vec<i64>> {
         let Query { filters, places, after, before, .. } = self.query;
-        let parts = filters.iter().map(String::as_str).chain([required]).filter(|part| !part.is_empty());
+        let parts = filters.iter().chain([&self.filter]).map(String::as_str).chain([required]);
+        let parts = parts.filter(|part| !part.is_empty());
+        let times = self.during.clone();
+        let after = after.iter().copied().chain(times.as_ref().map(|times| times.start)).max();
+        let before = before.iter().copied().chain(times.map(|times| times.end)).min();
         let params = named_params! {
             ":match": parts.map(|part| format!("({part})")).collect::<Vec<_>>().join(" AND "),
             ":first": after.map_or(0, |time| *docs::of_day(time).start()).max(*within.start()),
             ":last": before.map_or(i64::MAX, |time| *docs::of_day(time).end()).min(*within.end()),
-            ":dated": after.or(*before).or(self.until).is_some(),
+            ":dated": after.or(before).or(self.until).is_some(),
             ":after": after.map_or(i64::MIN, Timestamp::as_second),
             ":before": before.map_or(i64::MAX, Timestamp::as_second),
             ":until": self.until.map_or(i64::MAX, Timestamp::as_second),
             ":limit": limit,
             ":labels": places.labels()?,
         };
-        let sql = sql.replace(
-            "{places}",
-            &places.condition(if sql.contains(MATCHES) { "search.rowid" } else { "items.doc" }),
-        );
+        // The `+` keeps SQLite from asking FTS5 once for each row of the list.
+        let (doc, plus) = if sql.contains(MATCHES) { ("search.rowid", "+") } else { ("items.doc", "") };
+        let among = self.among.as_ref().map(|rows| format!(" AND {plus}{doc} IN ({rows})"));
+        let sql = sql.replace("{places}", &(places.condition(doc) + &among.unwrap_or_default()));
         self.db.all(&sql, params, |row| row.get(0))
     }
 }

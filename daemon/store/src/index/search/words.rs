@@ -2,16 +2,7 @@
 
 use std::borrow::Cow;
 
-/// Scripts that put no spaces between words.
-pub(super) fn is_unspaced(c: char) -> bool {
-    matches!(c,
-        '\u{0e00}'..='\u{0eff}' // Thai, Lao
-        | '\u{3040}'..='\u{30ff}' // kana
-        | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // Han
-        | '\u{ac00}'..='\u{d7af}' // Hangul, whose particles cling to the word
-        | '\u{ff66}'..='\u{ff9f}' // half-width kana
-    )
-}
+use matins_recall::is_unspaced;
 
 /// Makes each character of such scripts a word, so that any run of them is found as a phrase.
 pub(super) fn spaced(text: &str) -> Cow<'_, str> {
@@ -33,8 +24,4 @@ pub(super) fn phrase(text: &str) -> String {
 /// A token that no typed word matches: it starts with a character for private use.
 pub(super) fn tag(name: &str) -> String {
     format!("\u{e000}{name}")
-}
-
-pub(super) fn is_filler(word: &str) -> bool {
-    include_str!("fillers.txt").split_whitespace().any(|filler| filler == word)
 }

@@ -7,7 +7,7 @@ use matins_domain::{Batch, Change, Details, FolderRole, Item, Location};
 use rusqlite::{Connection, params};
 
 use super::items::{self, Placed};
-use super::readings;
+use super::{readings, recall};
 use crate::database::{Columns, Sql, Statements};
 use crate::index::{Marks, labels, search};
 
@@ -52,6 +52,7 @@ pub(super) fn apply(db: &Connection, source: i64, now: Timestamp, batch: &Batch)
                     unindexed.insert(doc, item);
                     run.observe(location, item, placed)?;
                     readings::add(db, doc, item, now)?;
+                    recall::add(db, doc, item, location.path.as_deref())?;
                     run.leave_for_rules(item)?;
                 }
                 run.locate(location, Ok(doc))?;
@@ -151,7 +152,7 @@ impl Run<'_> {
             Details::Page(_) | Details::Record(_) => false,
             Details::Event(_) => item.from.is_none(),
             // Or else the agent's own writes would come back to it.
-            Details::Memory => return Ok(()),
+            Details::Memory | Details::Conversation(_) => return Ok(()),
         };
         let change = if placed == Placed::New { "new" } else { "changed" };
         let row =

@@ -73,7 +73,8 @@ fn insert(db: &Connection, item: &Item) -> Sql<i64> {
         | Details::Branch(_)
         | Details::Ticket(_)
         | Details::Record(_)
-        | Details::Memory => {}
+        | Details::Memory
+        | Details::Conversation(_) => {}
     }
     Ok(doc)
 }
@@ -109,6 +110,8 @@ fn delete(db: &Connection, doc: i64) -> Sql<()> {
         "DELETE FROM attachments WHERE doc = ?",
         "DELETE FROM attachment_queue WHERE doc = ?",
         "DELETE FROM readings WHERE doc = ?",
+        "DELETE FROM writings WHERE doc = ?",
+        "DELETE FROM meanings WHERE doc = ?",
         "DELETE FROM spans WHERE doc = ?",
         "DELETE FROM due_tasks WHERE doc = ?",
     ];

@@ -6,6 +6,7 @@ mod items;
 mod modes;
 mod presumed;
 mod readings;
+mod recall;
 mod sink;
 mod sorting;
 mod threads;

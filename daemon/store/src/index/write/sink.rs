@@ -5,7 +5,7 @@ use rusqlite::{Connection, params};
 
 use super::{IndexWriter, Pending, batch, items, modes, presumed, sorting};
 use crate::database::{Sql, Statements};
-use crate::index::{MEMORY, Marks};
+use crate::index::{CONVERSATION, MEMORY, Marks};
 
 /// One sync of one source. It has at most one batch with the writer, so that the source parses
 /// the next one meanwhile, and no cursor is ever committed after a batch that failed.
@@ -61,12 +61,12 @@ impl SourceSink {
         self.ask(move |db, source| {
             let name: String =
                 db.query_row("SELECT name FROM sources WHERE source = ?", [source], |row| row.get(0))?;
-            let is_memory = name == MEMORY;
+            let is_own = name == MEMORY || name == CONVERSATION;
             if synced.held_back.is_none() {
                 modes::drop_delegated_copies(db, &name)?;
                 presumed::drop_unconfirmed(db, source)?;
             }
-            for id in items::delete_displaced(db, source)?.into_iter().filter(|_| !is_memory) {
+            for id in items::delete_displaced(db, source)?.into_iter().filter(|_| !is_own) {
                 db.run("INSERT INTO observations VALUES (?, ?, 'gone', 'owner')", params![now, id.bits()])?;
             }
             let sql = "UPDATE sources SET synced_at = ?, held_back = ?, done = NULL, total = NULL, resumed_at = NULL

@@ -1,14 +1,13 @@
 //! The arithmetic of a transformer, over rten's vectorised kernels.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::NdTensorView;
 use rten_tensor::prelude::*;
 use rten_vecmath::{Gelu, Softmax};
-
-/// PyTorch's default for `LayerNorm`.
-const EPSILON: f32 = 1e-5;
 
 /// Row after row. In a sequence, a row is a moment or a token.
 #[derive(Clone)]
@@ -33,6 +32,13 @@ impl Matrix {
         &self.numbers[index * self.width..][..self.width]
     }
 
+    pub fn rows(&self, rows: Range<usize>) -> Self {
+        Self {
+            width: self.width,
+            numbers: self.numbers[rows.start * self.width..rows.end * self.width].to_vec(),
+        }
+    }
+
     fn view(&self) -> NdTensorView<'_, f32, 2> {
         NdTensorView::from_data([self.height(), self.width], self.numbers.as_slice())
     }
@@ -52,11 +58,11 @@ impl Matrix {
         self
     }
 
-    pub fn normalised(&self, scale: &[f32], bias: &[f32]) -> Self {
+    pub fn normalised(&self, scale: &[f32], bias: &[f32], epsilon: f32) -> Self {
         let (mut result, count) = (self.clone(), self.width as f32);
         for row in result.numbers.chunks_mut(self.width) {
             let mean = row.iter().sum::<f32>() / count;
-            let spread = (row.iter().map(|x| (x - mean).powi(2)).sum::<f32>() / count + EPSILON).sqrt();
+            let spread = (row.iter().map(|x| (x - mean).powi(2)).sum::<f32>() / count + epsilon).sqrt();
             for ((x, scale), bias) in row.iter_mut().zip(scale).zip(bias) {
                 *x = (*x - mean) / spread * scale + bias;
             }

@@ -1,22 +1,113 @@
 //! Fetches a model from Hugging Face or a mirror. A file gets its name only once its hash is right.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use matins_domain::{Dialog, Explain, Failure, Result};
-use matins_net::http;
+use matins_domain::{Connection, Dialog, Explain, Failure, Field, Input, Result, Setup};
 use reqwest::header::RANGE;
 use reqwest::{Client, StatusCode};
 use ring::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY, SHA256};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
-const FILES: [&str; 4] = ["config.json", "generation_config.json", "vocab.json", "model.safetensors"];
+use crate::{http, path};
+
+const HUGGING_FACE: &str = "https://huggingface.co";
+pub const FIELD: Field =
+    Field::new("hub", "Hub", Input::Address, "A mirror of Hugging Face to download it from")
+        .example(HUGGING_FACE)
+        .advanced();
 const LONGEST_LISTING: usize = 1 << 20;
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const LONGEST_DOWNLOAD: Duration = Duration::from_hours(12);
+
+/// The files of a kind of model.
+pub struct Needs {
+    pub what: &'static str,
+    pub files: &'static [&'static str],
+}
+
+/// It has no `target`, so that another model takes the place of the first.
+#[derive(Serialize, Deserialize)]
+pub struct Settings {
+    pub model: String,
+    hub: Option<String>,
+}
+
+pub enum Model {
+    OnHub(String),
+    InFolder(PathBuf),
+}
+
+/// From [`FIELD`].
+pub fn chosen(request: &Setup) -> Result<Url> {
+    let hub = http::base_url(request.option("hub").unwrap_or(HUGGING_FACE), "the hub");
+    hub.map_err(|failure| failure.in_field("hub"))
+}
+
+impl Model {
+    /// An id on the hub, or a folder. `fix` is for what is neither.
+    pub fn named(typed: &str, fix: &str) -> Result<Self> {
+        let (name, folder) = (typed.trim(), path::typed(typed));
+        let is_name = |part: &str| {
+            part.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        if name.split_once('/').is_some_and(|(owner, model)| is_name(owner) && is_name(model)) {
+            return Ok(Self::OnHub(name.to_owned()));
+        }
+        let full = std::path::absolute(&folder).ok().filter(|full| *full == folder || full.is_dir());
+        full.map(Self::InFolder).ok_or_else(|| {
+            let failure = Failure::rephrase(format_args!("\"{name}\" is neither a model nor a folder"));
+            failure.with_fix(fix).in_field("model")
+        })
+    }
+
+    /// `models` says where downloads are kept.
+    pub fn folder(&self, models: fn() -> Result<PathBuf>) -> Result<PathBuf> {
+        match self {
+            Self::OnHub(id) => Ok(models()?.join(id)),
+            Self::InFolder(folder) => Ok(folder.clone()),
+        }
+    }
+
+    pub async fn provide(
+        &self,
+        hub: &Url,
+        needs: &Needs,
+        folder: &Path,
+        dialog: &mut dyn Dialog,
+    ) -> Result<()> {
+        match self {
+            Self::OnHub(id) => download(hub, id, needs, folder, dialog).await,
+            Self::InFolder(_) => Ok(()),
+        }
+    }
+
+    pub fn settings(&self, hub: Url) -> Settings {
+        Settings { model: self.to_string(), hub: Some(hub.into()) }
+    }
+
+    /// What to do when it cannot be loaded.
+    pub fn repair(&self, connection: &Connection) -> String {
+        match self {
+            Self::OnHub(_) => format!("Run `matins reconnect {}` to download it again.", connection.name),
+            Self::InFolder(_) => format!("Put it back, or run `matins connect {}`.", connection.kind),
+        }
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OnHub(id) => id.fmt(formatter),
+            Self::InFolder(folder) => folder.display().fmt(formatter),
+        }
+    }
+}
 
 #[derive(Deserialize)]
 struct Listed {
@@ -33,10 +124,16 @@ struct Large {
 }
 
 /// Fetches what `folder` lacks or has damaged, and goes on where an earlier try stopped.
-pub async fn download(hub: &Url, model: &str, folder: &Path, dialog: &mut dyn Dialog) -> Result<()> {
+async fn download(
+    hub: &Url,
+    model: &str,
+    needs: &Needs,
+    folder: &Path,
+    dialog: &mut dyn Dialog,
+) -> Result<()> {
     let client = http::builder()?.timeout(LONGEST_DOWNLOAD).read_timeout(LONGEST_SILENCE).build();
     let client = client.or_fix("cannot set up HTTP")?;
-    let files = list(&client, hub, model).await?;
+    let files = list(&client, hub, model, needs).await?;
     let on_disk = || format!("cannot write to {}", folder.display());
     let lock =
         fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock"))).or_fix(on_disk())?;
@@ -61,7 +158,7 @@ pub async fn download(hub: &Url, model: &str, folder: &Path, dialog: &mut dyn Di
     Ok(())
 }
 
-async fn list(client: &Client, hub: &Url, model: &str) -> Result<Vec<Listed>> {
+async fn list(client: &Client, hub: &Url, model: &str, needs: &Needs) -> Result<Vec<Listed>> {
     let response = http::send(client.get(format!("{hub}api/models/{model}/tree/main"))).await?;
     let refusal = |cause: String| Failure::fix(cause).in_field("model");
     // To a stranger, Hugging Face answers 401 for what does not exist.
@@ -72,13 +169,13 @@ async fn list(client: &Client, hub: &Url, model: &str) -> Result<Vec<Listed>> {
     let mut listed: Vec<Listed> = serde_json::from_slice(&listing).map_err(|_| {
         Failure::fix(format_args!("{} does not answer as a model hub does", http::host(hub))).in_field("hub")
     })?;
-    let mut take = |name| {
+    let mut take = |name: &str| {
         let place = listed.iter().position(|file| file.path == name);
         let place =
-            place.ok_or_else(|| refusal(format!("{model} has no {name}, which a Whisper model needs")))?;
+            place.ok_or_else(|| refusal(format!("{model} has no {name}, which {} needs", needs.what)))?;
         Ok(listed.swap_remove(place))
     };
-    FILES.into_iter().map(&mut take).collect()
+    needs.files.iter().copied().map(&mut take).collect()
 }
 
 async fn fetch(
