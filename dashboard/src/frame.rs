@@ -12,15 +12,16 @@ const FAVICON: &str = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/s
     fill='%23d9822b' stroke='%23d9822b' stroke-width='2' stroke-linecap='round'%3E%3Cpath \
     d='M7 18a5 5 0 0 1 10 0zM1 18h22M12 5v3M3 9l2 2M21 9l-2 2'/%3E%3C/svg%3E";
 
-/// An address, a name and an icon each. On a phone the second four are behind "More".
-const PLACES: [[(&str, &str, &str); 4]; 2] = [
-    [
+/// An address, a name and an icon each. On a phone the second ones are behind "More".
+const PLACES: [&[(&str, &str, &str)]; 2] = [
+    &[
         ("/", "Today", "sun"),
         ("/chat", "Chat", "chat"),
         ("/search", "Search", "search"),
         ("/memory", "Memory", "book"),
     ],
-    [
+    &[
+        ("/wiki", "Wiki", "note"),
         ("/schedule", "Schedule", "waiting"),
         ("/activity", "Activity", "activity"),
         ("/connections", "Connections", "plug"),
@@ -63,9 +64,9 @@ pub fn framed(title: &str, path: &str, receipt: AnyView, content: AnyView) -> Ht
         section
     };
     let [often, seldom] = PLACES.map(|places| {
-        places.map(|(address, name, icon)| {
+        places.iter().map(|&(address, name, icon)| {
             view! { <a href=address aria-current=(address == section).then_some("page")><Icon name=icon />{name}</a> }
-        })
+        }).collect_view()
     });
     let rail = view! {
         <a class="skip" href="#main">"Skip to the content"</a>

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::routing::{get, post};
 use matins_actions::App;
+use matins_actions::wiki::Inquiry;
 use matins_domain::{File, Incoming, Message, Result};
 pub use pages::setup::first_page;
 pub use pages::signed_out::signed_out_page;
@@ -33,6 +34,12 @@ pub trait Host: Send + Sync {
 
     /// As `matins sync NAME`.
     fn sync(&self, connection: &str) -> Result<()>;
+
+    /// As `matins wiki compile`. Says what came of it.
+    fn compile_wiki(&self, workspace: &str) -> Result<String>;
+
+    /// As `matins wiki ask`, `trace` and `connect`. Gives the answer's file, and any remark on it.
+    fn research(&self, workspace: &str, inquiry: Inquiry) -> Result<(String, String)>;
 
     fn starts_at_login(&self) -> bool;
 

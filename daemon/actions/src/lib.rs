@@ -26,6 +26,7 @@ pub mod report;
 pub mod routing;
 mod scratch;
 pub mod skills;
+pub mod wiki;
 mod wiring;
 
 pub use app::App;

@@ -20,6 +20,7 @@ mod rule;
 mod session;
 mod skill;
 mod voice;
+mod wiki;
 
 use std::sync::{Arc, OnceLock};
 
@@ -29,6 +30,7 @@ use matins_actions::App;
 use matins_domain::Failure;
 pub use review::JournalEntry;
 pub use routine::Findings;
+pub use wiki::{Compiled, Researched};
 
 /// The subject of the problem that unreadable rules are.
 pub const RULES: &str = "rules/";

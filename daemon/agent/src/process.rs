@@ -125,3 +125,10 @@ pub(crate) const LEARNING: Process =
     Process { tools: &["remember", "configure"], most_calls: 2, ..process!("learning") };
 
 pub(crate) const FILING: Process = process!("filing");
+
+/// Compiles one part of a raw note into articles.
+pub(crate) const WIKI: Process = Process { output_tokens: 4000, ..process!("wiki") };
+
+/// Answers from a wiki's passages.
+pub(crate) const RESEARCH: Process =
+    Process { output_tokens: 2000, budget_share: 1.0, ..process!("research") };

@@ -65,6 +65,19 @@ impl<'a> Model<'a> {
         (request, label)
     }
 
+    /// The same with the process's prompt alone, for a session that must learn nothing about the owner.
+    pub fn bare_prefix(&self) -> Completion {
+        let prompt =
+            asset(&self.agent.app, &format!("prompts/{}.md", self.process.name), self.process.prompt);
+        Completion {
+            model: self.serving().id.clone(),
+            system: self.mask(&format!("{prompt}\nWrite in {}.", self.scene.config.settings.language)),
+            tools: Vec::new(),
+            turns: Vec::new(),
+            max_output_tokens: self.process.output_tokens,
+        }
+    }
+
     fn settings(&self) -> String {
         let config = &self.scene.config;
         let spoken =

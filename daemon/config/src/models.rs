@@ -15,7 +15,7 @@ enum Unrouted {
     AssistsChat,
 }
 
-const PROCESSES: [(&str, Unrouted); 15] = [
+const PROCESSES: [(&str, Unrouted); 17] = [
     ("chat", Unrouted::Uses(Tier::Medium)),
     ("brief", Unrouted::Uses(Tier::Medium)),
     ("triage", Unrouted::Uses(Tier::Lite)),
@@ -25,6 +25,8 @@ const PROCESSES: [(&str, Unrouted); 15] = [
     ("monthly", Unrouted::Uses(Tier::Medium)),
     ("routine", Unrouted::Uses(Tier::Medium)),
     ("filing", Unrouted::Uses(Tier::Lite)),
+    ("wiki", Unrouted::Uses(Tier::Medium)),
+    ("research", Unrouted::Follows("wiki")),
     ("reply", Unrouted::Follows("chat")),
     ("rule", Unrouted::Follows("chat")),
     ("learning", Unrouted::Follows("evening")),

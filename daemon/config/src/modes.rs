@@ -1,6 +1,8 @@
 //! A connection's mode, and what serves it in the modes that are not its own.
 
-use matins_domain::{Connection, DELEGATED, Failure, Mode};
+use std::path::Path;
+
+use matins_domain::{Connection, DELEGATED, Failure, Mode, wiki};
 use serde_json::{Map, Value};
 
 use crate::{Config, Connected};
@@ -82,8 +84,17 @@ impl Config {
         self.connection(name).is_ok_and(|known| known.in_force().is_none())
     }
 
+    /// The connections whose folder or file this path is, or lies in.
+    pub fn holders_of<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Connected> {
+        self.connections.iter().filter(move |known| {
+            let target = known.connection.setting("target").map(Path::new);
+            target.is_some_and(|target| target.is_absolute() && path.starts_with(target))
+        })
+    }
+
     /// What a local-only server has said stays local, and so does that of one which the settings do not vouch for.
     /// A server that reaches a local-only source is local-only too, since a chat could ask it for the same.
+    /// So is a wiki inside a local-only folder.
     pub(crate) fn inherit_privacy(&mut self) {
         let private =
             self.connections.iter().filter(|it| it.local_only && it.connection.mode() != Mode::Direct);
@@ -93,8 +104,12 @@ impl Config {
             .for_each(|known| known.local_only |= servers.contains(&known.connection.name));
         let inherits = |known: &Connected| {
             let server = known.delegation().and_then(|delegation| delegation.setting(Connection::VIA));
-            known.connection.mode() != Mode::Direct
-                && server.is_some_and(|name| !self.connection(name).is_ok_and(|server| !server.local_only))
+            let is_served_privately = known.connection.mode() != Mode::Direct
+                && server.is_some_and(|name| !self.connection(name).is_ok_and(|server| !server.local_only));
+            let wiki = known.connection.setting("target").filter(|_| known.connection.kind == wiki::KIND);
+            is_served_privately
+                || wiki
+                    .is_some_and(|folder| self.holders_of(Path::new(folder)).any(|around| around.local_only))
         };
         let inherited: Vec<bool> = self.connections.iter().map(inherits).collect();
         self.connections.iter_mut().zip(inherited).for_each(|(known, is_local)| known.local_only |= is_local);

@@ -13,10 +13,11 @@ mod routines;
 mod runner;
 mod schedule;
 mod sources;
+mod wiki;
 mod wording;
 
 pub use conversation::Exchange;
 pub use dispatcher::Dispatcher;
-pub use matins_agent::{Agent, Event, TRIAL};
+pub use matins_agent::{Agent, Compiled, Event, Researched, TRIAL};
 pub use orders::{Ran, SyncReport};
 pub use replay::{Replay, Replayed, ReplayedMessage, Step};

@@ -33,6 +33,7 @@ pub mod text;
 mod tidying;
 mod tool_server;
 mod web;
+pub mod wiki;
 mod workspace;
 
 pub use about::*;

@@ -10,6 +10,21 @@ use crate::{Failure, Result};
 pub trait Fetcher: Send + Sync {
     /// No private or link-local address is reached, unless its host is among `allowed_hosts`.
     async fn fetch(&self, url: &str, allowed_hosts: &[String]) -> Result<Page>;
+
+    /// The same, but a PDF or an office file is handed over and not refused.
+    async fn download(&self, url: &str, allowed_hosts: &[String]) -> Result<Download> {
+        self.fetch(url, allowed_hosts).await.map(Download::Page)
+    }
+
+    /// A page that was saved as a file. It has no `url`.
+    fn read_html(&self, _html: &[u8]) -> Result<Page> {
+        Err(Failure::fix("pages cannot be read here"))
+    }
+}
+
+pub enum Download {
+    Page(Page),
+    Document { url: String, bytes: Vec<u8> },
 }
 
 /// For a replay or a trial.

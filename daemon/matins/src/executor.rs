@@ -63,6 +63,11 @@ impl Executor {
                 mirror_alarms(dispatcher);
                 tokio::select! {
                     () = dispatcher.tidy_conversation() => {}
+                    _ = tokio::signal::ctrl_c() => return Ok(()),
+                }
+                // The turn may have approved one.
+                tokio::select! {
+                    rebuilt = dispatcher.finish_rebuilds() => rebuilt?,
                     _ = tokio::signal::ctrl_c() => {}
                 }
             }

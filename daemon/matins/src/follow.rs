@@ -1,4 +1,4 @@
-//! Notices what the owner changes by hand: the settings, memory, and its inbox.
+//! Notices what the owner changes by hand: the settings, memory, and its inbox; and an approved rebuild of a wiki.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +15,25 @@ const LOOK_FOR_FOLDER: Duration = Duration::from_secs(2);
 
 pub async fn follow(dispatcher: Arc<Dispatcher>) {
     let memory_changed = Notify::new();
-    tokio::join!(follow_settings(&dispatcher.app, &memory_changed), file_inbox(&dispatcher, &memory_changed));
+    tokio::join!(
+        follow_settings(&dispatcher.app, &memory_changed),
+        file_inbox(&dispatcher, &memory_changed),
+        rebuild_wikis(&dispatcher)
+    );
+}
+
+/// Also a rebuild that the last daemon left unfinished.
+async fn rebuild_wikis(dispatcher: &Arc<Dispatcher>) {
+    loop {
+        if dispatcher.app.rebuilds_due().is_ok_and(|due| !due.is_empty()) {
+            let dispatcher = dispatcher.clone();
+            let rebuild = move || matins_actions::block_on(dispatcher.finish_rebuilds()).flatten();
+            if let Ok(Err(failure)) = tokio::task::spawn_blocking(rebuild).await {
+                tracing::warn!("cannot rebuild a wiki: {failure}");
+            }
+        }
+        dispatcher.app.rebuild_approved.notified().await;
+    }
 }
 
 /// Apart from the rest, so that no hand edit waits for a model.

@@ -23,6 +23,7 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_git::GIT,
     &matins_git::GITHUB,
     &matins_notes::NotesIntegration,
+    &matins_notes::WikiIntegration { home: || Ok(Home::from_env()?.root().to_owned()) },
     &matins_notion::NotionIntegration,
     &matins_slack::SlackInboxIntegration,
     &DELEGATED_SOURCES,

@@ -8,7 +8,7 @@ mod edit;
 mod editor;
 mod escape;
 mod fence;
-mod file;
+pub mod file;
 mod folder;
 mod generated;
 mod inbox;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use matins_domain::text::head;
-use matins_domain::{Description, Purpose, Topic};
+use matins_domain::{Description, Purpose, Topic, wiki};
 
 use crate::skill::Source;
 use crate::{Origin, Skill};
@@ -27,10 +27,11 @@ const ASSETS: &[(&str, &str, Needs)] = &[
     asset!("code", Some(|kind| kind.topic == Topic::Code)),
     asset!("mail", None),
     asset!("memory", None),
-    asset!("notes", Some(|kind| kind.topic == Topic::Notes)),
+    asset!("notes", Some(|kind| kind.topic == Topic::Notes && kind.kind != wiki::KIND)),
     asset!("routines", None),
     asset!("tools", Some(|kind| kind.purpose == Purpose::Tools)),
     asset!("web", Some(|kind| kind.purpose == Purpose::Search)),
+    asset!("wiki", Some(|kind| kind.kind == wiki::KIND)),
 ];
 
 /// A test sees to it that each can be read.

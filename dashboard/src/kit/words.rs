@@ -49,6 +49,9 @@ const DEEDS: &[(&str, &str)] = &[
     ("introduce", "Give your name"),
     ("catchup", "Look at what has changed"), ("caught_up", "Catch up"), ("reply_send", "Send a reply"),
     ("skill_file", "Read a skill's file"),
+    ("wiki_ingest", "Save to the wiki"), ("wiki_ingest_file", "Save a file to the wiki"), ("wiki_new", "Make a wiki"),
+    ("wiki_compile", "Compile a note of the wiki"), ("wiki_answer", "Save an answer in the wiki"),
+    ("wiki_rebuild", "Ask to rebuild a wiki"), ("wiki_begin_rebuild", "Rebuild a wiki"),
     ("forward", "Keep a forwarded message"),
 ];
 
@@ -57,7 +60,7 @@ const PROCESSES: &[(&str, &str)] = &[
     ("brief", "Morning brief"), ("morning", "Morning brief"), ("check", "Hourly check"),
     ("evening", "Evening review"), ("weekly", "Weekly review"), ("monthly", "Monthly review"),
     ("routine", "Your routines"), ("instruction", "Your instructions"), ("summary", "Chat summary"),
-    ("reply", "Reply drafts"), ("rule", "Mail rules"),
+    ("reply", "Reply drafts"), ("rule", "Mail rules"), ("wiki", "Wiki articles"), ("research", "Wiki answers"),
 ];
 
 pub fn capital(text: &str) -> String {

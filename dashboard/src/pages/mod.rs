@@ -20,6 +20,7 @@ mod tidying;
 mod time;
 mod today;
 mod unread;
+mod wiki;
 
 use std::sync::Arc;
 
@@ -48,5 +49,6 @@ pub fn routes() -> Routes {
         .merge(memory::routes())
         .merge(notes::routes())
         .merge(notion::routes())
+        .merge(wiki::routes())
         .merge(connections::routes())
 }

@@ -46,6 +46,7 @@ pub(crate) enum Inverse {
     Event { connection: String, operation: Operation, uid: String },
     Source { connection: String, operation: Operation },
     Forwards(Vec<Id>),
+    Compiled { workspace: String, reversal: matins_wiki::Reversal },
     All(Vec<Inverse>),
 }
 
@@ -89,6 +90,7 @@ impl Inverse {
                     .try_for_each(|patch| app.write_memory(&[], |memory| memory.apply(patch).map(drop)))?;
                 records.drop_matters(&added).and_then(|()| records.end_matters(&ended, None))
             }
+            Self::Compiled { workspace, reversal } => app.take_back_compiled(&workspace, &reversal),
             Self::Forwards(ids) => records.drop_forwards(&ids),
             Self::All(parts) => parts.into_iter().try_for_each(|part| part.apply(app).map(drop)),
             Self::Import(haul) => return haul.take_back(app),

@@ -42,7 +42,7 @@ impl Proposal {
     }
 }
 
-pub(super) fn file(
+pub(crate) fn file(
     app: &App,
     session: Option<i64>,
     calls: Vec<Payload>,

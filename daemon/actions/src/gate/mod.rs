@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use self::approval::Proposal;
-pub(crate) use self::approval::give_up_on_interrupted;
+pub(crate) use self::approval::{file as file_approval, give_up_on_interrupted};
 pub use self::cleared::{Change, Cleared, Trace};
 pub use self::client::{ClientAnswer, ClientCall, ClientScope};
 pub use self::mandate::{Bounds, Mandate, Tally, Terms};
@@ -124,14 +124,25 @@ impl<'a> Context<'a> {
 
     /// Also says what the output is about, and what changed.
     pub fn trace<A: Action>(self, action: A) -> Result<(A::Output, Trace)> {
-        self.permit(A::NAME, A::EFFECT)?;
-        let app = self.narrowed(A::EFFECT);
-        let cleared = Cleared::new(self, &app);
         // Reading commands hold no lock to write with, and the owner's reads need no record.
         let is_audited = A::EFFECT != Effect::Read || !matches!(self.caller, Caller::Owner);
         let arguments = is_audited.then(|| action.audited());
-        let outcome = action.run(&cleared);
-        let trace = cleared.finish(A::NAME, arguments, outcome.as_ref().map(|_| Ending::Done))?;
+        self.carry_out(A::NAME, A::EFFECT, arguments, |cleared| action.run(cleared))
+    }
+
+    /// The same for work that has no JSON form. It is audited if there are `arguments`.
+    pub(crate) fn carry_out<T>(
+        self,
+        name: &str,
+        effect: Effect,
+        arguments: Option<Value>,
+        work: impl FnOnce(&Cleared) -> Result<T>,
+    ) -> Result<(T, Trace)> {
+        self.permit(name, effect)?;
+        let app = self.narrowed(effect);
+        let cleared = Cleared::new(self, &app);
+        let outcome = work(&cleared);
+        let trace = cleared.finish(name, arguments, outcome.as_ref().map(|_| Ending::Done))?;
         let output = outcome?;
         // A session is handed a change's confirmation, and its output only if it may see that.
         let is_confirmed = trace.change.is_some() && matches!(self.caller, Caller::Session(_));

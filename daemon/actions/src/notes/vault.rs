@@ -149,7 +149,10 @@ pub(super) fn vaults(app: &App, scene: &Scene) -> Vec<String> {
             .is_ok_and(|it| it.topic == Topic::Notes && it.target.is_some_and(|it| it.input == Input::Folder))
     };
     let sources = app.wiring.serving(&scene.config, Purpose::Source);
-    sources.filter(|source| is_vault(&source.kind)).map(|source| source.name.clone()).collect()
+    sources
+        .filter(|source| source.kind != matins_domain::wiki::KIND && is_vault(&source.kind))
+        .map(|source| source.name.clone())
+        .collect()
 }
 
 struct Planned {

@@ -50,7 +50,7 @@ impl Action for WebFetch {
 }
 
 impl WebFetch {
-    fn parse(&self) -> Result<Url> {
+    pub(crate) fn parse(&self) -> Result<Url> {
         wording::address(&self.url)
             .filter(|url| ["http", "https"].contains(&url.scheme()))
             .ok_or_else(|| Failure::rephrase("only an http or https address can be fetched"))

@@ -24,7 +24,7 @@ Write in your own words, or use a command:
 /remind WHEN TEXT · /reminders · /routines · /alarms
 /travel [PLACE until DAY] · /off [until] · /back · /sphere NAME work
 /person NAME · /prep [NAME] · /raise NAME TEXT · /raise N [with NAME] · /points · /noted NAME TEXT
-/skills [WORDS] · /skill NAME [what for]
+/skills [WORDS] · /skill NAME [what for] · /wiki
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
 /status · /sync · /set [KEY VALUE] · /audit · /grants · /revoke ID · /cost · /interview · /help
@@ -52,6 +52,7 @@ impl<'a> Command<'a> {
         ["new", "interview", "sync"].contains(&self.name.as_str())
             || self.needs_a_model()
             || self.is_about_replies()
+            || self.is_about_the_wiki()
             || (self.name == "undo" && self.rest.is_empty())
     }
 

@@ -2,7 +2,7 @@
 
 use matins_actions::mail_rules::{ApplyRule, RemoveRule};
 use matins_actions::{Context, Occasion, read};
-use matins_agent::{Agent, Answer};
+use matins_agent::Agent;
 use matins_attention::Scene;
 use matins_domain::{About, Failure, Mention, Result};
 
@@ -51,11 +51,11 @@ impl Dispatcher {
         })
     }
 
-    pub(super) async fn unless_stopped(
+    pub(super) async fn unless_stopped<T>(
         &self,
-        work: impl AsyncFnOnce(&Agent) -> Result<Answer>,
+        work: impl AsyncFnOnce(&Agent) -> Result<T>,
         hung_up: impl Future<Output = ()>,
-    ) -> Result<Option<Answer>> {
+    ) -> Result<Option<T>> {
         let (agent, stopper) = self.begin_turn()?;
         let mut stop = stopper.subscribe();
         tokio::select! {

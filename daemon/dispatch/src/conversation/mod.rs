@@ -22,6 +22,7 @@ mod travel;
 mod upkeep;
 mod voice;
 mod walk;
+mod wiki;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 

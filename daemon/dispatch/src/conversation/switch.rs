@@ -50,6 +50,9 @@ impl Dispatcher {
             {
                 self.skip_question()
             }
+            _ if command.is_about_the_wiki() => {
+                self.obey_on_the_wiki(command, exchange, occasion, hung_up).await
+            }
             _ if command.is_about_replies() => self.walk(command, &numbers, occasion, hung_up).await,
             _ if command.needs_a_model() => self.compile_rule(command.rest, occasion, hung_up).await,
             _ => self.obey(command, &numbers, occasion),

@@ -17,6 +17,7 @@ pub mod stale;
 pub mod time;
 pub mod tools;
 pub mod travel;
+pub mod wiki;
 
 use clap::{Args, Parser, Subcommand};
 
@@ -142,6 +143,8 @@ pub enum Command {
     /// Write a note in your vault, or add to the daily note
     #[command(subcommand)]
     Note(notes::NoteCommand),
+    /// Save what you read, compile it into linked articles, and ask it questions
+    Wiki(wiki::WikiArgs),
     /// Query, create, update and archive pages in Notion
     #[command(subcommand)]
     Notion(notes::NotionCommand),

@@ -1,8 +1,8 @@
 //! The commands that make one change, and those of `matins memory`.
 
 use matins_actions::change::{
-    Approve, Deny, Done, Forget, Grant, Pause, PauseRoutine, Rate, RemoveRoutine, Restore, Resume,
-    ResumeRoutine, Revoke, SendFile, Sender, SetRoutine, Skip, Snooze, Undo,
+    Deny, Done, Forget, Grant, Pause, PauseRoutine, Rate, RemoveRoutine, Restore, Resume, ResumeRoutine,
+    Revoke, SendFile, Sender, SetRoutine, Skip, Snooze, Undo,
 };
 use matins_actions::read::{Diff, History, Revision, minute};
 use matins_domain::Result;
@@ -17,7 +17,7 @@ pub async fn run(shell: &Shell, command: ChangeCommand) -> Result<()> {
         ChangeCommand::Snooze { id, when } => shell.change(Snooze { id, when: when.join(" ") }).await,
         ChangeCommand::File { id, name } => shell.change(SendFile { id, name }).await,
         ChangeCommand::Rate { thumb, id } => shell.change(Rate { id, thumb }).await,
-        ChangeCommand::Approve { id } => shell.change(Approve { id }).await,
+        ChangeCommand::Approve { id } => super::wiki::approve(shell, id).await,
         ChangeCommand::Deny { id } => shell.change(Deny { id }).await,
         ChangeCommand::Undo { id } => shell.change(Undo { id }).await,
         ChangeCommand::Grant { tool, destination, until } => {

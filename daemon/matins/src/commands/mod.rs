@@ -27,6 +27,7 @@ mod stale;
 mod sync;
 mod tools;
 mod travel;
+mod wiki;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -107,6 +108,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::OneToOne(command) => one_to_ones::run(&shell()?, command).await,
         Command::Memory(command) => change::memory(&shell()?, command).await,
         Command::Note(command) => notes::note(&shell()?, command).await,
+        Command::Wiki(arguments) => wiki::run(&shell()?, arguments).await,
         Command::Notion(command) => notes::notion(&shell()?, command).await,
         Command::Remind { when, text, dry_run } => {
             remind::run(&shell()?, Remind { when, text }, dry_run).await

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use matins_actions::block_on;
+use matins_actions::wiki::Inquiry;
 use matins_dashboard::Host;
 use matins_dispatch::Dispatcher;
 use matins_domain::{File, Incoming, Message, Result};
@@ -23,6 +24,15 @@ impl Host for DaemonHost {
     fn sync(&self, connection: &str) -> Result<()> {
         let reports = block_on(self.0.sync(Some(connection)))??;
         reports.into_iter().find_map(|report| report.failure).map_or(Ok(()), Err)
+    }
+
+    fn compile_wiki(&self, workspace: &str) -> Result<String> {
+        block_on(self.0.compile_wiki(Some(workspace)))?.map(|compiled| compiled.to_string())
+    }
+
+    fn research(&self, workspace: &str, inquiry: Inquiry) -> Result<(String, String)> {
+        let found = block_on(self.0.research(Some(workspace), inquiry))??;
+        Ok((found.file, found.remark.unwrap_or_default()))
     }
 
     fn starts_at_login(&self) -> bool {

@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use self::guard::Guard;
-use self::orders::{Embed, Order, Run, Sync};
+use self::orders::{Embed, Order, Run, Sync, WikiCompile, WikiResearch};
 use crate::eval::Trial;
 
 pub struct Shared {
@@ -47,6 +47,8 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route(&format!("/{}", Replay::NAME), post(order::<Replay>))
         .route(&format!("/{}", Trial::NAME), post(order::<Trial>))
         .route(&format!("/{}", ClientCall::NAME), post(order::<ClientCall>))
+        .route(&format!("/{}", WikiCompile::NAME), post(order::<WikiCompile>))
+        .route(&format!("/{}", WikiResearch::NAME), post(order::<WikiResearch>))
         .route("/openapi.json", get(async || Json(openapi::document())))
         .route("/exec", post(exec::exec))
         .route("/link", post(async |State(shared): State<Arc<Shared>>| answer(shared.guard.new_link())))

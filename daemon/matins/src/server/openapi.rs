@@ -8,7 +8,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::exec::Exec;
-use super::orders::{Embed, Order, Run, Sync};
+use super::orders::{Embed, Order, Run, Sync, WikiCompile, WikiResearch};
 
 fn generator() -> SchemaGenerator {
     SchemaSettings::draft2020_12()
@@ -33,6 +33,16 @@ pub fn document() -> Value {
         (Embed::NAME, Shapes::of::<Embed, <Embed as Order>::Output>(&mut types), "application/json"),
         (Run::NAME, Shapes::of::<Run, <Run as Order>::Output>(&mut types), "application/json"),
         (Replay::NAME, Shapes::of::<Replay, <Replay as Order>::Output>(&mut types), "application/json"),
+        (
+            WikiCompile::NAME,
+            Shapes::of::<WikiCompile, <WikiCompile as Order>::Output>(&mut types),
+            "application/json",
+        ),
+        (
+            WikiResearch::NAME,
+            Shapes::of::<WikiResearch, <WikiResearch as Order>::Output>(&mut types),
+            "application/json",
+        ),
         ("exec", Shapes::of::<Exec, Event>(&mut types), "application/x-ndjson"),
     ] {
         paths[format!("/api/{name}")]["post"] = post(name, "Work", &shapes, format);

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use matins_actions::wiki::Inquiry;
 use matins_actions::{ClientAnswer, ClientCall};
-use matins_dispatch::{Dispatcher, Ran, Replay, Replayed, SyncReport};
+use matins_dispatch::{Compiled, Dispatcher, Ran, Replay, Replayed, Researched, SyncReport};
 use matins_domain::Result;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -60,6 +61,37 @@ impl Order for Run {
 
     async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<Ran> {
         dispatcher.run(&self.routine).await
+    }
+}
+
+/// Compiles a wiki's new and changed raw notes.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct WikiCompile {
+    pub workspace: Option<String>,
+}
+
+impl Order for WikiCompile {
+    const NAME: &str = "wiki_compile";
+    type Output = Compiled;
+
+    async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<Compiled> {
+        dispatcher.compile_wiki(self.workspace.as_deref()).await
+    }
+}
+
+/// Answers from a wiki, and saves the answer there.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct WikiResearch {
+    pub workspace: Option<String>,
+    pub inquiry: Inquiry,
+}
+
+impl Order for WikiResearch {
+    const NAME: &str = "wiki_research";
+    type Output = Researched;
+
+    async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<Researched> {
+        dispatcher.research(self.workspace.as_deref(), self.inquiry).await
     }
 }
 

@@ -78,6 +78,7 @@ mod voice;
 mod web;
 mod week;
 mod whatsapp;
+mod wiki;
 
 use matins_testkit::home::TestHome;
 use serde_json::Value;

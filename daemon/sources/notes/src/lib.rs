@@ -12,6 +12,7 @@ mod source;
 mod tasks;
 mod tick;
 mod vault;
+mod wiki;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ use matins_domain::{
 };
 use matins_net::path;
 use serde::{Deserialize, Serialize};
+pub use wiki::WikiIntegration;
 
 pub struct NotesIntegration;
 

@@ -67,6 +67,9 @@ fn confine(root: &Path, vault: Option<&Vault>, path: &Path) -> Result<String> {
     if path.ancestors().any(scan::is_memory) {
         return refuse("that is Matins's memory");
     }
+    if path.ancestors().any(scan::is_of_a_wiki) {
+        return refuse("that is part of a wiki");
+    }
     for step in path.ancestors().take_while(|step| *step != root) {
         if step.is_symlink() {
             return refuse("the way there is a symbolic link");

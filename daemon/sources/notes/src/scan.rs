@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Component, Path};
 
+use matins_domain::wiki;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::conflict;
@@ -30,11 +31,18 @@ pub struct File {
 }
 
 impl Scan {
-    pub fn of(root: &Path, vault: Option<&Vault>) -> Self {
+    /// A wiki has the notes in its three folders, and a folder of notes around it has the rest.
+    pub fn of(root: &Path, vault: Option<&Vault>, is_wiki: bool) -> Self {
         let key = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
         let mut scan = Self::default();
         let walk = WalkDir::new(root).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry, vault)) {
+        let is_own = |entry: &DirEntry| match is_wiki {
+            true => entry.depth() > 1 || is_named_as_layer(entry.path()),
+            false => !is_of_a_wiki(entry.path()),
+        };
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || is_own(entry) && !is_ignored(entry, vault))
+        {
             if let Err(error) = entry.and_then(|entry| scan.add(&entry, &key)) {
                 let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
                 // What vanished during the walk is simply gone.
@@ -84,6 +92,14 @@ fn is_ignored(entry: &DirEntry, vault: Option<&Vault>) -> bool {
 
 pub fn is_memory(folder: &Path) -> bool {
     folder.join(MEMORY_MARKER).exists()
+}
+
+fn is_named_as_layer(folder: &Path) -> bool {
+    wiki::LAYERS.iter().any(|layer| folder.ends_with(layer))
+}
+
+pub fn is_of_a_wiki(folder: &Path) -> bool {
+    is_named_as_layer(folder) && folder.with_file_name(wiki::OWN_FOLDER).exists()
 }
 
 pub fn is_ignored_name(name: &str) -> bool {

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use matins_domain::{
-    Batch, Change, Entry, Failure, Id, Location, NotePlace, NoteWish, Operation, Progress, Receipt, Result,
-    Sink, Source, Synced,
+    Batch, Change, Details, Entry, Failure, Id, Location, Note, NotePlace, NoteWish, Operation, Progress,
+    Receipt, Result, Sink, Source, Synced,
 };
 use matins_net::watch::Watch;
 
@@ -25,12 +25,27 @@ const BACKSTOP: Duration = Duration::from_secs(10 * 60);
 
 pub struct Notes {
     root: PathBuf,
+    is_wiki: bool,
     watch: Option<Watch>,
 }
 
 impl Notes {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, watch: None }
+        Self { root, is_wiki: false, watch: None }
+    }
+
+    pub fn of_wiki(root: PathBuf) -> Self {
+        Self { is_wiki: true, ..Self::new(root) }
+    }
+
+    /// A wiki holds strangers' text, whose boxes must not become loops.
+    fn vetted(&self, mut changes: Vec<Change>) -> Vec<Change> {
+        for change in changes.iter_mut().filter(|_| self.is_wiki) {
+            if let Change::Put(_, item) = change {
+                item.details = Details::Note(Note::default());
+            }
+        }
+        changes
     }
 
     fn watch(&mut self) -> &Watch {
@@ -60,7 +75,7 @@ impl Source for Notes {
         self.require_mounted(!entries.is_empty())?;
         self.watch();
         let vault = Vault::around(&self.root);
-        let scan = Scan::of(&self.root, vault.as_ref());
+        let scan = Scan::of(&self.root, vault.as_ref(), self.is_wiki);
         self.require_mounted(!entries.is_empty())?;
 
         let listed: HashSet<&str> = scan.files.iter().map(|file| file.key.as_str()).collect();
@@ -75,7 +90,7 @@ impl Source for Notes {
         let total = stale.len() as u64;
         let (mut changes, mut bytes) = (Vec::new(), 0);
         for (done, (file, entry)) in (1..).zip(stale) {
-            changes.extend(changes_to(file, entry, &mut identities, vault.is_some()));
+            changes.extend(self.vetted(changes_to(file, entry, &mut identities, vault.is_some())));
             bytes += file.stamp.size;
             if done == total || changes.len() >= BATCH_FILES || bytes >= BATCH_BYTES {
                 let progress = Some(Progress { done, total });
@@ -107,7 +122,7 @@ impl Source for Notes {
             ),
             Err(_) => vec![removal(key)],
         };
-        sink.commit(Batch { changes, ..Batch::default() })
+        sink.commit(Batch { changes: self.vetted(changes), ..Batch::default() })
     }
 
     async fn apply(&mut self, operation: &Operation) -> Result<Receipt> {

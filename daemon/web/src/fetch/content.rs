@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8};
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Page, Result};
+use matins_domain::{Download, Failure, File, Page, Result};
 use matins_net::http;
 use reqwest::Response;
 use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderName};
@@ -13,6 +13,24 @@ use crate::html;
 const MAX_BYTES: usize = 5 * 1024 * 1024;
 /// How far into a page a `<meta>` may name the charset.
 const META_REACH: usize = 16 * 1024;
+
+/// Servers often send a document as mere bytes.
+const DOCUMENT_TYPES: [&str; 5] = ["pdf", "officedocument", "opendocument", "msword", "octet-stream"];
+
+pub async fn download(response: Response) -> Result<Download> {
+    let content_type = header(&response, CONTENT_TYPE);
+    let media_type = content_type.split(';').next().unwrap_or_default();
+    if !DOCUMENT_TYPES.iter().any(|known| media_type.contains(known)) {
+        return read(response).await.map(Download::Page);
+    }
+    let url = response.url().to_string();
+    Ok(Download::Document { url, bytes: http::body(response, File::LARGEST).await? })
+}
+
+pub fn saved_page(bytes: &[u8]) -> Result<Page> {
+    let document = html::read(&meta_charset(bytes)?.unwrap_or(UTF_8).decode(bytes).0)?;
+    Ok(Page { url: String::new(), title: document.title, text: document.text })
+}
 
 pub async fn read(response: Response) -> Result<Page> {
     let url = response.url().clone();

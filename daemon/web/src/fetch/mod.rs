@@ -8,7 +8,7 @@ mod guard;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use matins_domain::{Explain, Failure, Fetcher, Page, Remedy, Result};
+use matins_domain::{Download, Explain, Failure, Fetcher, Page, Remedy, Result};
 use matins_net::http;
 use reqwest::Response;
 use reqwest::header::{ACCEPT, LOCATION};
@@ -27,6 +27,14 @@ impl Fetcher for WebFetcher {
     async fn fetch(&self, url: &str, allowed_hosts: &[String]) -> Result<Page> {
         fetch_with(&dns::SystemResolver, TIME_LIMIT, url, allowed_hosts).await
     }
+
+    async fn download(&self, url: &str, allowed_hosts: &[String]) -> Result<Download> {
+        fetch_as(content::download, &dns::SystemResolver, TIME_LIMIT, url, allowed_hosts).await
+    }
+
+    fn read_html(&self, html: &[u8]) -> Result<Page> {
+        content::saved_page(html)
+    }
 }
 
 /// What [`WebFetcher`] does, with another resolver or time limit.
@@ -36,14 +44,25 @@ pub async fn fetch_with(
     url: &str,
     allowed_hosts: &[String],
 ) -> Result<Page> {
+    fetch_as(content::read, resolver, time_limit, url, allowed_hosts).await
+}
+
+async fn fetch_as<T>(
+    read: impl AsyncFnOnce(Response) -> Result<T>,
+    resolver: &dyn Resolver,
+    time_limit: Duration,
+    url: &str,
+    allowed_hosts: &[String],
+) -> Result<T> {
     let url = guard::target(url, None)?;
-    tokio::time::timeout(time_limit, follow(&url, resolver, allowed_hosts)).await.map_err(|_| {
+    let fetching = async { read(follow(&url, resolver, allowed_hosts).await?).await };
+    tokio::time::timeout(time_limit, fetching).await.map_err(|_| {
         let host = http::host(&url);
         Failure::wait(format_args!("{host} did not send the page within the limit of {time_limit:?}"))
     })?
 }
 
-async fn follow(first: &Url, resolver: &dyn Resolver, allowed_hosts: &[String]) -> Result<Page> {
+async fn follow(first: &Url, resolver: &dyn Resolver, allowed_hosts: &[String]) -> Result<Response> {
     let (mut url, host) = (first.clone(), http::host(first));
     for hop in 0..=MAX_REDIRECTS {
         let response = get(&url, resolver, allowed_hosts).await.map_err(|failure| match hop {
@@ -51,7 +70,7 @@ async fn follow(first: &Url, resolver: &dyn Resolver, allowed_hosts: &[String]) 
             _ => Failure { cause: format!("after a redirect from {host}, {failure}"), ..failure },
         })?;
         if !response.status().is_redirection() {
-            return content::read(response).await;
+            return Ok(response);
         }
         let location = response.headers().get(LOCATION).ok_or_else(|| {
             Failure::fix(format_args!("{} redirects without saying where to", http::host(&url)))

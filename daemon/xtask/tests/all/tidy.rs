@@ -10,7 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["domain"],
     &["child", "config", "memory", "net", "prose", "recurrence", "skills", "when"],
     &["recall"],
-    &["imports", "store"],
+    &["imports", "store", "wiki"],
     &["attention"],
     &["actions"],
     &["agent"],

@@ -29,6 +29,8 @@ pub(super) fn anchor(heading: &str) -> String {
 
 /// The pages of memory, as seen from one of them.
 pub struct Wiki {
+    /// What the address of each page begins with.
+    base: String,
     folder: String,
     /// By each ending of their paths in lower case, such as `garden.md` and `projects/garden.md`.
     pages: HashMap<String, String>,
@@ -44,7 +46,12 @@ impl Wiki {
             let endings = std::iter::successors(Some(file.as_str()), |path| Some(path.split_once('/')?.1));
             endings.map(|ending| (ending.to_lowercase(), file.clone()))
         });
-        Self { folder, pages: endings.collect() }
+        Self { base: page_address(""), folder, pages: endings.collect() }
+    }
+
+    /// For pages that are not those of memory.
+    pub fn below(self, base: String) -> Self {
+        Self { base, ..self }
     }
 
     /// `None` for a target that is no page in the folder, nor could become one.
@@ -60,9 +67,9 @@ impl Wiki {
         let fragment = heading.map(|heading| format!("#{}", anchor(heading))).unwrap_or_default();
         let (address, is_missing) = match name.trim() {
             "" => (fragment, false),
-            name => {
-                self.find(name).map(|(file, is_missing)| (page_address(&file) + &fragment, is_missing))?
-            }
+            name => self.find(name).map(|(file, is_missing)| {
+                (format!("{}{}{fragment}", self.base, encoded(&file)), is_missing)
+            })?,
         };
         let (class, hint) = is_missing.then_some(("missing", "No such page yet")).unzip();
         Some(view! { <a href=address class=class title=hint>{label.to_owned()}</a> }.rendered())

@@ -64,7 +64,9 @@ pub async fn show(visit: &Visit, browse: Option<String>, news: Option<AnyView>) 
 fn places(visit: &Visit, basics: &BasicsNow, rows: &[Row]) -> AnyView {
     let saved = basics.settings.get(KEY).cloned().unwrap_or_default();
     let vault = |row: &Row| {
-        row.description.filter(|description| description.topic == Topic::Notes)?;
+        row.description.filter(|description| {
+            description.topic == Topic::Notes && description.kind != matins_domain::wiki::KIND
+        })?;
         let folder = Path::new(row.state.target.as_ref()?).join(OWN_FOLDER).display().to_string();
         Some((folder.clone(), format!("Among your notes in “{}”", row.state.name), folder))
     };

@@ -32,6 +32,7 @@ mod tool_servers;
 mod travel;
 #[cfg(feature = "speech")]
 mod voice;
+mod wiki;
 
 /// The whole response to the owner's request. Unlike a browser, this sends the path as it is given.
 fn request(home: &matins_testkit::home::TestHome, line: &str, form: &str) -> String {
