@@ -58,7 +58,9 @@ impl Visit {
 
 pub fn framed(title: &str, path: &str, receipt: AnyView, content: AnyView) -> Html<String> {
     let section = path.split('/').nth(1).map(|first| format!("/{first}")).unwrap_or_default();
-    let section = if ["/items", "/inbox", "/unread", "/rules", "/notes"].contains(&section.as_str()) {
+    let section = if ["/items", "/inbox", "/unread", "/trips", "/receipts", "/rules", "/notes"]
+        .contains(&section.as_str())
+    {
         "/search".to_owned()
     } else {
         section

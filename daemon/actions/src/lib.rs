@@ -19,6 +19,7 @@ mod notebook;
 pub mod notes;
 pub mod one_to_ones;
 pub mod outward;
+pub mod papers;
 mod pulse;
 pub mod read;
 mod registry;

@@ -51,6 +51,8 @@ pub const ACTIONS: &[Registered] = &[
     tool::<read::Reminders>(),
     tool::<read::Routines>(),
     tool::<read::Unread>(),
+    tool::<crate::papers::Trips>(),
+    tool::<crate::papers::Receipts>(),
     tool::<catchup::Catchup>(),
     tool::<read::Why>(),
     tool::<skills::LoadSkill>(),

@@ -1,5 +1,6 @@
 //! Bounded model sessions: what they are given, what they cost, and what is kept of their answers.
 
+mod bookings;
 mod brief;
 mod budget;
 mod call;

@@ -97,6 +97,8 @@ pub(crate) const REPLY: Process = Process { tools: &["mail_draft"], budget_share
 pub(crate) const RULE: Process =
     Process { tools: &["rule_add"], most_calls: 3, budget_share: 1.0, ..process!("rule") };
 
+pub(crate) const BOOKINGS: Process = process!("bookings");
+
 pub(crate) const SUMMARY: Process = Process { budget_share: 1.0, ..process!("summary") };
 
 /// Its further tools are the routine's allowance.

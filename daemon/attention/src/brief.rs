@@ -1,5 +1,6 @@
 //! The brief's facts, and their layout on one phone screen.
 
+use jiff::civil::Date;
 use matins_domain::text::one_line;
 use matins_domain::{About, Id, Label, Mention, Result, days};
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ const LEAD: usize = 3;
 const ROOM: usize = 14;
 const MOST_EVENTS: usize = 9;
 const MOST_DATES: usize = 3;
+const MOST_LEGS: usize = 4;
 /// Of reminders, and of the owner's own tasks. A full brief has one less of each.
 const MOST_OWN: usize = 3;
 const MOST_PROBLEMS: usize = 3;
@@ -33,6 +35,8 @@ pub struct Brief {
     pub events: Vec<Meeting>,
     pub loops: Vec<Loop>,
     pub remembered: Remembered,
+    /// The legs of the next days, each with its day.
+    pub(crate) booked: Vec<(Date, Mention)>,
     /// Those still to come today, each as "17:00 Call the bank".
     pub reminders: Vec<Mention>,
     pub problems: Vec<Problem>,
@@ -90,6 +94,7 @@ impl Scene<'_> {
             .collect();
         Ok(Brief {
             shelved: self.shelved(&loops)?,
+            booked: self.booked_ahead()?,
             reminders,
             events,
             loops,
@@ -156,6 +161,8 @@ impl Brief {
         }
         let mut sections = vec![vec![phrases.date(scene.moment.today())], first];
         sections.push(self.agenda(scene, remarks, &mut numbers));
+        let booked: Vec<Mention> = self.booked.iter().map(|(_, leg)| leg.clone()).collect();
+        sections.push(section(scene, "booked", &booked, MOST_LEGS, &mut numbers));
         let upcoming: Vec<Mention> = self.remembered.upcoming.iter().map(Upcoming::mention).collect();
         sections.push(section(scene, "upcoming", &upcoming, dates, &mut numbers));
 

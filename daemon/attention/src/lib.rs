@@ -35,6 +35,7 @@ mod thumbs;
 mod time_off;
 mod timetable;
 mod tomorrow;
+mod trips;
 mod upcoming;
 mod vet;
 mod zone;

@@ -92,7 +92,7 @@ impl Phrases {
         self.nth("weekdays", date.weekday().to_monday_zero_offset())
     }
 
-    fn nth(&self, list: &'static str, place: i8) -> &str {
+    pub(crate) fn nth(&self, list: &'static str, place: i8) -> &str {
         self.get(list).split(' ').nth(place as usize).unwrap_or_default()
     }
 }

@@ -153,9 +153,10 @@ impl Scene<'_> {
         open
     }
 
-    /// Tasks, which are no loops yet, and dates from memory.
+    /// Booked legs, tasks, which are no loops yet, and dates from memory.
     fn noted_for(&self, date: Date, today: &Brief) -> Result<Vec<Mention>> {
-        let mut noted = Vec::new();
+        let mut noted: Vec<Mention> =
+            today.booked.iter().filter(|(day, _)| *day == date).map(|(_, leg)| leg.clone()).collect();
         for DueTask { note, text, .. } in self.index.tasks_due(date, date)? {
             if note.known_at <= self.until()
                 && !self.is_retired(&note.connections)

@@ -40,9 +40,9 @@ impl Home {
     }
 
     /// Creates a private file whole, unless another process got there first.
-    pub fn write_new(&self, path: &Path, text: &str) -> std::io::Result<()> {
+    pub fn write_new(&self, path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
         let mut file = NamedTempFile::new_in(&self.0)?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(content.as_ref())?;
         match file.persist_noclobber(path) {
             Err(refused) if refused.error.kind() != std::io::ErrorKind::AlreadyExists => Err(refused.error),
             _ => Ok(()),
@@ -72,6 +72,10 @@ impl Home {
     /// What agent CLIs write while they serve as models, transcripts included.
     pub fn agent_clis(&self) -> PathBuf {
         self.0.join("agent-clis")
+    }
+
+    pub fn receipts(&self) -> PathBuf {
+        self.0.join("receipts")
     }
 
     pub fn logs(&self) -> PathBuf {

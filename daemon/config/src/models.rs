@@ -15,7 +15,7 @@ enum Unrouted {
     AssistsChat,
 }
 
-const PROCESSES: [(&str, Unrouted); 17] = [
+const PROCESSES: [(&str, Unrouted); 18] = [
     ("chat", Unrouted::Uses(Tier::Medium)),
     ("brief", Unrouted::Uses(Tier::Medium)),
     ("triage", Unrouted::Uses(Tier::Lite)),
@@ -27,6 +27,7 @@ const PROCESSES: [(&str, Unrouted); 17] = [
     ("filing", Unrouted::Uses(Tier::Lite)),
     ("wiki", Unrouted::Uses(Tier::Medium)),
     ("research", Unrouted::Follows("wiki")),
+    ("bookings", Unrouted::Uses(Tier::Lite)),
     ("reply", Unrouted::Follows("chat")),
     ("rule", Unrouted::Follows("chat")),
     ("learning", Unrouted::Follows("evening")),

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use matins_actions::App;
 use matins_domain::text::head;
 use matins_domain::{
-    Attached, Connection, Document, Explain, Extracted, Extractor, Failure, Id, Port, Result, Sink, Source,
+    Attached, Connection, Document, Explain, Extracted, Extractor, Failure, Port, Result, Sink, Source,
 };
-use matins_store::{ReadMail, StoredAttachment};
+use matins_store::{ReadMail, Stored, StoredAttachment};
 use tokio::sync::watch;
 
 /// After a connection's name, the subject of its problem.
@@ -129,8 +129,13 @@ impl Lane {
             }
             last = self.app.index.next_queued(&self.connection.name, last, self.app.clock.now())?;
             let Some(mail) = last else { break };
-            let attachments = match self.fetch(source, sink, mail.id).await? {
-                Attached::Documents(documents) => Some(extract(extractor, documents).await?),
+            let Some(stored) = self.app.index.item(mail.id)? else { continue };
+            let attachments = match self.fetch(source, sink, &stored).await? {
+                Attached::Documents(documents, found) => {
+                    let read = extract(extractor, &documents).await?;
+                    let papers = self.app.file_papers(&stored, found, &documents, &read)?;
+                    Some((read, papers))
+                }
                 Attached::Missing => None,
                 Attached::HeldBack(clause) => return Ok(Some(clause)),
             };
@@ -140,9 +145,8 @@ impl Lane {
     }
 
     /// From the first place where this connection still has the mail.
-    async fn fetch(&self, source: &mut dyn Source, sink: &mut dyn Sink, id: Id) -> Result<Attached> {
-        let Some(mail) = self.app.index.item(id)? else { return Ok(Attached::Missing) };
-        for (_, location) in self.app.index.locations(&mail)?.iter().filter(|it| it.0 == self.connection.name)
+    async fn fetch(&self, source: &mut dyn Source, sink: &mut dyn Sink, mail: &Stored) -> Result<Attached> {
+        for (_, location) in self.app.index.locations(mail)?.iter().filter(|it| it.0 == self.connection.name)
         {
             match source.attached(location, sink).await? {
                 Attached::Missing => {}
@@ -162,11 +166,11 @@ impl Lane {
 }
 
 /// Within the limits on what one mail may cost.
-async fn extract(extractor: &mut dyn Extractor, documents: Vec<Document>) -> Result<Vec<StoredAttachment>> {
+async fn extract(extractor: &mut dyn Extractor, documents: &[Document]) -> Result<Vec<StoredAttachment>> {
     let (began, mut room, mut attachments) = (Instant::now(), MAIL_TEXT, Vec::new());
     for document in documents {
         let mut content = match began.elapsed() < MAIL_TIME {
-            true => extractor.extract(&document).await?,
+            true => extractor.extract(document).await?,
             false => Extracted::unreadable("was left out, as the attachments before it took too long"),
         };
         if content.text.len() > room {
@@ -174,7 +178,7 @@ async fn extract(extractor: &mut dyn Extractor, documents: Vec<Document>) -> Res
             content.flaw = Some(format!("goes beyond the {} MiB of text kept for one mail", MAIL_TEXT >> 20));
         }
         room -= content.text.len();
-        attachments.push(StoredAttachment { name: document.name, content });
+        attachments.push(StoredAttachment { name: document.name.clone(), content });
     }
     Ok(attachments)
 }

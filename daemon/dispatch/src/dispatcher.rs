@@ -43,6 +43,7 @@ pub struct Dispatcher {
     pub(crate) filing: tokio::sync::Mutex<()>,
     /// Wakes the embedding model.
     pub(crate) may_have_news: tokio::sync::Notify,
+    pub(crate) reading_papers: tokio::sync::Mutex<()>,
     running: Mutex<HashSet<String>>,
 }
 
@@ -67,6 +68,7 @@ impl Dispatcher {
             reviewing: Default::default(),
             filing: Default::default(),
             may_have_news: Default::default(),
+            reading_papers: Default::default(),
             running: Mutex::default(),
             app,
         }
@@ -97,6 +99,8 @@ impl Dispatcher {
                     .await
                     .unwrap_or_else(|failure| tracing::error!("cannot deliver: {failure}"));
             });
+            let dispatcher = self.clone();
+            tokio::spawn(async move { dispatcher.read_papers().await });
             self.app.pulse.beat();
             self.app.rest();
             has_slept = self.rest_until(next, &zone).await;

@@ -92,6 +92,7 @@ impl Dispatcher {
         let is_reading = own.is_err() && routine == READING;
         let own = if is_reading { None } else { own? };
         let _ = tokio::time::timeout(REFRESH, self.sources.sync(None)).await;
+        let _ = tokio::time::timeout(REFRESH, self.read_papers()).await;
         self.outbox.check_channels(&self.app).await?;
         let scene = self.app.scene()?;
         let (now, has_channel) = (scene.moment.now, self.has_channel(&scene));

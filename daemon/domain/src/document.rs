@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Papers, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Document {
@@ -16,7 +16,7 @@ pub struct Document {
 /// What a source finds when it goes back to a mail.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Attached {
-    Documents(Vec<Document>),
+    Documents(Vec<Document>, Papers),
     /// The mail is not to be had there now. It may have moved since the last sync.
     Missing,
     /// The provider's limit leaves no room, for this mail or any other. A clause says so.

@@ -3,7 +3,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, Person};
+use crate::{Failure, Papers, Person};
 
 /// What a mail's headers and structure say, beyond the fields that every item has.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +34,12 @@ pub struct Mail {
     pub hint: Option<Hint>,
     /// Worked out when the mail is indexed.
     pub class: Class,
+    /// The server that received it says that it is not from whom it claims to be.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_forged: bool,
+    /// Only on its way to the index, which keeps them apart from the rest.
+    #[serde(skip)]
+    pub papers: Papers,
 }
 
 impl Mail {

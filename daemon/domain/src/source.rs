@@ -23,7 +23,7 @@ pub trait Source {
     /// The files of a mail that may hold text. It is called on an instance of its own, for one mail
     /// after another, while the connection may be syncing; so it hands `sink` only cursors of its own.
     async fn attached(&mut self, _mail: &Location, _sink: &mut dyn Sink) -> Result<Attached> {
-        Ok(Attached::Documents(Vec::new()))
+        Ok(Attached::Documents(Vec::new(), crate::Papers::default()))
     }
 
     /// All the attachments of a mail that have a name, or `None` if the mail is no longer there.

@@ -30,6 +30,7 @@ const ASSETS: &[(&str, &str, Needs)] = &[
     asset!("notes", Some(|kind| kind.topic == Topic::Notes && kind.kind != wiki::KIND)),
     asset!("routines", None),
     asset!("tools", Some(|kind| kind.purpose == Purpose::Tools)),
+    asset!("trips", Some(|kind| kind.topic == Topic::Mail)),
     asset!("web", Some(|kind| kind.purpose == Purpose::Search)),
     asset!("wiki", Some(|kind| kind.kind == wiki::KIND)),
 ];

@@ -48,6 +48,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("mode", "Change a connection's mode"),
     ("introduce", "Give your name"),
     ("catchup", "Look at what has changed"), ("caught_up", "Catch up"), ("reply_send", "Send a reply"),
+    ("trips", "List bookings"), ("receipts", "List receipts"),
     ("skill_file", "Read a skill's file"),
     ("wiki_ingest", "Save to the wiki"), ("wiki_ingest_file", "Save a file to the wiki"), ("wiki_new", "Make a wiki"),
     ("wiki_compile", "Compile a note of the wiki"), ("wiki_answer", "Save an answer in the wiki"),
@@ -61,6 +62,7 @@ const PROCESSES: &[(&str, &str)] = &[
     ("evening", "Evening review"), ("weekly", "Weekly review"), ("monthly", "Monthly review"),
     ("routine", "Your routines"), ("instruction", "Your instructions"), ("summary", "Chat summary"),
     ("reply", "Reply drafts"), ("rule", "Mail rules"), ("wiki", "Wiki articles"), ("research", "Wiki answers"),
+    ("bookings", "Bookings and receipts"),
 ];
 
 pub fn capital(text: &str) -> String {

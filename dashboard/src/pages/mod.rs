@@ -10,6 +10,7 @@ mod memory;
 mod notes;
 mod notion;
 mod people;
+mod receipts;
 mod rules;
 mod schedule;
 mod search;
@@ -19,6 +20,7 @@ pub mod signed_out;
 mod tidying;
 mod time;
 mod today;
+mod trips;
 mod unread;
 mod wiki;
 
@@ -43,6 +45,8 @@ pub fn routes() -> Routes {
         .merge(people::routes())
         .merge(inbox::routes())
         .merge(unread::routes())
+        .merge(trips::routes())
+        .merge(receipts::routes())
         .merge(rules::routes())
         .merge(item::routes())
         .merge(events::routes())

@@ -98,6 +98,8 @@ pub(super) fn Tabs(current: &'static str) -> impl IntoView {
         ("/unread", "Unread"),
         ("/inbox?folder=all", "All mail"),
         ("/people", "People"),
+        ("/trips", "Trips"),
+        ("/receipts", "Receipts"),
         ("/rules", "Rules"),
         ("/notes", "New note"),
     ];

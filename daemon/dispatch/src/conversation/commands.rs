@@ -18,7 +18,7 @@ pub(super) const HELP: &str = "\
 Write in your own words, or use a command:
 /catchup · /today · /agenda [day] · /loops [page] · /stale [close [except N…]] · /tasks
 /open N [all] · /accept N · /decline N · /search WORDS · /file N [name]
-/free LENGTH [day] · /leave [N or place]
+/free LENGTH [day] · /leave [N or place] · /trips [all] · /receipts [month] [WORDS]
 /unread · /reply N [what to say] · /rules · /rule [add] WORDS · /rule apply N · /rule remove N
 /done N… · /snooze N [when] · /mute N · /vip N · /unmute ADDRESS
 /remind WHEN TEXT · /reminders · /routines · /alarms
@@ -108,6 +108,8 @@ impl Dispatcher {
                 })
             }
             "unread" => super::mail::unread(owner, scene),
+            "trips" => super::papers::trips(owner, scene.phrases, rest),
+            "receipts" => super::papers::receipts(owner, scene.phrases, rest),
             "rules" => {
                 list(owner, Rules {}, "You have no mail rules.", |rule| (Some(rule.id), rule.to_string()))
             }

@@ -9,6 +9,7 @@ mod lines;
 mod listen;
 mod mail;
 mod one_to_ones;
+mod papers;
 mod reference;
 mod replies;
 mod response;

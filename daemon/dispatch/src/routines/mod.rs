@@ -11,6 +11,7 @@ mod filing;
 mod journey;
 mod morning;
 mod own;
+mod papers;
 mod reading;
 mod remind;
 mod review;

@@ -7,6 +7,7 @@ pub mod import;
 mod mail;
 pub mod notes;
 pub mod one_to_ones;
+pub mod papers;
 mod reading;
 mod routing;
 mod secret;
@@ -92,6 +93,8 @@ pub enum Command {
     Read(ReadCommand),
     #[command(flatten)]
     Sorting(SortingCommand),
+    #[command(flatten)]
+    Papers(papers::PapersCommand),
     /// Say what has changed since you last looked, and go through the replies that you owe
     Catchup,
     /// List the loops on which nothing has happened for ten days, or close them

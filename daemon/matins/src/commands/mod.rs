@@ -15,6 +15,7 @@ pub mod mode;
 mod models;
 mod notes;
 mod one_to_ones;
+mod papers;
 mod read;
 mod remind;
 mod routines;
@@ -60,6 +61,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
     let only_reads = matches!(
         command,
         Command::Read(_)
+            | Command::Papers(_)
             | Command::Catchup
             | Command::Skills { .. }
             | Command::Code(CodeCommand::Issues { .. } | CodeCommand::Build { .. } | CodeCommand::Git(_))
@@ -89,6 +91,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         ) => read::run(&shell()?.reading_memory().await?, output, command),
         Command::Read(command) => read::run(&shell()?.reading().await?, output, command),
         Command::Sorting(command) => sorting::run(&shell()?, command).await,
+        Command::Papers(command) => papers::run(&shell()?, command).await,
         Command::Catchup => catchup::run(&shell()?).await,
         Command::Stale { command } => stale::run(&shell()?, command).await,
         Command::Skills { words, show } => skills::run(&shell()?, words.join(" "), show).await,

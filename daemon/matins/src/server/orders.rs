@@ -33,7 +33,9 @@ impl Order for Sync {
     async fn carry_out(self, dispatcher: Arc<Dispatcher>) -> Result<Self::Output> {
         let mut reports = dispatcher.sync(self.name.as_deref()).await?;
         let patience = Duration::from_secs(self.attachment_seconds.into());
-        dispatcher.read_attachments(&mut reports, patience).await.map(|()| reports)
+        dispatcher.read_attachments(&mut reports, patience).await?;
+        dispatcher.read_papers().await;
+        Ok(reports)
     }
 }
 

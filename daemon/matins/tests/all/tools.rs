@@ -41,6 +41,8 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("reminders", Runs, json!({})),
         ("routines", Runs, json!({})),
         ("unread", Runs, json!({})),
+        ("trips", Runs, json!({})),
+        ("receipts", Runs, json!({ "period": "2027" })),
         ("catchup", Runs, json!({})),
         ("caught_up", Never, json!({})),
         ("open", OwnersRead, json!({ "id": mail })),

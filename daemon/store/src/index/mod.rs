@@ -9,6 +9,7 @@ mod mailbox;
 mod marks;
 mod meanings;
 mod modes;
+mod papers;
 mod people;
 mod read;
 mod search;
@@ -42,6 +43,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/index/006_readings.sql"),
         include_str!("../../../../migrations/index/007_modes.sql"),
         include_str!("../../../../migrations/index/008_recall.sql"),
+        include_str!("../../../../migrations/index/009_papers.sql"),
     ],
     // A power cut may lose the last batches, but their cursors too, so they are fetched again.
     synchronous: "normal",

@@ -9,7 +9,8 @@ use serde_json::Value;
 const LAYERS: &[&[&str]] = &[
     &["domain"],
     &["child", "config", "memory", "net", "prose", "recurrence", "skills", "when"],
-    &["recall"],
+    &["ical", "recall"],
+    &["bookings"],
     &["imports", "store", "wiki"],
     &["attention"],
     &["actions"],
@@ -47,6 +48,7 @@ fn objection(from: &str, to: &str) -> Option<&'static str> {
         ("matins", _) | ("sources/calendar", "recurrence") | ("backends", "mcp") => return None,
         ("backends" | "documents" | "embeddings" | "mcp" | "net" | "speech", "child") => return None,
         ("bert" | "whisper", "tensors") => return None,
+        ("sources/calendar", "ical") | ("sources/mail", "bookings") => return None,
         _ if is_integration(to) => (false, "only the binary names an integration"),
         _ if is_integration(from) => (matches!(to, "domain" | "net"), "an integration knows domain and net"),
         ("dashboard", _) => (matches!(to, "domain" | "actions"), "the dashboard knows domain and actions"),

@@ -1,12 +1,8 @@
 //! From iCalendar text to items, one for each UID.
 
 pub mod edit;
-mod lines;
 mod particulars;
-pub mod rule;
 mod series;
-mod value;
-pub mod zones;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -15,6 +11,8 @@ use jiff::tz::TimeZone;
 use matins_domain::series::Series;
 use matins_domain::text::{head, one_line};
 use matins_domain::{Details, Failure, Id, Item, Result, instant};
+use matins_ical::{lines, value};
+pub use matins_ical::{rule, zones};
 use matins_recurrence::zone::WallClock;
 
 use lines::Component;

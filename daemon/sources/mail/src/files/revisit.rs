@@ -22,7 +22,7 @@ pub struct FileRevisit {
 #[async_trait(?Send)]
 impl Revisit for FileRevisit {
     async fn attached(&mut self, mail: &Location, _: &mut dyn Sink) -> Result<Attached> {
-        Ok(self.raw(mail).await?.map_or(Attached::Missing, |raw| Attached::Documents(parse::documents(&raw))))
+        Ok(self.raw(mail).await?.map_or(Attached::Missing, |raw| parse::attached(&raw)))
     }
 
     async fn raw(&mut self, mail: &Location) -> Result<Option<Vec<u8>>> {

@@ -44,7 +44,7 @@ impl Revisit for ImapRevisit {
         let mut attached = Attached::Missing;
         let take = |raw: &[u8]| {
             allowance.spend(raw.len());
-            attached = Attached::Documents(parse::documents(raw));
+            attached = parse::attached(raw);
         };
         match fetch(&mut session, &folders, mail, take).await {
             Ok(()) => self.signed_in = Some((session, folders)),

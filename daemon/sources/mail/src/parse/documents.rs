@@ -5,9 +5,9 @@ use std::panic::catch_unwind;
 use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Encoding, Message, MessagePart, MimeHeaders};
-use matins_domain::{Document, Failure, File, Result};
+use matins_domain::{Attached, Document, Failure, File, Result};
 
-use super::{PARSER, attachments, limits};
+use super::{PARSER, attachments, body, limits, papers};
 
 const MOST: usize = 50;
 /// Saved mails inside saved mails, each of which is parsed anew.
@@ -35,13 +35,14 @@ pub fn are_in(message: &Message) -> bool {
     message.attachments().any(|part| part.message().map_or_else(|| kind(part).is_some(), are_in))
 }
 
-pub fn documents(raw: &[u8]) -> Vec<Document> {
+pub fn attached(raw: &[u8]) -> Attached {
     let read = || {
-        let mut found = Vec::new();
-        collect_saved(raw, 0, &mut found);
-        found
+        let (message, mut found) = (limits::check(raw).ok().and_then(|_| PARSER.parse(raw))?, Vec::new());
+        collect(&message, 0, &mut found);
+        Some((found, papers::of(&message, || body::text(&message).into())))
     };
-    catch_unwind(read).unwrap_or_default()
+    let (documents, papers) = catch_unwind(read).ok().flatten().unwrap_or_default();
+    Attached::Documents(documents, papers)
 }
 
 /// Every attachment that has a name, as [`attachments::names`] lists them.

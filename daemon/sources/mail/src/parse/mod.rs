@@ -8,6 +8,7 @@ mod hint;
 mod html;
 mod limits;
 mod origin;
+mod papers;
 
 use std::panic::catch_unwind;
 use std::sync::LazyLock;
@@ -17,7 +18,7 @@ use mail_parser::{Address, DateTime, HeaderName, Message, MessageParser};
 use matins_domain::text::one_line;
 use matins_domain::{Class, Details, Id, Item, Mail, Person, days, instant, shifted};
 
-pub use documents::{documents, files};
+pub use documents::{attached, files};
 pub use html::to_text as html_to_text;
 pub use limits::{MAX_BYTES, check_size};
 
@@ -114,6 +115,8 @@ fn item(message: &Message, arrival: Arrival) -> Item {
         delivered_to: delivered_to(message),
         hint: hint::of(message),
         class: Class::default(),
+        is_forged: papers::is_forged(message),
+        papers: papers::of(message, || text.as_str().into()),
     };
     let id = Id::of(&[
         b"mail".as_slice(),

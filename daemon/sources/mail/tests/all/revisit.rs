@@ -13,7 +13,7 @@ fn with_file(subject: &str) -> String {
 async fn file_of(mailbox: &mut Mailbox, subject: &str) -> Option<String> {
     let location = mailbox.find(subject).0.clone();
     match mailbox.source.attached(&location, &mut mailbox.sink).await.unwrap() {
-        Attached::Documents(mut files) => Some(String::from_utf8(files.remove(0).bytes).unwrap()),
+        Attached::Documents(mut files, _) => Some(String::from_utf8(files.remove(0).bytes).unwrap()),
         Attached::Missing => None,
         Attached::HeldBack(clause) => panic!("{clause}"),
     }

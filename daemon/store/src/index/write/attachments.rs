@@ -1,16 +1,16 @@
 //! Takes mail out of the queue, in the transaction that makes its attachments searchable.
 
 use jiff::Timestamp;
-use matins_domain::{Id, Item, Result};
+use matins_domain::{Id, Item, Papers, Result};
 use rusqlite::{Connection, params};
 
-use super::IndexWriter;
+use super::{IndexWriter, papers};
 use crate::database::{Sql, Statements};
 use crate::index::read::{select, text_of};
 use crate::index::{Stored, StoredAttachment, search};
 
-/// A mail's attachments, or `None` if the mail could not be fetched.
-pub type ReadMail = (Id, Option<Vec<StoredAttachment>>);
+/// A mail's attachments and all its papers, or `None` if the mail could not be fetched.
+pub type ReadMail = (Id, Option<(Vec<StoredAttachment>, Papers)>);
 
 impl IndexWriter {
     pub fn save_attachments(&self, mails: Vec<ReadMail>, now: Timestamp) -> Result<()> {
@@ -20,7 +20,10 @@ impl IndexWriter {
                 // It may have been deleted meanwhile, or read through another connection.
                 for mail in select(db, "JOIN attachment_queue USING (doc) WHERE i.id = ?", [id.bits()])? {
                     match attachments {
-                        Some(attachments) => store(db, mail, attachments)?,
+                        Some((attachments, found)) => {
+                            papers::replace(db, &mail, found)?;
+                            store(db, mail, attachments)?;
+                        }
                         None => put_off(db, &mail, now)?,
                     }
                 }
@@ -35,6 +38,7 @@ impl IndexWriter {
 /// sender, the subject and something in a file.
 fn store(db: &Connection, mail: Stored, attachments: &[StoredAttachment]) -> Sql<()> {
     let (doc, mut text) = (mail.doc, text_of(db, &mail)?);
+    db.run("DELETE FROM attachments WHERE doc = ?", [doc])?;
     for (place, StoredAttachment { name, content }) in attachments.iter().enumerate() {
         let row = params![doc, place, name, content.flaw, content.text];
         db.run("INSERT OR FAIL INTO attachments VALUES (?, ?, ?, ?, ?)", row)?;

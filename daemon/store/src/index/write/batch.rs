@@ -7,7 +7,7 @@ use matins_domain::{Batch, Change, Details, FolderRole, Item, Location};
 use rusqlite::{Connection, params};
 
 use super::items::{self, Placed};
-use super::{readings, recall};
+use super::{papers, readings, recall};
 use crate::database::{Columns, Sql, Statements};
 use crate::index::{Marks, labels, search};
 
@@ -50,7 +50,7 @@ pub(super) fn apply(db: &Connection, source: i64, now: Timestamp, batch: &Batch)
                 }
                 if placed != Placed::Known {
                     unindexed.insert(doc, item);
-                    run.observe(location, item, placed)?;
+                    run.observe(doc, location, item, placed)?;
                     readings::add(db, doc, item, now)?;
                     recall::add(db, doc, item, location.path.as_deref())?;
                     run.leave_for_rules(item)?;
@@ -129,7 +129,7 @@ impl Run<'_> {
         self.db.run("INSERT OR IGNORE INTO unsorted VALUES (?, ?, ?)", row).map(drop)
     }
 
-    fn observe(&self, location: &Location, item: &Item, placed: Placed) -> Sql<()> {
+    fn observe(&self, doc: i64, location: &Location, item: &Item, placed: Placed) -> Sql<()> {
         let dated = matches!(item.details, Details::Mail(_) | Details::Message(_) | Details::Commit(_));
         let is_news = match (dated, self.primed) {
             (true, true) => self.now.duration_since(item.known_at) <= RECENT,
@@ -140,6 +140,7 @@ impl Run<'_> {
         if !is_news {
             return Ok(());
         }
+        papers::leave_for_a_model(self.db, doc, item, self.now)?;
         let by_owner = match &item.details {
             Details::Mail(_) => matches!(location.role, FolderRole::Sent | FolderRole::Drafts),
             // A rate limit can spread a chat's history over several syncs.

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use matins_domain::{Details, Id, Item, Task};
 use rusqlite::{Connection, params};
 
-use super::threads;
+use super::{papers, threads};
 use crate::database::{Columns, Sql, Statements, to_json};
 use crate::index::docs;
 
@@ -58,7 +58,10 @@ fn insert(db: &Connection, item: &Item) -> Sql<i64> {
         db.run("INSERT OR FAIL INTO attachment_queue (doc) VALUES (?)", [doc])?;
     }
     match &item.details {
-        Details::Mail(mail) => threads::add(db, doc, item, mail)?,
+        Details::Mail(mail) => {
+            threads::add(db, doc, item, mail)?;
+            papers::add(db, doc, item.time, &mail.papers)?;
+        }
         Details::Event(series) => {
             let latest = series.latest.unwrap_or(Timestamp::MAX);
             db.run(
@@ -109,6 +112,9 @@ fn delete(db: &Connection, doc: i64) -> Sql<()> {
         "DELETE FROM mails WHERE doc = ?",
         "DELETE FROM attachments WHERE doc = ?",
         "DELETE FROM attachment_queue WHERE doc = ?",
+        "DELETE FROM bookings WHERE doc = ?",
+        "DELETE FROM purchases WHERE doc = ?",
+        "DELETE FROM paper_queue WHERE doc = ?",
         "DELETE FROM readings WHERE doc = ?",
         "DELETE FROM writings WHERE doc = ?",
         "DELETE FROM meanings WHERE doc = ?",

@@ -4,6 +4,7 @@ mod attachments;
 mod batch;
 mod items;
 mod modes;
+mod papers;
 mod presumed;
 mod readings;
 mod recall;

@@ -1,5 +1,6 @@
-//! Gives each mail its class, and keeps track of which mail the owner's rules have seen.
+//! Gives each mail its class and a receipt its total, and keeps track of which mail the owner's rules have seen.
 
+use matins_bookings::{Cover, complete_receipt};
 use matins_domain::{Batch, Change, Details, Id, Item, Person, Result};
 use rusqlite::{Connection, params};
 
@@ -15,6 +16,12 @@ pub(super) fn classify(batch: &mut Batch) {
             && let (class, Details::Mail(mail)) = (matins_prose::classify(item, mail), &mut item.details)
         {
             mail.class = class;
+            complete_receipt(
+                &mut mail.papers,
+                Cover::of(item.from.as_ref(), &item.title, &item.text),
+                class,
+                &[],
+            );
         }
     }
 }

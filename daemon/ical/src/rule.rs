@@ -7,8 +7,8 @@ use matins_domain::series::{Frequency, Rule, Wall, Zone};
 use matins_recurrence::rule::{density, starts};
 use matins_recurrence::wall::DAY;
 
-use super::value::{self, Form, Readable, invalid};
-use super::zones::{Moment, UTC};
+use crate::value::{self, Form, Readable, invalid};
+use crate::zones::{Moment, UTC};
 
 pub const WEEKDAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
 

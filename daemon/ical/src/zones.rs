@@ -9,9 +9,9 @@ use matins_domain::series::{Frequency, Observance, Wall, Zone};
 use matins_recurrence::rule::density;
 use matins_recurrence::zone::{self, WallClock};
 
-use super::lines::{Component, Property, unescape};
-use super::rule;
-use super::value::{self, Form, Readable};
+use crate::lines::{Component, Property, unescape};
+use crate::rule;
+use crate::value::{self, Form, Readable};
 
 const MAX_OBSERVANCES: usize = 200;
 
