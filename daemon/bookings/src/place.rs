@@ -7,7 +7,7 @@ use matins_domain::text::words_of;
 
 use crate::words::bare;
 
-const AIRPORTS: &str = include_str!("../data/airports.txt");
+const AIRPORTS: &str = include_str!(concat!(env!("OUT_DIR"), "/airports.txt"));
 /// They have towns that are named after those of other zones.
 const NEW_WORLD: [(&str, &[&str]); 2] =
     [("America/", &["US", "USA", "UNITEDSTATES", "CA", "CANADA"]), ("Australia/", &["AU", "AUSTRALIA"])];

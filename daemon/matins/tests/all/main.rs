@@ -39,6 +39,7 @@ mod morning;
 mod notes;
 mod notion;
 mod one_to_ones;
+mod papers;
 mod patience;
 mod phone;
 mod promises;

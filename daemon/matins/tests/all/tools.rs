@@ -185,7 +185,11 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("wiki_ingest", Waits, json!({ "url": site.url("/rye") })),
         ("wikis", OwnersRead, json!({})),
         ("wiki_pages", OwnersRead, json!({})),
-        ("wiki_page", OwnersRead, json!({ "file": format!("10_raw/{} Rye.md", Timestamp::now().strftime("%F")) })),
+        (
+            "wiki_page",
+            OwnersRead,
+            json!({ "file": format!("10_raw/{} Rye.md", Timestamp::now().strftime("%F")) }),
+        ),
         ("wiki_lint", OwnersRead, json!({})),
         ("wiki_preview", OwnersRead, json!({})),
         ("wiki_ingest_file", Never, json!({ "path": desk.path().join("config.toml") })),

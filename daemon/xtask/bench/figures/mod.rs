@@ -14,6 +14,7 @@ mod quiet_week;
 mod recall;
 mod search;
 mod start;
+mod wiki;
 
 use std::fmt;
 
@@ -47,6 +48,8 @@ pub enum Benchmark {
     Brief,
     /// `matins free` over ten calendars
     Free,
+    /// `matins wiki lint` and `trace` over 10,000 notes
+    Wiki,
     /// Every kind of page of the dashboard, and a first visit's weight
     Pages,
     /// The daemon's memory and CPU time at rest
@@ -74,6 +77,7 @@ impl Benchmark {
             Self::Search => search::run(stage),
             Self::Brief => brief::run(stage),
             Self::Free => free::run(stage),
+            Self::Wiki => wiki::run(stage),
             Self::Pages => pages::run(stage),
             Self::Idle => idle::run(stage),
             Self::Chat => chat::run(stage),

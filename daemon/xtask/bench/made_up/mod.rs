@@ -3,7 +3,7 @@
 pub mod calendar;
 pub mod mailbox;
 pub mod notes;
-mod words;
+pub mod words;
 
 pub const OWNER: &str = "owner@example.com";
 

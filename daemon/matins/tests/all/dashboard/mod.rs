@@ -11,6 +11,7 @@ mod memory;
 mod modes;
 mod notes;
 mod one_to_ones;
+mod papers;
 mod people;
 mod reader;
 mod routing;
