@@ -10,8 +10,8 @@ use crate::Scene;
 
 /// The brief names a leg from so many days before.
 const DAYS_OF_NOTICE: i64 = 7;
-/// An order's other mails come within so many days of it.
-const DAYS_AROUND_A_PURCHASE: i64 = 45;
+/// The other mails about an order or a booking come within so many days of it.
+const DAYS_AROUND_A_PURCHASE: i64 = 365;
 
 impl Scene<'_> {
     /// All, or at least those that last until `since`.

@@ -25,17 +25,22 @@ pub struct Paid {
 pub fn ledger(mut claims: Vec<Claim<Purchase>>, parties: &Parties, zone: &TimeZone) -> Vec<Paid> {
     claims.sort_by_key(|claim| (claim.time, claim.known_at, claim.about.is_cancelled));
     let (mut all, mut latest) = (Vec::<Paid>::new(), HashMap::new());
-    for claim in claims {
-        let is_refund = claim.about.total.as_ref().is_some_and(|total| total.thousandths < 0);
-        let key = (parties.of(&claim), bare(&claim.about.number), is_refund);
+    for claim in claims.into_iter().filter(|claim| !claim.is_forged) {
+        // An order may be refunded in parts.
+        let refund = claim.about.total.as_ref().map_or(0, |total| total.thousandths.min(0));
+        let key = (parties.of(&claim), bare(&claim.about.number), refund);
         let Claim { about: purchase, mail, label, time, .. } = claim;
         let date = purchase.date.unwrap_or_else(|| zone.to_datetime(time).date());
         let known = latest.get(&key).filter(|_| !key.1.is_empty()).and_then(|at: &usize| all.get_mut(*at));
         let is_recent =
             |known: &&mut Paid| date.duration_since(known.date).as_hours() / 24 <= SAME_WITHIN_DAYS;
-        match known.filter(|known| purchase.is_cancelled || is_recent(known)) {
+        // The mails about a journey repeat its fare for months.
+        match known.filter(|known| purchase.is_cancelled || purchase.category == "travel" || is_recent(known))
+        {
             Some(known) => {
-                known.purchase.total = purchase.total.or(known.purchase.total.take());
+                // A paid invoice has nothing due.
+                known.purchase.total =
+                    purchase.total.filter(|total| total.thousandths != 0).or(known.purchase.total.take());
                 known.purchase.is_cancelled = purchase.is_cancelled;
                 known.purchase.by_model |= purchase.by_model;
                 known.purchase.files.extend(purchase.files);

@@ -79,7 +79,8 @@ fn total_in(text: &str, sender: &str) -> Option<Money> {
             let rank =
                 labels.iter().rposition(|labels| labels.is_in(&label)).filter(|_| !partial.is_in(&label));
             from = figure.offset;
-            let key = |rank: usize, money: &Money| (rank, money.thousandths.abs());
+            let key =
+                |rank: usize, money: &Money| (rank, !money.currency.is_empty(), money.thousandths.abs());
             if let Some(rank) = rank
                 && best.as_ref().is_none_or(|(known, money)| key(*known, money) < key(rank, &figure.money))
             {

@@ -41,7 +41,7 @@ impl Home {
 
     /// Creates a private file whole, unless another process got there first.
     pub fn write_new(&self, path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
-        let mut file = NamedTempFile::new_in(&self.0)?;
+        let mut file = NamedTempFile::new_in(path.parent().unwrap_or(&self.0))?;
         file.write_all(content.as_ref())?;
         match file.persist_noclobber(path) {
             Err(refused) if refused.error.kind() != std::io::ErrorKind::AlreadyExists => Err(refused.error),

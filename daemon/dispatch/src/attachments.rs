@@ -120,7 +120,7 @@ impl Lane {
         extractor: &mut dyn Extractor,
         unsaved: &mut Vec<ReadMail>,
     ) -> Result<Option<String>> {
-        let (mut last, mut saved_at) = (None, Instant::now());
+        let (mut last, mut saved_at, mut unfiled) = (None, Instant::now(), None);
         while !self.lock().should_stop {
             let start_over = std::mem::take(&mut self.lock().start_over);
             if start_over || saved_at.elapsed() > SAVE_EVERY {
@@ -133,15 +133,16 @@ impl Lane {
             let attachments = match self.fetch(source, sink, &stored).await? {
                 Attached::Documents(documents, found) => {
                     let read = extract(extractor, &documents).await?;
-                    let papers = self.app.file_papers(&stored, found, &documents, &read)?;
-                    Some((read, papers))
+                    // That mail is put off, and the others are still read.
+                    let papers = self.app.file_papers(&stored, found, &documents, &read);
+                    papers.map(|papers| (read, papers)).map_err(|failure| unfiled = Some(failure)).ok()
                 }
                 Attached::Missing => None,
                 Attached::HeldBack(clause) => return Ok(Some(clause)),
             };
             unsaved.push((mail.id, attachments));
         }
-        Ok(None)
+        unfiled.map_or(Ok(None), Err)
     }
 
     /// From the first place where this connection still has the mail.

@@ -115,7 +115,7 @@ impl LocalTime {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Purchase {
     pub vendor: String,
     /// Of the order or the invoice, or empty.

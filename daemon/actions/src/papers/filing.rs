@@ -9,6 +9,9 @@ use matins_store::{Stored, StoredAttachment};
 
 use crate::App;
 
+/// Of one mail.
+const MOST_FILES: usize = 5;
+
 impl App {
     /// For a mail that has been fetched again: all its papers, of which `found` are those in its
     /// markup and calendar attachments. The PDFs of a receipt are filed.
@@ -30,13 +33,17 @@ impl App {
             let cover = Cover::of(mail.from.as_ref(), &mail.title, &text);
             complete_receipt(&mut papers, cover, class, &attached.collect::<Vec<_>>());
         }
+        let is_forged = mail.details.mail().is_some_and(|mail| mail.is_forged);
         let is_received =
             [FolderRole::Inbox, FolderRole::Other, FolderRole::Trash].map(|it| mail.marks.is_in(it));
-        if let Some(purchase) = papers.purchases.first_mut().filter(|_| is_received.contains(&true)) {
+        if let Some(purchase) =
+            papers.purchases.first_mut().filter(|_| is_received.contains(&true) && !is_forged)
+        {
             let sent = self.moment(&self.config.current())?.local(mail.time).date();
             let name = file_name(purchase, purchase.date.unwrap_or(sent));
             let pdfs = documents.iter().filter(|document| document.bytes.starts_with(b"%PDF-"));
-            purchase.files = pdfs.map(|pdf| self.file_pdf(&name, &pdf.bytes)).collect::<Result<_>>()?;
+            purchase.files =
+                pdfs.take(MOST_FILES).map(|pdf| self.file_pdf(&name, &pdf.bytes)).collect::<Result<_>>()?;
         }
         Ok(papers)
     }

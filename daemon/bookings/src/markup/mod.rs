@@ -47,9 +47,7 @@ pub fn of_things(cover: Cover, things: &[Thing], sources: &[&str]) -> Papers {
     let (day_first, month_first) = (read(Order::DayFirst), read(Order::MonthFirst));
     let is_month_first =
         day_first != month_first && doubt(&month_first, sources) < doubt(&day_first, sources);
-    let mut purchases: Vec<_> =
-        all.iter().filter_map(|thing| order::purchase(thing, &graph, cover)).take(MOST_PURCHASES).collect();
-    purchases.dedup_by(|later, first| later.total == first.total && later.vendor == first.vendor);
+    let mut purchases = order::purchases(&all, &graph, cover);
     if purchases.is_empty() {
         purchases.extend(order::fare(&reservations, cover));
     }

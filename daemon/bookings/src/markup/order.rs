@@ -6,16 +6,36 @@ use super::Graph;
 use super::reservation::Reservation;
 use super::thing::{Thing, Value};
 use crate::time::{self, Order};
-use crate::{Cover, money, receipt};
+use crate::{Cover, MOST_PURCHASES, money, receipt};
 
 const TOTAL: &str = "totalpaymentdue totalprice price pricespecification";
 
-pub(super) fn purchase<'a>(thing: &'a Thing, graph: &Graph<'a>, cover: Cover) -> Option<Purchase> {
+/// `things` are in the order of their nesting. An invoice speaks for the orders in it.
+pub(super) fn purchases<'a>(things: &[&'a Thing], graph: &Graph<'a>, cover: Cover) -> Vec<Purchase> {
+    let (mut found, mut billed) = (Vec::new(), Vec::<&Thing>::new());
+    for thing in things {
+        let is_open = found.len() < MOST_PURCHASES && !billed.iter().any(|it| std::ptr::eq(*it, *thing));
+        if let Some(purchase) = is_open.then(|| purchase(thing, graph, cover)).flatten() {
+            let is_nil = purchase.total.as_ref().is_some_and(|total| total.thousandths == 0);
+            billed.extend(thing.things("referencesorder").filter(|_| !is_nil));
+            found.push(purchase);
+        }
+    }
+    found.dedup_by(|later, first| {
+        let is_another = later.number != first.number && !later.number.is_empty() && !first.number.is_empty();
+        later.total == first.total && later.vendor == first.vendor && !is_another
+    });
+    found
+}
+
+fn purchase<'a>(thing: &'a Thing, graph: &Graph<'a>, cover: Cover) -> Option<Purchase> {
     if !thing.is("order invoice") {
         return None;
     }
     let is_cancelled = thing.is_in_state("orderstatus paymentstatus", &["cancel", "declined"]);
     let total = total(thing, cover).or_else(|| sum(thing.things("acceptedoffer").map(|it| offer(it, cover))));
+    let sign = if thing.is_in_state("orderstatus", &["returned"]) { -1 } else { 1 };
+    let total = total.map(|total| Money { thousandths: sign * total.thousandths, ..total });
     // A parcel's markup names its order too. If this is a receipt, its text has the total.
     if total.is_none() && !is_cancelled {
         return None;
@@ -27,7 +47,7 @@ pub(super) fn purchase<'a>(thing: &'a Thing, graph: &Graph<'a>, cover: Cover) ->
         .filter_map(|it| it.text("itemoffered ordereditem category"))
         .take(20)
         .collect();
-    let orders = [thing].into_iter().chain(thing.things("referencesorder"));
+    let orders = thing.things("referencesorder").chain([thing]);
     let vendor = vendor.unwrap_or_else(|| receipt::vendor(cover));
     Some(Purchase {
         category: receipt::category(&[
@@ -54,7 +74,13 @@ pub(super) fn purchase<'a>(thing: &'a Thing, graph: &Graph<'a>, cover: Cover) ->
 
 /// Each leg repeats the price of the whole booking, while each ticket has its own.
 pub(super) fn fare(reservations: &[Reservation], cover: Cover) -> Option<Purchase> {
-    let first = reservations.iter().find(|reservation| !reservation.is_cancelled())?;
+    let Some(first) = reservations.iter().find(|reservation| !reservation.is_cancelled()) else {
+        // A ticket stays paid until a refund comes, but a room or a table is seldom paid ahead.
+        let stay = reservations
+            .first()
+            .filter(|it| matches!(it.kind, Some(BookingKind::Hotel | BookingKind::Restaurant)))?;
+        return Some(Purchase { number: stay.number(), is_cancelled: true, ..Purchase::default() });
+    };
     let mut numbers = Vec::new();
     let is_new = |it: &&Reservation| {
         let key = (it.number(), total(it.own(), cover));
@@ -92,7 +118,7 @@ pub(super) fn fare(reservations: &[Reservation], cover: Cover) -> Option<Purchas
 fn total(thing: &Thing, cover: Cover) -> Option<Money> {
     const CURRENCY: &str = "pricecurrency currency";
     let outer = || thing.within(|_| false).iter().find_map(|it| it.text(CURRENCY));
-    thing.all(TOTAL).find_map(|value| {
+    thing.all(TOTAL).take(8).find_map(|value| {
         let (amount, currency) = match value {
             // Such as the postage.
             Value::Thing(inner) if inner.is("deliverychargespecification paymentchargespecification") => {

@@ -138,7 +138,7 @@ impl Reader {
         let is_item = tag.get("itemscope").or(tag.get("itemtype")).is_some() && self.items.len() < MOST_ITEMS;
         let item = is_item.then_some(self.items.len());
         self.items.extend(is_item.then(|| Item {
-            types: tag.get("itemtype").unwrap_or_default().to_owned(),
+            types: head(tag.get("itemtype").unwrap_or_default(), 400).to_owned(),
             id: tag.get("itemid").map(str::to_owned),
             references: head(tag.get("itemref").unwrap_or_default(), 200).to_owned(),
             is_top: parent.is_none(),
@@ -174,7 +174,7 @@ impl Reader {
         if let Some(parent) = parent {
             self.items[parent].properties.push(self.properties.len());
         }
-        self.properties.push(Property { names: names.to_owned(), value, element_id: id });
+        self.properties.push(Property { names: head(names, 400).to_owned(), value, element_id: id });
     }
 
     /// `room` bounds the work, since `itemref` can lead in circles.

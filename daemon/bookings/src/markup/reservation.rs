@@ -68,7 +68,8 @@ impl<'a> Reservation<'a> {
     }
 
     fn collect(thing: &'a Thing, package: Option<&'a Thing>, graph: &'a Graph<'a>, found: &mut Vec<Self>) {
-        let is_package = thing.is("reservationpackage") || thing.things("subreservation").next().is_some();
+        let is_package = thing.things("subreservation").next().is_some()
+            || (thing.is("reservationpackage") && thing.children().any(is_reservation));
         // Several passengers have the same leg each.
         if is_reservation(thing) && !is_package && found.len() < 4 * MOST_BOOKINGS {
             let named = thing.all("reservationfor").filter_map(|value| graph.thing(value));

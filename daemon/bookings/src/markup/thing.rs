@@ -1,12 +1,13 @@
 //! What JSON-LD and microdata both come down to.
 
-use matins_domain::text::one_line;
+use matins_domain::text::{head, one_line};
 
 use crate::LONGEST;
 
 pub const TYPE: &str = "@type";
 /// Nesting beyond this is left out.
 pub const MAX_DEPTH: usize = 24;
+const MOST_VALUES: usize = 500;
 
 pub enum Value {
     /// Also a number, with its digits as they were written.
@@ -43,7 +44,9 @@ impl Value {
 /// Wherever `names` are asked for, they are terms with spaces between them, the best first.
 impl Thing {
     pub fn add(&mut self, name: &str, value: Value) {
-        self.0.push((term(name), value));
+        if self.0.len() < MOST_VALUES {
+            self.0.push((term(head(name, LONGEST)), value));
+        }
     }
 
     pub fn all<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Value> {

@@ -8,7 +8,7 @@ use matins_domain::{Booking, Claim, LocalTime, Stop};
 
 use super::{Dispute, Leg};
 use crate::Parties;
-use crate::place::{is_same, is_same_stop};
+use crate::place::{is_same, is_same_stop, is_same_town};
 use crate::words::bare;
 
 /// Numbers are used again, so a leg is not moved to more than this many days away.
@@ -19,6 +19,7 @@ struct Version {
     leg: Leg,
     /// When the first mail came that confirmed it. A Date header would be the sender's to choose.
     confirmed_at: Option<Timestamp>,
+    is_forged: bool,
 }
 
 /// In the order in which they begin, cancelled ones too.
@@ -31,15 +32,15 @@ pub fn legs(mut claims: Vec<Claim<Booking>>, parties: &Parties, zone: &TimeZone)
     let all = by_party.into_values().enumerate();
     let mut versions: Vec<_> =
         all.flat_map(|(party, own)| own.versions.into_iter().map(move |it| (party, it))).collect();
-    versions.sort_by_key(|(_, version)| version.confirmed_at.unwrap_or(Timestamp::MAX));
+    versions.sort_by_key(|(_, version)| (version.is_forged, version.confirmed_at.unwrap_or(Timestamp::MAX)));
 
     let (mut legs, mut numbered) = (Vec::<Leg>::new(), BTreeMap::<String, Vec<(usize, usize)>>::new());
-    for (party, Version { leg, .. }) in versions {
+    for (party, Version { leg, is_forged, .. }) in versions {
         let rivals = numbered.entry(keys(&leg.booking).swap_remove(0)).or_default();
         let others = rivals.iter().filter(|(other, _)| *other != party).map(|(_, at)| *at);
         let disputed = concerned(&leg.booking, others.map(|at| (at, &legs[at].booking)));
         disputed.iter().for_each(|at| hear(&mut legs[*at], &leg));
-        if disputed.is_empty() && leg.booking.kind.is_some() && !is_blanket(&leg.booking) {
+        if disputed.is_empty() && leg.booking.kind.is_some() && !is_blanket(&leg.booking) && !is_forged {
             rivals.push((party, legs.len()));
             legs.push(leg);
         }
@@ -74,7 +75,7 @@ impl Own {
         let is_unmoved =
             |claim: &&Claim<Booking>| self.near(&claim.about).any(|(_, it)| is_twin(it, &claim.about));
         let (unmoved, others): (Vec<_>, Vec<_>) = mail.iter().partition(is_unmoved);
-        let mut taken = Vec::new();
+        let (mut taken, mut rerouted) = (Vec::new(), Vec::new());
         for claim in unmoved.into_iter().chain(others) {
             let is_free =
                 |(at, known): &(usize, &Booking)| !taken.contains(at) || is_twin(known, &claim.about);
@@ -89,14 +90,31 @@ impl Own {
                     disputes: Vec::new(),
                     label: claim.label.clone(),
                 };
-                self.versions.push(Version { leg, confirmed_at: None });
+                self.versions.push(Version { leg, confirmed_at: None, is_forged: claim.is_forged });
             }
             for at in places {
+                let ends = shared_ends(&self.versions[at].leg.booking, &claim.about, is_same_stop);
+                rerouted.extend((ends[0] != ends[1] && !claim.about.is_cancelled).then_some(claim));
                 self.versions[at].update(claim, taken.contains(&at));
                 keys(&claim.about).into_iter().for_each(|key| self.by_key.entry(key).or_default().push(at));
                 taken.push(at);
             }
         }
+        rerouted.into_iter().for_each(|claim| self.drop_connection(claim, &taken));
+    }
+
+    /// A direct journey has taken the place of one leg of a connection, and so ends the other.
+    fn drop_connection(&mut self, direct: &Claim<Booking>, kept: &[usize]) {
+        let is_replaced = |(at, known): &(usize, &Booking)| {
+            let is_journey =
+                known.kind.is_some_and(|kind| kind.is_journey()) && known.kind == direct.about.kind;
+            is_journey
+                && !kept.contains(at)
+                && distance(known, &direct.about).is_some_and(|(is_other, _)| is_other)
+        };
+        let replaced: Vec<usize> = self.near(&direct.about).filter(is_replaced).map(|(at, _)| at).collect();
+        let end = Claim { about: Booking { is_cancelled: true, ..direct.about.clone() }, ..direct.clone() };
+        replaced.into_iter().for_each(|at| self.versions[at].update(&end, false));
     }
 
     fn near(&self, booking: &Booking) -> impl Iterator<Item = (usize, &Booking)> + use<'_> {
@@ -176,10 +194,15 @@ fn keys(booking: &Booking) -> Vec<String> {
 
 /// A cancellation that names no leg.
 fn is_blanket(booking: &Booking) -> bool {
-    booking.is_cancelled
-        && booking.start.is_none()
-        && booking.name.is_empty()
-        && booking.origin == Stop::default()
+    is_undated_cancellation(booking) && booking.name.is_empty()
+}
+
+fn is_undated_cancellation(booking: &Booking) -> bool {
+    booking.is_cancelled && booking.start.is_none() && booking.origin == Stop::default()
+}
+
+fn shared_ends(one: &Booking, other: &Booking, is_same: fn(&Stop, &Stop) -> bool) -> [bool; 2] {
+    [is_same(&one.origin, &other.origin), is_same(&one.destination, &other.destination)]
 }
 
 fn is_twin(one: &Booking, other: &Booking) -> bool {
@@ -188,11 +211,16 @@ fn is_twin(one: &Booking, other: &Booking) -> bool {
 
 /// Of legs with the same number or UID, those that a claim is about.
 fn concerned<'a>(claim: &Booking, known: impl Iterator<Item = (usize, &'a Booking)>) -> Vec<usize> {
-    let known = known.filter(|(_, known)| claim.kind.zip(known.kind).is_none_or(|(one, other)| one == other));
-    if is_blanket(claim) {
-        return known.map(|(at, _)| at).collect();
+    let known: Vec<_> = known
+        .filter(|(_, known)| claim.kind.zip(known.kind).is_none_or(|(one, other)| one == other))
+        .collect();
+    // Such as the airline's.
+    let names_no_leg = !claim.name.contains(|c: char| c.is_ascii_digit())
+        && known.iter().all(|(_, known)| !is_same(&known.name, &claim.name));
+    if is_blanket(claim) || (is_undated_cancellation(claim) && names_no_leg) {
+        return known.into_iter().map(|(at, _)| at).collect();
     }
-    let distances = known.filter_map(|(at, known)| Some((distance(known, claim)?, at)));
+    let distances = known.into_iter().filter_map(|(at, known)| Some((distance(known, claim)?, at)));
     distances.min().map(|(_, at)| at).into_iter().collect()
 }
 
@@ -202,12 +230,12 @@ fn distance(known: &Booking, new: &Booking) -> Option<(bool, i64)> {
     let starts = known.start.zip(new.start);
     let minutes = starts.map_or(0, |(one, other)| wall(one).duration_since(wall(other)).as_mins().abs());
     let days = minutes / (24 * 60);
-    let ends = [is_same_stop(&known.origin, &new.origin), is_same_stop(&known.destination, &new.destination)];
+    let ends = shared_ends(known, new, is_same_stop);
     let is_routeless = |it: &Booking| it.origin == Stop::default() && it.destination == Stop::default();
     let is_alike = match known.kind.or(new.kind).is_some_and(|kind| kind.is_journey()) {
         true if is_routeless(known) || is_routeless(new) => is_same(&known.name, &new.name),
-        true => ends == [true; 2],
-        false => is_same(&known.name, &new.name) || is_same(&known.uid, &new.uid),
+        true => ends == [true; 2] || (days <= 3 && shared_ends(known, new, is_same_town) == [true; 2]),
+        false => is_same(&known.name, &new.name) || is_same(&known.uid, &new.uid) || new.name.is_empty(),
     };
     // A flight is rerouted, or a hotel spells its name another way, but the day stays.
     let is_replaced = days == 0

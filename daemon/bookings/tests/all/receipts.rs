@@ -42,6 +42,14 @@ fn orders_invoices_and_fares_are_read_from_markup() {
             r#"[{"@type": "FlightReservation", "reservationNumber": "A", "totalPrice": "99", "priceCurrency": "CHF"}, {"@type": "FlightReservation", "reservationNumber": "A", "totalPrice": "99", "priceCurrency": "CHF"}]"#,
             "Acme A 99.00 CHF travel",
         ),
+        (
+            r#"{"@type": "Invoice", "confirmationNumber": "I1", "totalPaymentDue": "$11", "referencesOrder": {"@type": "Order", "orderNumber": "7", "price": "$10"}}"#,
+            "Acme 7 11.00 USD other",
+        ),
+        (
+            r#"[{"@type": "Order", "orderNumber": "1", "price": "$5"}, {"@type": "Order", "orderNumber": "2", "price": "$5"}, {"@type": "Order", "orderNumber": "3", "price": "$5", "orderStatus": "OrderReturned"}]"#,
+            "Acme 1 5.00 USD shopping, Acme 2 5.00 USD shopping, Acme 3 -5.00 USD shopping",
+        ),
         (r#"{"@type": "ParcelDelivery", "partOfOrder": {"@type": "Order", "orderNumber": "7"}}"#, ""),
     ] {
         assert_eq!(said(&of_html(&script(json)).purchases), expected);
@@ -68,6 +76,7 @@ fn a_total_is_read_from_the_text_or_a_file() {
         ("Your subscription", "Attached.", &["Total TTC 1 234,50 €"], "Acme  1234.50 EUR subscriptions"),
         ("Invoice", "Attached.", &[""], "Acme  ? other"),
         ("Invoice", "A total of 3 items.", &[], ""),
+        ("Invoice", "Total usage 245.60 kWh\nTotal $48.20", &[], "Acme  48.20 USD other"),
         ("Payment failed", "Total $9.00", &[], ""),
     ] {
         assert_eq!(said(&in_text(subject, text, attached)), expected);
@@ -88,6 +97,36 @@ fn an_order_counts_once_and_only_its_vendor_changes_it() {
     assert_eq!(after("billing@acme.example", order(6)), "Acme 10001 6.00 USD shopping");
     assert_eq!(after("billing@acme.example", cancelled()), "");
     assert_eq!(after("billing@evil.example", cancelled()), "Acme 10001 5.00 USD shopping");
+}
+
+#[test]
+fn a_fare_counts_once_each_refund_counts_and_a_cancelled_room_does_not() {
+    let monthly = |mails: Vec<Vec<Purchase>>| {
+        let mut all = claims(mails.into_iter().map(|said| (COVER.address, said)).collect());
+        all.iter_mut().zip(0..).for_each(|(claim, month)| claim.time += matins_domain::days(30 * month));
+        said(
+            &ledger(all, &parties(), &TimeZone::UTC)
+                .into_iter()
+                .map(|paid| paid.purchase)
+                .collect::<Vec<_>>(),
+        )
+    };
+    let room = |more: &str| {
+        of_html(&script(&format!(r#"{{"@type": "LodgingReservation", "reservationNumber": "A", {more}}}"#)))
+            .purchases
+    };
+    let booked = || room(r#""totalPrice": "$99""#);
+    assert_eq!(monthly(vec![booked(), booked()]), "Acme A 99.00 USD travel");
+    assert_eq!(monthly(vec![booked(), room(r#""reservationStatus": "Cancelled""#)]), "");
+    let refund = |total| (COVER.address, in_text("Refund for order 10001", &format!("Total ${total}"), &[]));
+    assert_eq!(ledger(claims(vec![refund(5), refund(10), refund(10)]), &parties(), &TimeZone::UTC).len(), 2);
+}
+
+#[test]
+fn markup_cannot_multiply_itself() {
+    let (key, ones) = ("k".repeat(500_000), "1,".repeat(400_000));
+    let page = script(&format!(r#"{{"@type": "Invoice", "price": "$5", "{key}": [{ones}]}}"#));
+    assert_eq!(said(&of_html(&page).purchases), "Acme  5.00 USD other");
 }
 
 #[test]

@@ -57,6 +57,27 @@ fn later_mail_of_the_same_firm_changes_the_booking() {
 }
 
 #[test]
+fn a_change_or_a_cancellation_need_not_repeat_the_booking() {
+    let read = |json: &str| of_html(&script(json)).bookings;
+    let after = |later| {
+        short(&legs(vec![(AIRLINE, flights(&["A1 BER FRA 01 07", "A1 FRA LIS 01 10"])), (AIRLINE, later)]))
+    };
+    assert_eq!(after(flights(&["A1 BER LIS 01 08"])), "BER → LIS 1 8, FRA → LIS 1 10 ✗");
+    for kind in [r#""FlightReservation", "provider": {"name": "Acme Air"}"#, r#""ReservationPackage""#] {
+        let off =
+            format!(r#"{{"@type": {kind}, "reservationNumber": "A1", "reservationStatus": "Cancelled"}}"#);
+        assert_eq!(after(read(&off)), "BER → FRA 1 7 ✗, FRA → LIS 1 10 ✗");
+    }
+    let stay =
+        |more| read(&format!(r#"{{"@type": "LodgingReservation", "reservationNumber": "7", {more}}}"#));
+    let booked = stay(r#""checkinDate": "2027-06-01", "reservationFor": {"name": "Inn"}"#);
+    assert_eq!(
+        short(&legs(vec![(AIRLINE, booked), (AIRLINE, stay(r#""checkinDate": "2027-06-03""#))])),
+        "Inn 3 0"
+    );
+}
+
+#[test]
 fn nobody_else_can() {
     for (seller, stranger) in [
         (AIRLINE, "booking@air.example.evil.example"),
@@ -76,6 +97,9 @@ fn nobody_else_can() {
     let mut forged = claims(vec![(AIRLINE, flights(&["A1 BER LIS 01 09"])), (AIRLINE, cancellation("A1"))]);
     forged[1].is_forged = true;
     assert_eq!(short(&matins_bookings::legs(forged, &parties(), &TimeZone::UTC)), "BER → LIS 1 9 ?");
+    let mut forged = claims(vec![(AIRLINE, flights(&["A1 BER LIS 01 09"]))]);
+    forged[0].is_forged = true;
+    assert_eq!(matins_bookings::legs(forged, &parties(), &TimeZone::UTC), []);
 }
 
 #[test]

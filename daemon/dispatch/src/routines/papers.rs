@@ -21,18 +21,16 @@ impl Dispatcher {
         let Some(agent) = self.agent.as_ref().filter(|_| has_model && !app.is_replay()) else {
             return Ok(());
         };
-        let mut waiting = app.index.awaiting_a_model(app.clock.now(), MOST_IN_A_DAY)?.into_iter();
-        if waiting.len() == 0 || app.records.paused_until(app.clock.now())?.is_some() {
+        let waiting = app.index.awaiting_a_model(app.clock.now(), MOST_IN_A_DAY)?;
+        if waiting.is_empty() || app.records.paused_until(app.clock.now())?.is_some() {
             return Ok(());
         }
         let scene = app.scene()?;
-        while let Some(mail) = waiting.next() {
+        for mail in waiting {
             let read = agent.read_papers(&scene, &mail).await;
             app.writer()?.save_reading(mail, read.clone().ok().flatten(), app.clock.now())?;
             if let Err(failure) = read {
-                // The others would fare no better just now.
-                waiting.try_for_each(|mail| app.writer()?.save_reading(mail, None, app.clock.now()))?;
-                return Err(failure);
+                return app.writer()?.put_off_readings(app.clock.now()).and(Err(failure));
             }
         }
         Ok(())

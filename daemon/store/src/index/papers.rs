@@ -13,6 +13,7 @@ use crate::database::{Columns, Sql, Statements};
 
 /// After this, mail is history, which no model is asked about.
 pub(super) const NEW_FOR: SignedDuration = days(3);
+const MOST_TRIES: u8 = 3;
 const RETRY: SignedDuration = SignedDuration::from_hours(1);
 
 /// SQL: the mail with this row number is not only junk, a draft, or something that the owner sent.
@@ -76,7 +77,7 @@ impl Index {
     pub fn awaiting_a_model(&self, now: Timestamp, most: usize) -> Result<Vec<Stored>> {
         let selection = format!(
             "WHERE i.doc IN (
-                 SELECT doc FROM paper_queue q WHERE NOT is_done AND at >= ?1 AND tried_at <= ?2 AND {}
+                 SELECT doc FROM paper_queue q WHERE NOT is_done AND tries < {MOST_TRIES} AND at >= ?1 AND tried_at <= ?2 AND {}
                      AND doc NOT IN (SELECT doc FROM attachment_queue WHERE misses = 0)
                  ORDER BY doc LIMIT max(0, ?4 - (SELECT count(*) FROM paper_queue WHERE is_done AND tried_at > ?3)))
              ORDER BY i.doc",

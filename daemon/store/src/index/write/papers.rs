@@ -47,11 +47,17 @@ pub(super) fn leave_for_a_model(db: &Connection, doc: i64, item: &Item, now: Tim
 }
 
 impl IndexWriter {
+    /// For when a model has failed, as it would with the others too. It costs them no try.
+    pub fn put_off_readings(&self, now: Timestamp) -> Result<()> {
+        let sql = "UPDATE paper_queue SET tried_at = ? WHERE NOT is_done";
+        self.queue(move |db| db.run(sql, [now.as_second()]).map(drop)).wait()
+    }
+
     /// Takes a mail out of the queue with all its `papers`, or without any puts it off. The
     /// attachments of what has turned out to be a receipt are fetched again, to be filed.
     pub fn save_reading(&self, mail: Stored, papers: Option<Papers>, now: Timestamp) -> Result<()> {
         let save = move |db: &Connection| {
-            let sql = "UPDATE paper_queue SET tried_at = ?, is_done = ? WHERE doc = ?";
+            let sql = "UPDATE paper_queue SET tries = tries + 1, tried_at = ?, is_done = ? WHERE doc = ?";
             let is_there = db.run(sql, params![now.as_second(), papers.is_some(), mail.doc])? > 0;
             let Some(papers) = papers.filter(|_| is_there) else { return Ok(()) };
             let is_unfiled = papers.purchases.iter().any(|it| it.by_model && it.files.is_empty());
