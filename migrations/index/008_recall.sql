@@ -4,6 +4,6 @@ CREATE TABLE writings (doc INTEGER PRIMARY KEY, day TEXT) STRICT;
 CREATE INDEX writings_day ON writings (day);
 INSERT INTO writings (doc) SELECT doc FROM items WHERE kind IN ('note', 'page', 'memory');
 
--- The vectors of an item's passages, while an embedding model is connected.
+-- The vectors of an item's passages, once an embedding model has read it.
 CREATE TABLE meanings (doc INTEGER PRIMARY KEY, model TEXT NOT NULL, vectors BLOB NOT NULL) STRICT;
 CREATE INDEX meanings_model ON meanings (model);

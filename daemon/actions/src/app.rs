@@ -35,6 +35,7 @@ pub struct App {
     pub(crate) applying_rules: Mutex<()>,
     pub(crate) noticing_conversation: Mutex<()>,
     pub(crate) embedding: Mutex<()>,
+    pub(crate) embedding_question: Mutex<()>,
     /// Held while `config.toml` is edited. Counts how often each connection was made anew.
     reconnections: Mutex<HashMap<String, u32>>,
     /// When each subject last fared well. Not stored, which would cost a write for every poll.
@@ -104,6 +105,7 @@ impl App {
             applying_rules: Mutex::default(),
             noticing_conversation: Mutex::default(),
             embedding: Mutex::default(),
+            embedding_question: Mutex::default(),
             home: home.clone(),
             perspective: Perspective::Present,
             stirred: Notify::new(),

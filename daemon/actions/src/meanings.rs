@@ -61,6 +61,7 @@ impl App {
     /// Gives a question its vector. If the model fails, the words alone will do.
     pub(crate) fn add_meaning(&self, query: &mut Query) {
         let Some((connection, question)) = self.embedding_model().zip(query.as_question()) else { return };
+        let _alone = self.embedding_question.lock().unwrap_or_else(PoisonError::into_inner);
         let embed = || -> Result<(String, Vec<f32>)> {
             let mut embedder = self.embedder(&connection)?;
             let vectors = block_on(async {

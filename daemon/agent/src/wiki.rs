@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-use matins_actions::wiki::{Workspace, counted};
+use matins_actions::wiki::Workspace;
 use matins_actions::{Occasion, Tally};
 use matins_attention::Evidence;
 use matins_config::Work;
-use matins_domain::{Failure, Result, Turn};
+use matins_domain::text::counted;
+use matins_domain::{Failure, Remedy, Result, Turn};
 use matins_wiki::{Answer, Catalogue, Due, Inquiry, Plan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,8 @@ use crate::process::{Process, RESEARCH, WIKI};
 const PATIENCE: Duration = Duration::from_mins(10);
 /// As many changes as one `undo` takes back.
 const NOTES_PER_UNDO: usize = 50;
+/// When so many notes in a row fail, it is not the notes that are at fault.
+const MOST_REFUSED: usize = 3;
 const MOST_LISTED: usize = 20;
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -54,11 +57,17 @@ impl Agent {
         let left_out = unreadable.into_iter().map(|failure| failure.cause).collect();
         let mut compiled =
             Compiled { workspace: workspace.name.clone(), unchanged, left_out, ..Compiled::default() };
-        let (mut catalogue, mut obstacle) = (Catalogue::of(&workspace.folder)?, None);
+        let (mut catalogue, mut obstacle, mut refused) = (Catalogue::of(&workspace.folder)?, None, 0);
         for (place, note) in due.iter().enumerate() {
             obstacle = self.draft(workspace, note, &catalogue).await.err();
-            if obstacle.is_some() {
-                break;
+            refused = if obstacle.is_some() { refused + 1 } else { 0 };
+            match &obstacle {
+                Some(failure) if failure.remedy != Remedy::Fix || refused == MOST_REFUSED => break,
+                Some(failure) => {
+                    compiled.left_out.push(format!("{}: {failure}", note.page.key));
+                    continue;
+                }
+                None => {}
             }
             let run =
                 Occasion { key: format!("{} {}", occasion.key, place / NOTES_PER_UNDO), ..occasion.clone() };

@@ -95,7 +95,6 @@ impl Sources {
     }
 
     fn reconcile(&self) -> MutexGuard<'_, State> {
-        self.app.adopt_wiki().unwrap_or_else(|failure| tracing::warn!("cannot connect the wiki: {failure}"));
         let (app, config) = (&self.app, self.app.config.current());
         let mut state = self.lock();
         let wanted: Vec<&Connection> = app.wiring.serving(&config, Purpose::Source).collect();

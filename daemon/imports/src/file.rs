@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use matins_domain::{Explain, Failure, Result};
+use matins_domain::{Explain, Result};
 
 pub fn bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     let doing = format!("cannot read {}", path.display());
@@ -17,18 +17,6 @@ pub fn bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
 
 /// With `\n` line ends and no byte-order mark. A Kindle writes one before any entry.
 pub fn text(path: &Path, limit_mib: u64) -> Result<String> {
-    let bytes = bytes(path, limit_mib)?;
-    let (mut text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    // A few damaged bytes do not make it another encoding.
-    let damaged = text.matches(char::REPLACEMENT_CHARACTER).count();
-    if 2 * damaged > text.chars().filter(|c| !c.is_ascii()).count() {
-        let mut detector = chardetng::EncodingDetector::new();
-        detector.feed(&bytes, true);
-        text = detector.guess(None, true).decode(&bytes).0;
-    }
-    if text.matches('\0').count() > text.len() / 100 {
-        return Err(Failure::fix(format_args!("{} is not a text file", path.display()))
-            .with_fix("If it is one, save it as UTF-8."));
-    }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{feff}', '\0'], ""))
+    let text = matins_memory::decode(&bytes(path, limit_mib)?, &path.display().to_string())?;
+    Ok(text.replace('\u{feff}', ""))
 }

@@ -35,8 +35,3 @@ pub struct Merged {
     /// For the ledger, once the page is written.
     pub keys: Vec<Id>,
 }
-
-/// "1 page", "2 pages".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -4,6 +4,7 @@ mod archive;
 mod context;
 mod copy;
 mod day;
+mod decode;
 mod edit;
 mod editor;
 mod escape;
@@ -43,6 +44,7 @@ pub use crate::page::Page;
 pub use crate::patch::{Patch, diff};
 pub use crate::plan::{Line, Plan, Section};
 pub use crate::tasks::Task;
+pub use decode::decode;
 
 /// The memory folder. Only the holder of the home's lock may call the methods that write.
 /// Its threads take turns, and each write that replaces a file blocks for about 50 ms.

@@ -83,6 +83,10 @@ impl Term {
 
 /// "self-care" is two words, while an address, a number or a quoted phrase stays whole.
 fn parts(word: &str) -> Vec<&str> {
+    // It would fall into "won" or "don".
+    if word.ends_with("n't") || word.ends_with("n’t") {
+        return Vec::new();
+    }
     let is_compound = word.chars().all(|c| c.is_alphabetic() || "-/'’".contains(c));
     let is_run_on = word.contains(',') && word.contains(char::is_alphabetic) && !word.contains(' ');
     let is_gap = |c: char| (is_compound && !c.is_alphabetic()) || (is_run_on && c == ',');
@@ -127,6 +131,8 @@ mod tests {
             ("the mail from Ravi about INV-2041", "mail ravi inv-2041", Some("ravi")),
             ("what did I buy last March", "buy|bought march", None),
             ("what did we say last week", "", None),
+            ("what did Will say about Don", "will don", Some("will")),
+            ("why won't it start", "start", None),
             ("leases and the lease", "leases", None),
             ("what was said", "said", None),
             ("会議の予定", "会議 議の の予 予定", None),

@@ -167,8 +167,19 @@ impl Folder {
         self.replace_sections(note, sections, catalogue, |key| {
             format!("---\n{}---\n", property("title", name_of(key)))
         })?;
-        self.keep_generated(note, &Generated { sections: sections.clone(), ..Generated::default() })?;
+        let sections = self.as_named_now(sections, catalogue);
+        self.keep_generated(note, &Generated { sections, ..Generated::default() })?;
         self.change_progress(|progress| drop(progress.notes.remove(note)))
+    }
+
+    /// An article that the owner has renamed or moved is known by its title.
+    fn as_named_now(
+        &self,
+        sections: &BTreeMap<String, String>,
+        catalogue: &Catalogue,
+    ) -> BTreeMap<String, String> {
+        let moved = |key: &String| catalogue.find(name_of(key)).filter(|_| !self.root().join(key).exists());
+        sections.iter().map(|(key, text)| (moved(key).unwrap_or(key).clone(), text.clone())).collect()
     }
 
     /// Gives the sections as they were. `opening` begins a new article.
@@ -180,6 +191,8 @@ impl Folder {
         opening: impl Fn(&str) -> String,
     ) -> Result<BTreeMap<String, String>> {
         let (name, mut record) = (format!("from-{}", Id::of(&["wiki", note])), self.generated(note)?);
+        let sections = &self.as_named_now(sections, catalogue);
+        record.sections = self.as_named_now(&record.sections, catalogue);
         let ours: HashSet<&str> = record.sections.values().flat_map(|text| text.lines()).collect();
         // They are found by their markers, since the owner may have renamed or moved an article.
         let holders = catalogue.articles.iter().filter(|article| article.sections.contains(&name));

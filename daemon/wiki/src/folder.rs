@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use matins_domain::wiki::{LAYERS, OWN_FOLDER};
 use matins_domain::{Explain, Failure, Result};
+use matins_memory::decode;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Page;
@@ -128,14 +129,4 @@ pub(crate) fn read(path: &Path, key: &str) -> Result<Page> {
         return Err(Failure::fix(format_args!("{key} is larger than {LARGEST_MIB} MiB")));
     }
     Ok(Page { key: key.to_owned(), text: decode(&bytes, key)? })
-}
-
-/// UTF-8, or UTF-16 with its mark, as text with `\n` line ends. `name` is for the failure.
-pub fn decode(bytes: &[u8], name: &str) -> Result<String> {
-    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
-    if is_garbled || text.contains('\0') {
-        return Err(Failure::fix(format_args!("{name} is not text in UTF-8 or UTF-16"))
-            .with_fix("If it is text, save it as UTF-8."));
-    }
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }

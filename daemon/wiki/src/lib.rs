@@ -20,7 +20,7 @@ mod section;
 pub use answer::Answer;
 pub use catalogue::{Catalogue, INDEX};
 pub use compile::{Applied, Due, Plan, Reversal};
-pub use folder::{Folder, decode};
+pub use folder::Folder;
 pub use inquiry::{Findings, Inquiry};
 pub use lint::{Finding, Flaw, Report, lint};
 pub use page::Page;

@@ -1,7 +1,7 @@
 //! The owner makes outside text in their profile and rules their own word.
 
+use matins_domain::text::counted;
 use matins_domain::{Failure, Result};
-use matins_imports::counted;
 use matins_memory::Page;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

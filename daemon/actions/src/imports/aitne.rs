@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use matins_attention::Scene;
+use matins_domain::text::counted;
 use matins_domain::{Explain, Failure, Id, Label, Result, Spheres};
 use matins_imports::aitne::{self, Folders, Note, Pending, Snapshot, Survey, Task, WikiFile};
-use matins_imports::{Ledger, Left, counted};
+use matins_imports::{Ledger, Left};
 use matins_memory::Page;
 use matins_store::{Foreign, Reminder};
 use schemars::JsonSchema;
@@ -16,8 +17,6 @@ use super::haul::{Draft, Haul};
 use crate::change::{check_length, is_standing};
 use crate::gate::Cleared;
 use crate::{Action, App, Effect};
-
-const WIKI: &str = "wiki";
 
 /// Takes over Aitne's notes, wiki and pending reminders, and changes nothing there.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -60,6 +59,11 @@ impl Action for ImportAitne {
 
     fn run(self, cleared: &Cleared) -> Result<MovedIn> {
         let folders = Folders::find(&self.path)?;
+        folders
+            .home
+            .iter()
+            .chain(&folders.context)
+            .try_for_each(|folder| cleared.app.admit_import(folder))?;
         let Survey { notes, tasks, wiki, left } = Survey::of(&folders);
         let mut import = Import {
             app: cleared.app,
@@ -71,7 +75,7 @@ impl Action for ImportAitne {
         import.pages(notes)?;
         // From here on nothing stops the import, so that all which it has written can be undone.
         import.attempt("the tasks of today.md", |import| import.tasks(tasks));
-        wiki.iter().for_each(|file| import.attempt(&file.from, |import| import.wiki_file(file)));
+        import.attempt("the wiki", |import| import.wiki(&wiki));
         import.attempt("the pending reminders", |import| import.database(&folders));
 
         let Import { haul, mut report, .. } = import;
@@ -174,8 +178,29 @@ impl Import<'_> {
         Ok(())
     }
 
-    fn wiki_file(&mut self, file: &WikiFile) -> Result<()> {
-        let (to, bytes) = (format!("{WIKI}/{}", file.to), file.bytes()?);
+    /// Into the default workspace, wherever that is.
+    fn wiki(&mut self, files: &[WikiFile]) -> Result<()> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let (app, mut workspace) = (self.app, self.app.wiki(&self.app.scene()?, None)?);
+        if self.writes {
+            workspace = app.wiki_to_write(workspace)?;
+        }
+        let root = workspace.folder.root();
+        let root = root.strip_prefix(app.home.root()).unwrap_or(root);
+        files.iter().for_each(|file| self.attempt(&file.from, |import| import.wiki_file(root, file)));
+        if self.writes {
+            app.index_wiki(&workspace.connection);
+        }
+        Ok(())
+    }
+
+    fn wiki_file(&mut self, root: &Path, file: &WikiFile) -> Result<()> {
+        if file.to == matins_wiki::INDEX {
+            return Err(Failure::fix("Matins writes an index of its own"));
+        }
+        let (to, bytes) = (format!("{}/{}", root.display(), file.to), file.bytes()?);
         let (path, hash) = (self.app.home.root().join(&to), Id::of(&[&bytes]));
         let key = Id::of(&["aitne wiki", &to, &hash.to_string()]);
         if !self.is_new(key, fs::read(&path).is_ok_and(|ours| ours == bytes)) {

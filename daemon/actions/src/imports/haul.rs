@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use matins_domain::{Explain, Id, Label, Remedy, Result};
+use matins_config::Connected;
+use matins_domain::{Explain, Failure, Id, Label, Remedy, Result, Sphere};
 use matins_imports::{Ledger, Left, Merged};
 use matins_memory::{Memory, Page, Patch};
 use serde::{Deserialize, Serialize};
@@ -51,7 +52,7 @@ impl Draft {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Haul {
     pub(super) pages: Vec<Patch>,
-    /// From the home, each with the hash of its content.
+    /// From the home unless they are full paths, each with the hash of its content.
     pub(super) files: Vec<(PathBuf, Id)>,
     pub(super) reminders: Vec<Id>,
     /// Its entries in the ledger.
@@ -59,6 +60,23 @@ pub(crate) struct Haul {
 }
 
 impl App {
+    /// What is imported is neither local-only nor work, so it cannot come from a connected folder that is.
+    pub(super) fn admit_import(&self, path: &Path) -> Result<()> {
+        let (config, path) = (self.config.current(), path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+        let overlaps = |known: &&Connected| {
+            let target = known.connection.setting("target").map(Path::new).filter(|it| it.is_absolute());
+            target.is_some_and(|target| path.starts_with(target) || target.starts_with(&path))
+        };
+        let guarded =
+            config.connections.iter().filter(overlaps).find(|it| it.local_only || it.sphere == Sphere::Work);
+        let Some(Connected { connection, local_only, .. }) = guarded else { return Ok(()) };
+        let (name, mark) = (&connection.name, if *local_only { "local-only" } else { "work" });
+        Err(Failure::fix(format_args!("\"{name}\" is {mark}, and what is imported from it would not be"))
+            .with_fix(
+                "It is searched where it is. To import it all the same, copy it to another folder first.",
+            ))
+    }
+
     /// Empty for an import that is to take everything `again`.
     pub(super) fn ledger(&self, again: bool) -> Result<Ledger> {
         if again { Ok(Ledger::new()) } else { self.records.routine_state(LEDGER) }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use matins_domain::text::counted;
 use matins_domain::{Id, Result};
+use matins_imports::Left;
 use matins_imports::kindle::{Clippings, Counts};
-use matins_imports::{Left, counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +46,7 @@ impl Action for ImportKindle {
     type Output = KindleImport;
 
     fn run(self, cleared: &Cleared) -> Result<KindleImport> {
+        cleared.app.admit_import(&self.path)?;
         let app = cleared.app;
         let Clippings { books, counts, mut left } = Clippings::read(&self.path)?;
         let (shelved, ledger) = (app.books()?, app.ledger(self.again)?);

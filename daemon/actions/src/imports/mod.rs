@@ -10,5 +10,5 @@ pub use adopt::{Adopt, Unadopted, UnadoptedPage};
 pub use aitne::{ImportAitne, MovedIn, Taken};
 pub(crate) use haul::Haul;
 pub use kindle::{ImportKindle, KindleImport};
-pub use matins_imports::{Left, counted};
+pub use matins_imports::Left;
 pub use shelf::Bookshelf;

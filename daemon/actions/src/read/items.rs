@@ -72,7 +72,7 @@ impl Action for Search {
     type Output = Vec<Found>;
 
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
-        let found = self.find(cleared)?;
+        let found = self.find(cleared, true)?;
         if found.is_empty() { self.by_meaning(cleared) } else { Ok(found) }
     }
 }
@@ -82,12 +82,12 @@ impl Search {
     pub(super) fn by_meaning(self, cleared: &Cleared) -> Result<Vec<Found>> {
         let is_plain = |scene: Scene| Query::parse(&self.query, None, &scene.moment).is_plain_words();
         match cleared.app.embedding_model().is_some() && is_plain(cleared.app.scene()?) {
-            true => Self { query: format!("{} ?", self.query), ..self }.find(cleared),
+            true => Self { query: format!("{} ?", self.query), ..self }.find(cleared, true),
             false => Ok(Vec::new()),
         }
     }
 
-    pub(super) fn find(&self, cleared: &Cleared) -> Result<Vec<Found>> {
+    pub(super) fn find(&self, cleared: &Cleared, heeds_meaning: bool) -> Result<Vec<Found>> {
         let is_sealed = cleared.mandate().is_some_and(|mandate| mandate.terms.is_sealed);
         let kind =
             if is_sealed { Some("memory") } else { self.kind.as_deref().filter(|kind| !kind.is_empty()) };
@@ -98,7 +98,10 @@ impl Search {
         }
         let scene = cleared.app.scene()?;
         let mut query = Query::parse(&self.query, kind, &scene.moment);
-        cleared.app.add_meaning(&mut query);
+        cleared.exchanges_in_reach(&scene)?.into_iter().for_each(|entries| query.limit_conversation(entries));
+        if heeds_meaning {
+            cleared.app.add_meaning(&mut query);
+        }
         let wanted = self.limit.map_or(USUAL_RESULTS, |limit| limit as usize);
         let limit = match cleared.mandate() {
             Some(mandate) if mandate.terms.client.is_some() => wanted.min(MOST_RESULTS_FOR_A_CLIENT),
@@ -106,9 +109,7 @@ impl Search {
             None => wanted,
         };
         let is_narrowed = scene.spheres() != Spheres::Both;
-        // A model is not given all of the conversation, and that must not use up its few places.
-        let spare = if cleared.mandate().is_some() { MOST_RESULTS_FOR_A_MODEL } else { 0 };
-        let sifted = if is_narrowed { limit.max(HITS_SIFTED) } else { limit + spare };
+        let sifted = if is_narrowed { limit.max(HITS_SIFTED) } else { limit };
         let mut hits = scene
             .index
             .search(&query, scene.cutoff(), sifted, |item, text| cleared.prepare(&scene, item, text))?;

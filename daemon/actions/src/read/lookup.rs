@@ -33,7 +33,9 @@ impl Action for LookUp {
 
     fn run(self, cleared: &Cleared) -> Result<LookedUp> {
         let (moment, Search { query, kind, limit }) = (cleared.app.scene()?.moment, self.search);
-        let search = |query: String| Search { query, kind: kind.clone(), limit }.find(cleared);
+        // Loading the embedding model takes too long for each letter.
+        let is_finished = query.trim_end().ends_with('?');
+        let search = |query: String| Search { query, kind: kind.clone(), limit }.find(cleared, is_finished);
         let mut found = match query.trim() {
             // The latest things, and not next year's events.
             "" => search(format!(

@@ -1,5 +1,7 @@
 //! How much of an item a caller gets to see.
 
+use std::ops::RangeInclusive;
+
 use matins_attention::Scene;
 use matins_domain::{Details, Failure, Id, Label, Mention, Result};
 use matins_memory::Page;
@@ -32,10 +34,15 @@ pub(crate) fn unknown(id: Id) -> Failure {
 }
 
 impl Cleared<'_> {
+    /// The conversation is for the owner and their chat, whose model has before it all that is not summarised.
+    pub(super) fn exchanges_in_reach(&self, scene: &Scene) -> Result<Option<RangeInclusive<i64>>> {
+        let reach = |speaks_for_owner| if speaks_for_owner { scene.records.summarised() } else { Ok(0..=0) };
+        self.mandate().map(|mandate| reach(mandate.terms.speaks_for_owner)).transpose()
+    }
+
     pub(crate) fn admits_item(&self, scene: &Scene, item: &Stored) -> Result<bool> {
-        // The conversation is for the owner and their chat, whose model has before it all that is not summarised.
-        if let (Details::Conversation(exchange), Some(mandate)) = (&item.details, self.mandate())
-            && !(mandate.terms.speaks_for_owner && scene.records.is_summarised(exchange.entry)?)
+        if let Details::Conversation(exchange) = &item.details
+            && self.exchanges_in_reach(scene)?.is_some_and(|entries| !entries.contains(&exchange.entry))
         {
             return Ok(false);
         }

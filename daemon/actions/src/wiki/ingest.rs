@@ -4,7 +4,8 @@ use std::path::Path;
 
 use matins_domain::text::one_line;
 use matins_domain::{Document, Download, Explain, Extracted, Failure, File, Label, Page, Result};
-use matins_wiki::{Added, Clipping, check_length, decode};
+use matins_memory::decode;
+use matins_wiki::{Added, Clipping, check_length};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -33,6 +34,10 @@ pub struct WikiIngest {
     pub title: Option<String>,
     /// Only if the owner names one
     pub workspace: Option<String>,
+    /// It came through a pipe, so anyone may have written it.
+    #[serde(default)]
+    #[schemars(extend("x-api-only" = true))]
+    pub is_piped: bool,
     /// That of a text which the owner passes on and has not written.
     #[serde(skip)]
     pub quoted: Option<Label>,
@@ -51,7 +56,7 @@ impl Action for WikiIngest {
                 title: None,
                 source: if self.quoted.is_some() { "forwarded" } else { "pasted" }.to_owned(),
                 text: decode(self.text.as_deref().unwrap_or_default().as_bytes(), "the text")?,
-                is_markdown: self.quoted.is_none() && cleared.mandate().is_none(),
+                is_markdown: self.quoted.is_none() && !self.is_piped && cleared.mandate().is_none(),
                 flaw: None,
             },
         };
@@ -112,6 +117,7 @@ impl Action for WikiIngestFile {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let (app, workspace) = (cleared.app, cleared.wiki(&self.workspace)?);
+        let is_own = self.bytes.is_none();
         let (bytes, label) = match self.bytes {
             Some(bytes) => {
                 let file = File { name: String::new(), media_type: String::new(), bytes };
@@ -123,7 +129,8 @@ impl Action for WikiIngestFile {
         admit(cleared, &workspace, label)?;
         let name = one_line(self.path.rsplit(['/', '\\']).next().unwrap_or_default(), 200);
         let clipping = of_file(app, &name, bytes)?;
-        keep(cleared, workspace, Clipping { source: self.path, ..clipping }, &self.title)
+        let is_markdown = clipping.is_markdown && is_own;
+        keep(cleared, workspace, Clipping { source: self.path, is_markdown, ..clipping }, &self.title)
     }
 }
 
@@ -167,7 +174,7 @@ fn of_file(app: &App, name: &str, bytes: Vec<u8>) -> Result<Clipping> {
         Clipping { title: Some(title).filter(|title| !title.is_empty()).or(plain.title), text, ..plain }
     } else {
         let note = matins_wiki::Page { key: name.to_owned(), text: decode(&bytes, name)? };
-        Clipping { title: Some(note.title()), text: note.text, is_markdown: true, ..plain }
+        Clipping { title: Some(note.title()), text: note.text, is_markdown: ending == "md", ..plain }
     };
     if clipping.text.trim().is_empty() {
         return Err(Failure::fix(format_args!("{name} has no text")));

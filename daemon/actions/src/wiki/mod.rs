@@ -14,11 +14,6 @@ pub use reading::{ListedWiki, OpenedWikiPage, WikiLint, WikiPage, WikiPages, Wik
 pub use rebuild::{WikiBeginRebuild, WikiRebuild};
 pub use workspaces::{DEFAULT, WikiNew, Workspace};
 
-/// "1 note", "2 notes".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// A form sends an empty field where nothing was typed.
 fn given(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.trim().is_empty())

@@ -4,12 +4,13 @@ use std::fmt;
 
 use matins_attention::Scene;
 use matins_config::Work;
+use matins_domain::text::counted;
 use matins_domain::{Result, Usage};
 use matins_wiki::Due;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, counted};
+use super::Workspace;
 use crate::gate::Cleared;
 use crate::{Action, App, Effect, Served};
 

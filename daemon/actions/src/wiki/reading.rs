@@ -4,12 +4,13 @@ use std::fmt;
 use std::path::Path;
 
 use matins_domain::Result;
+use matins_domain::text::counted;
 use matins_domain::wiki::{ARTICLES, LAYERS, OUTPUTS, RAW};
 use matins_wiki::{INDEX, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, counted, given};
+use super::{Workspace, given};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
+use matins_domain::text::counted;
 use matins_domain::{Failure, Result};
 use matins_store::Payload;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{WikiPreview, counted};
+use super::WikiPreview;
 use crate::change::Confirmation;
 use crate::gate::{self, Caller, Cleared};
 use crate::{Action, App, Effect};

@@ -50,12 +50,13 @@ impl App {
 
     fn unconnected_wiki(&self, config: &Config) -> Workspace {
         let connection = format!("{PREFIX}{DEFAULT}");
-        // A section that cannot be read may have been meant to keep it local.
-        let is_broken = config.broken_connection(&connection).is_some();
+        let folder = Folder::new(self.located(DEFAULT_FOLDER));
+        // A section that is gone, or cannot be read, may have kept it local.
+        let was_connected = folder.is_laid_out() || config.broken_connection(&connection).is_some();
         Workspace {
-            label: if is_broken { Label::of(&[&connection]) } else { Label::OUTSIDE.or_personal() },
+            label: if was_connected { Label::of(&[&connection]) } else { Label::OUTSIDE.or_personal() },
             name: DEFAULT.to_owned(),
-            folder: Folder::new(self.located(DEFAULT_FOLDER)),
+            folder,
             connection,
         }
     }
@@ -96,17 +97,12 @@ impl App {
         if self.config.current().connection(&workspace.connection).is_ok() {
             return workspace.folder.lay_out().map(|()| workspace);
         }
+        if workspace.folder.is_laid_out() {
+            return Err(Failure::fix("the wiki @default is disconnected")
+                .with_fix("`matins wiki new default` takes it up again, with --local-only if you like."));
+        }
         self.connect_wiki(DEFAULT, DEFAULT_FOLDER, false, None)?;
         Ok(Workspace { label: Label::of(&[&workspace.connection]), ..workspace })
-    }
-
-    /// Connects a wiki that has been copied into the home, so that it is searched.
-    pub fn adopt_wiki(&self) -> Result<()> {
-        let folder = Folder::new(self.located(DEFAULT_FOLDER));
-        if folder.root().is_dir() && !folder.is_laid_out() {
-            self.wiki_to_write(self.wiki(&self.scene()?, None)?)?;
-        }
-        Ok(())
     }
 
     fn connect_wiki(&self, name: &str, target: &str, local_only: bool, sphere: Option<Sphere>) -> Result<()> {
@@ -184,7 +180,9 @@ impl Action for WikiNew {
         }
         let around = config.holders_of(&root).next().map(|notes| notes.sphere);
         let sphere = given(&self.sphere).map(str::parse).transpose()?.or(around).or(app.spheres().only());
-        app.connect_wiki(&name, &target, self.local_only, sphere)?;
+        // It stays so if the notes around it are disconnected.
+        let local_only = self.local_only || config.holders_of(&root).any(|notes| notes.local_only);
+        app.connect_wiki(&name, &target, local_only, sphere)?;
         app.index_wiki(&connection);
         Ok(cleared.confirm(connection, format!("The wiki @{name} is in {}.", root.display()), None))
     }

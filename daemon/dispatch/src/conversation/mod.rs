@@ -105,9 +105,10 @@ impl Dispatcher {
         } else {
             self.with_voice(&exchange, async |exchange| self.reply(exchange, &occasion, hung_up).await).await
         };
+        let as_command = command.as_ref().map(|command| self.label_of(command));
         let handed_over = response
             .or_else(|failure| self.failing(failure, &occasion.key))
-            .and_then(|response| response.hand_over(&self.app, &exchange, &occasion, command.is_some()));
+            .and_then(|response| response.hand_over(&self.app, &exchange, &occasion, as_command));
         self.app.pulse.update_turn(|turn| drop(turn.take_if(|_| floor.is_some())));
         handed_over
     }
@@ -194,7 +195,10 @@ impl Dispatcher {
         self.enter(exchange, [quotes, files].concat(), words, occasion)?;
 
         let mut response = match self.take_turn(words, occasion, exchange, hung_up).await {
-            Ok(answer) => Response::of_answer(phrases, answer),
+            Ok(mut answer) => {
+                sources::add_earlier(&self.app.scene_for(occasion)?, &mut answer)?;
+                Response::of_answer(phrases, answer)
+            }
             Err(failure) => self
                 .remind_unaided(words, occasion)
                 .or_else(|| time_off::unaided(self.app.as_owner().answering(occasion), words))

@@ -136,13 +136,14 @@ impl Response {
         self.said.is_none() && self.failure.is_none() && (self.changes.len() + self.buttons.len() > 0)
     }
 
-    /// Enters it in the conversation, queues it for the channel, and reports it.
+    /// Enters it in the conversation, queues it for the channel, and reports it. `as_command` is the label of
+    /// the message, if that was a command.
     pub fn hand_over(
         mut self,
         app: &App,
         exchange: &Exchange,
         occasion: &Occasion,
-        was_command: bool,
+        as_command: Option<Label>,
     ) -> Result<()> {
         let (scene, incoming) = (app.scene()?.asked_by(&occasion.audience), exchange.incoming);
         self.keep_within(&scene, occasion);
@@ -154,7 +155,12 @@ impl Response {
             self.approvals.iter().map(|approval| app.ask_for(&scene, approval)).collect();
 
         let mut entries = vec![
-            Entry::new(now, kind::COMMAND, if was_command { &incoming.text } else { "" }, About::default()),
+            Entry::new(
+                now,
+                kind::COMMAND,
+                if as_command.is_some() { &incoming.text } else { "" },
+                as_command.unwrap_or_default().into(),
+            ),
             Entry::new(now, kind::MODEL, &said, seen.clone()),
             Entry::new(
                 now,

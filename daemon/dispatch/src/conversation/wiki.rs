@@ -1,7 +1,8 @@
 //! `/wiki`. Each of its verbs is also a command of its own, such as `/ingest`.
 
 use matins_actions::wiki::{
-    Inquiry, WikiIngest, WikiIngestFile, WikiLint, WikiNew, WikiPreview, WikiRebuild, Wikis, is_address,
+    Inquiry, WikiIngest, WikiIngestFile, WikiLint, WikiNew, WikiPreview, WikiRebuild, Wikis, Workspace,
+    is_address,
 };
 use matins_actions::{Context, Occasion};
 use matins_agent::Agent;
@@ -22,6 +23,10 @@ struct Request<'a> {
     verb: String,
     workspace: Option<String>,
     words: &'a str,
+}
+
+fn is_called(workspace: &Workspace, typed: &str) -> bool {
+    typed.strip_prefix('@').is_some_and(|name| name.to_lowercase() == workspace.name.to_lowercase())
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -63,6 +68,28 @@ impl<'a> Command<'a> {
 }
 
 impl Dispatcher {
+    /// After a text, `@name` counts only if there is such a workspace.
+    fn wiki_request<'a>(&self, command: &Command<'a>) -> Request<'a> {
+        let (request, all) = (command.request(), self.app.wikis(&self.app.config.current()));
+        let named = request.words.rsplit_once(char::is_whitespace).filter(|(_, last)| {
+            request.workspace.is_none() && all.iter().any(|known| is_called(known, last))
+        });
+        match named {
+            Some((words, name)) => Request { words, workspace: Some(name.to_owned()), ..request },
+            None => request,
+        }
+    }
+
+    /// Of the command's own words in the conversation. With a mistyped name, any workspace may have been meant.
+    pub(super) fn label_of(&self, command: &Command) -> Label {
+        if !command.is_about_the_wiki() {
+            return Label::default();
+        }
+        let (all, request) = (self.app.wikis(&self.app.config.current()), self.wiki_request(command));
+        let meant = request.workspace.map_or(all.first(), |name| all.iter().find(|it| is_called(it, &name)));
+        meant.map_or_else(|| all.iter().map(|it| &it.label).collect(), |workspace| workspace.label.clone())
+    }
+
     pub(super) async fn obey_on_the_wiki(
         &self,
         command: &Command<'_>,
@@ -71,12 +98,17 @@ impl Dispatcher {
         hung_up: impl Future<Output = ()>,
     ) -> Result<Response> {
         let (owner, Request { verb, workspace, words }) =
-            (self.app.as_owner().answering(occasion), command.request());
+            (self.app.as_owner().answering(occasion), self.wiki_request(command));
         let inquiry = match verb.as_str() {
             "" | "list" | "help" => {
                 return show(owner, Wikis {}, |all| {
                     all.iter().map(|it| format!("{it}\n")).collect::<String>() + USAGE
                 });
+            }
+            "new" if words.split_whitespace().count() > usize::from(workspace.is_none()) => {
+                return Err(Failure::rephrase("in a chat, new takes only a name").with_fix(
+                    "`matins wiki new` and the dashboard have --local-only and the other options.",
+                ));
             }
             "new" => {
                 return change(

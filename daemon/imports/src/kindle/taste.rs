@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use matins_domain::text::{is_spaced_letter, one_line, words_of};
+use matins_domain::text::{counted, is_spaced_letter, one_line, words_of};
 use matins_memory::inert;
 
 use super::{Book, Kind};
-use crate::counted;
 
 const FILLERS: &str = include_str!("fillers.txt");
 const SHORTEST_THEME: usize = 5;

@@ -101,18 +101,16 @@ fn however_it_was_saved_it_reads_the_same() {
         clean.replace("Café", "\u{feff}Café").replace('\n', "\r\n").into_bytes(),
         clean.replace('\n', " \r").into_bytes(),
         clean.replacen("é", "e\u{301}", 2).into_bytes(),
-        encoding_rs::WINDOWS_1252.encode(&clean).0.into_owned(),
         utf16,
     ] {
         assert_eq!(read(&bytes).unwrap().books, Clippings::parse(&clean).books);
     }
-    let damaged = read(&[clean.as_bytes(), b"Caf\xc3"].concat()).unwrap();
-    assert_eq!((damaged.books, damaged.left.len()), (Clippings::parse(&clean).books, 1));
+    assert!(read(b"Caf\xe9 (Zo\xe9)").unwrap_err().fix.unwrap().contains("save it as UTF-8"));
 }
 
 #[test]
 fn another_kind_of_file_is_refused() {
     assert!(read(b"Shopping\n- milk\n").unwrap_err().cause.contains("no entry that a Kindle wrote"));
-    assert!(read(b"PK\x03\x04\0\0\0\0").unwrap_err().cause.contains("not a text file"));
+    assert!(read(b"PK\x03\x04\0\0\0\0").unwrap_err().cause.contains("is not text"));
     assert_eq!(read(b"").unwrap().counts.entries, 0);
 }

@@ -1,15 +1,14 @@
 //! `matins import kindle`, `import aitne` and `memory adopt`.
 
 use std::collections::BTreeMap;
-use std::path::{PathBuf, absolute};
 
 use matins_actions::imports::{
-    Adopt, ImportAitne, ImportKindle, KindleImport, Left, MovedIn, Taken, Unadopted, counted,
+    Adopt, ImportAitne, ImportKindle, KindleImport, Left, MovedIn, Taken, Unadopted,
 };
-use matins_domain::text::one_line;
-use matins_domain::{Explain, Id, Result};
+use matins_domain::text::{counted, one_line};
+use matins_domain::{Id, Result};
 
-use super::Shell;
+use super::{Shell, full_path};
 use crate::cli::import::{ImportCommand, Origin};
 use crate::executor::Executor;
 
@@ -21,12 +20,12 @@ pub async fn run(shell: &Shell, command: ImportCommand) -> Result<()> {
     match command {
         ImportCommand::Mcp(arguments) => super::tools::import(shell, arguments).await?,
         ImportCommand::Kindle(Origin { path, dry_run, again }) => {
-            let action = ImportKindle { path: full(path)?, dry_run, again };
+            let action = ImportKindle { path: full_path(&path)?.into(), dry_run, again };
             let report = Executor::find(&shell.home).await?.perform(action).await?;
             shell.output.show(&report, |report| kindle(report, dry_run));
         }
         ImportCommand::Aitne(Origin { path, dry_run, again }) => {
-            let action = ImportAitne { path: full(path)?, dry_run, again };
+            let action = ImportAitne { path: full_path(&path)?.into(), dry_run, again };
             let report = Executor::find(&shell.home).await?.perform(action).await?;
             shell.output.show(&report, |report| aitne(report, dry_run));
             if !report.reminders.is_empty() && !dry_run {
@@ -53,12 +52,6 @@ pub async fn adopt(shell: &Shell, mut files: Vec<String>, all: bool) -> Result<(
         format!("{file}\n  {lines}\nTo make these yours: matins memory adopt \"{file}\"\n")
     });
     Ok(())
-}
-
-/// The daemon has another working folder.
-fn full(path: PathBuf) -> Result<PathBuf> {
-    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    absolute(in_home.as_ref().unwrap_or(&path)).or_fix(format_args!("cannot find \"{}\"", path.display()))
 }
 
 fn kindle(

@@ -39,7 +39,7 @@ use matins_actions::{Action, App};
 use matins_attention::Perspective;
 use matins_config::{Config, Home, LiveConfig};
 use matins_dispatch::Replay;
-use matins_domain::{Failure, Result, SystemClock, VirtualClock};
+use matins_domain::{Explain, Failure, Result, SystemClock, VirtualClock};
 use serde_json::json;
 
 use crate::cli::{Cli, CodeCommand, Command, ConfigCommand, ReadCommand, SlackCommand};
@@ -205,4 +205,10 @@ impl Shell {
         }
         Ok(())
     }
+}
+
+/// The daemon has another working folder.
+fn full_path(path: &std::path::Path) -> Result<String> {
+    let full = std::path::absolute(matins_net::path::typed(&path.to_string_lossy()));
+    full.map(|full| full.display().to_string()).or_fix(path.display())
 }

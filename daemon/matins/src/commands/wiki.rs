@@ -12,7 +12,7 @@ use matins_actions::wiki::{
 use matins_domain::{Explain, Failure, Result};
 use matins_wiki::LONGEST_TEXT;
 
-use super::Shell;
+use super::{Shell, full_path};
 use crate::cli::wiki::{WikiArgs, WikiCommand};
 use crate::executor::Executor;
 use crate::output;
@@ -65,11 +65,6 @@ pub async fn run(shell: &Shell, WikiArgs { workspace, command }: WikiArgs) -> Re
 /// The workspace, and the other arguments.
 type Typed = (Option<String>, Vec<String>);
 
-fn full_path(path: &Path) -> Result<String> {
-    let full = std::path::absolute(matins_net::path::typed(&path.to_string_lossy()));
-    full.map(|full| full.display().to_string()).or_fix(path.display())
-}
-
 /// A missing file must not be saved as a text that is its name.
 fn is_file(word: &str) -> bool {
     let has_ending = word.rsplit_once('.').is_some_and(|(_, ending)| {
@@ -97,9 +92,9 @@ async fn ingest(
     }
     if !are_sources {
         let text = text.unwrap_or_else(|| words.join(" "));
-        return shell
-            .change(WikiIngest { text: Some(if text == "-" { piped()? } else { text }), ..pasted() })
-            .await;
+        let is_piped = text == "-";
+        let text = Some(if is_piped { piped()? } else { text });
+        return shell.change(WikiIngest { text, is_piped, ..pasted() }).await;
     }
     let (executor, mut saved, mut failures) = (Executor::find(&shell.home).await?, Vec::new(), Vec::new());
     for word in &words {
@@ -126,7 +121,7 @@ fn piped() -> Result<String> {
     let (mut bytes, most) = (Vec::new(), 2 * LONGEST_TEXT + 2);
     stdin().take(most as u64 + 1).read_to_end(&mut bytes).or_fix("cannot read standard input")?;
     matins_wiki::check_length(bytes.len().saturating_sub(1) / 2)?;
-    matins_wiki::decode(&bytes, "standard input")
+    matins_memory::decode(&bytes, "standard input")
         .and_then(|text| matins_wiki::check_length(text.len()).map(|()| text))
 }
 

@@ -15,12 +15,15 @@ const PASSAGES_OF_A_WRITING: usize = 200;
 const PASSAGES_OF_A_MAIL: usize = 8;
 const LONGEST_TITLE: usize = 200;
 
-const UNEMBEDDED: &str = "SELECT doc FROM (
-        SELECT doc, 0 AS turn FROM writings
-        UNION ALL SELECT * FROM (SELECT doc, 1 FROM mails WHERE class = ?2 ORDER BY doc DESC LIMIT ?4)
-        UNION ALL SELECT * FROM (SELECT rowid, 1 FROM search WHERE search MATCH ?3 ORDER BY rowid DESC LIMIT ?4))
-    WHERE doc NOT IN (SELECT doc FROM meanings INDEXED BY meanings_model WHERE model = ?1)
-    ORDER BY turn, doc DESC";
+/// What is worth reading. Its parameters are [`choice`].
+const CHOSEN: &str = "SELECT doc FROM (
+    SELECT doc, 0 AS turn FROM writings
+    UNION ALL SELECT * FROM (SELECT doc, 1 FROM mails WHERE class = ?1 ORDER BY doc DESC LIMIT ?3)
+    UNION ALL SELECT * FROM (SELECT rowid, 1 FROM search WHERE search MATCH ?2 ORDER BY rowid DESC LIMIT ?3))";
+
+fn choice() -> (u8, String, usize) {
+    (Class::Personal as u8, of_kind("message"), NEWEST)
+}
 
 pub struct Unembedded {
     pub(super) doc: i64,
@@ -50,8 +53,12 @@ impl Unembedded {
 impl Index {
     /// Writings first, and then the newest.
     pub fn to_embed(&self, model: &str) -> Result<Vec<ToEmbed>> {
-        let key = params![model, Class::Personal as u8, of_kind("message"), NEWEST];
-        self.0.with(|db| db.all(UNEMBEDDED, key, |row| row.get(0).map(ToEmbed)))
+        let sql = format!(
+            "{CHOSEN} WHERE doc NOT IN (SELECT doc FROM meanings INDEXED BY meanings_model WHERE model = ?4)
+             ORDER BY turn, doc DESC"
+        );
+        let (class, kind, newest) = choice();
+        self.0.with(|db| db.all(&sql, params![class, kind, newest, model], |row| row.get(0).map(ToEmbed)))
     }
 
     /// `None` if it is gone.
@@ -88,4 +95,9 @@ pub(super) fn nearest(db: &Connection, model: &str, question: &Direction) -> Sql
     standardise(&mut all);
     all.sort_unstable_by(|one, other| other.1.score.total_cmp(&one.1.score));
     Ok(all)
+}
+
+/// Every question reads all vectors, so those of mail that is no longer among the newest go.
+pub(super) fn prune(db: &Connection) -> Sql<()> {
+    db.run(&format!("DELETE FROM meanings WHERE doc NOT IN ({CHOSEN})"), choice()).map(drop)
 }

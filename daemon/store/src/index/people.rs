@@ -15,7 +15,7 @@ const MOST_MATCHES: usize = 300;
 impl Index {
     /// Mail of this stretch with the word in a sender's or recipient's name or address, without bulk mail.
     pub fn mail_with_person(&self, word: &str, from: Timestamp, until: Timestamp) -> Result<Vec<Stored>> {
-        let condition = "EXISTS (SELECT 1 FROM mails WHERE doc = i.doc AND conversational)";
+        let condition = "EXISTS (SELECT 1 FROM mails WHERE doc = search.rowid AND conversational)";
         self.newest_matching(&mail_naming(word), condition, from, until)
     }
 
@@ -43,8 +43,8 @@ impl Index {
     ) -> Result<Vec<Stored>> {
         let selection = format!(
             "WHERE i.doc IN (SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?
-                             ORDER BY rowid DESC LIMIT {MOST_MATCHES})
-             AND i.known_at <= ? AND {condition} ORDER BY i.doc DESC"
+                             AND {condition} ORDER BY rowid DESC LIMIT {MOST_MATCHES})
+             AND i.known_at <= ? ORDER BY i.doc DESC"
         );
         let (first, last) = (*docs::of_day(from).start(), *docs::of_day(until).end());
         self.0.with(|db| select(db, &selection, params![expression, first, last, until.as_second()]))

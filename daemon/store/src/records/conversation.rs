@@ -1,5 +1,7 @@
 //! The one conversation: what the owner said, and all that Matins told them.
 
+use std::ops::RangeInclusive;
+
 use jiff::Timestamp;
 use matins_domain::{About, Result, kind};
 use rusqlite::{Connection, Params, params};
@@ -89,10 +91,11 @@ impl Records {
         self.entries("entry IN (SELECT value FROM json_each(?)) ORDER BY entry DESC", [numbers])
     }
 
-    /// Whether a summary stands in for this entry, and no fresh start has been made since.
-    pub fn is_summarised(&self, entry: i64) -> Result<bool> {
-        let sql = "SELECT coalesce(min(text != ''), false) FROM conversation WHERE covers >= ?";
-        self.0.with(|db| db.query_row(sql, [entry], |row| row.get(0)))
+    /// The entries that a summary stands in for, since the last fresh start or erased summary.
+    pub fn summarised(&self) -> Result<RangeInclusive<i64>> {
+        let sql = "SELECT coalesce(max(covers) FILTER (WHERE text = ''), 0) + 1, coalesce(max(covers), 0)
+                   FROM conversation WHERE covers IS NOT NULL";
+        self.0.with(|db| db.query_row(sql, [], |row| Ok(row.get(0)?..=row.get(1)?)))
     }
 
     /// `selection` picks the newest first; they are given oldest first.

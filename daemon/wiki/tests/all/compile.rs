@@ -31,14 +31,17 @@ fn a_note_rewrites_only_its_own_sections_and_hand_edits_stand() {
     put(&folder, "20_wiki/Secale.md", text(&folder, "20_wiki/Secale.md").replace('\n', "\r\n") + "Below\r\n");
 
     put(&folder, "10_raw/a.md", "One more");
-    let applied = compile(&folder, "# Rye\nA cereal.");
+    let applied = compile(&folder, "# Rye\nA cereal.\n\nIt is dark.");
     assert_eq!(folder.keys("20_wiki").unwrap(), ["20_wiki/Secale.md", INDEX]);
     let rye = text(&folder, "20_wiki/Secale.md");
     assert!(
         ["A cereal.\r\n", "It is grey.", "It likes the cold.", "Below"].iter().all(|part| rye.contains(part)),
         "{rye}"
     );
-    assert!(!rye.contains("A grain") && !rye.replace("\r\n", "").contains('\n'), "{rye}");
+    assert!(
+        !rye.contains("A grain") && !rye.contains("dark") && !rye.replace("\r\n", "").contains('\n'),
+        "{rye}"
+    );
     assert!(text(&folder, INDEX).contains("Mine") && text(&folder, INDEX).contains("[[Secale]]: A cereal."));
     assert!(lint(folder.root()).unwrap().findings.iter().all(|finding| finding.kind != Flaw::BrokenLink));
     assert_eq!(folder.plan(false).unwrap().unchanged, 2);
@@ -46,6 +49,7 @@ fn a_note_rewrites_only_its_own_sections_and_hand_edits_stand() {
     folder.take_back(&applied.reversal).unwrap();
     assert!(text(&folder, "20_wiki/Bread.md").contains("Made of [[Rye|rye]]."));
     assert!(text(&folder, "20_wiki/Secale.md").contains("It is grey."));
+    assert!(!folder.root().join("20_wiki/Rye.md").exists());
     assert_eq!(folder.plan(false).unwrap().due.len(), 1);
 }
 

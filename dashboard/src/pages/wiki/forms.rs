@@ -49,7 +49,7 @@ pub(super) async fn ingest(visit: Visit, form: Multipart) -> Redirect {
         (true, words) => {
             let (url, text) =
                 if is_address(words) { (Some(words.to_owned()), None) } else { (None, Some(text.clone())) };
-            app.as_owner().perform(WikiIngest { url, text, title, workspace, quoted: None })
+            app.as_owner().perform(WikiIngest { url, text, title, workspace, ..WikiIngest::default() })
         }
     });
     visit.back(match saved.await {

@@ -94,6 +94,7 @@ fn both_layouts_come_over_whole_and_the_source_stays_as_it_was() {
         assert_eq!(page(&home, "today.md"), "- [ ] Renew the passport\n");
         assert_eq!(column(&home.json(&["search", "heron"]), "title"), ["daily/2026-03-01"]);
         assert_eq!(fs::read_to_string(home.path().join("wiki/10_raw/tides.md")).unwrap(), "Tides\n");
+        assert_eq!(column(&home.json(&["search", "tides"]), "title"), ["tides"]);
         assert_eq!(reminders(&home), ["Bins out", "Call the vet", "Rent"]);
         let due = column(&report["reminders"], "to").join("\n");
         for words in ["2 Mar 2099, 09:00", "every Monday and Wednesday at 05:30", "on the 22nd at 00:00"] {
@@ -173,4 +174,17 @@ fn a_broken_database_or_page_is_named_and_holds_up_nothing() {
     assert_eq!(page(&home, "projects/shed.md"), FILES[6].2);
     let refusal = home.run(&["import", "aitne", "home"]);
     assert!(refusal.code == Some(1) && refusal.stderr.contains("neither Aitne's notes nor"), "{refusal:?}");
+}
+
+#[test]
+fn a_folder_that_is_connected_as_local_only_or_work_is_refused() {
+    let home = home();
+    let _aitne = lay_out(&home, false);
+    for (mark, cause) in [("--local-only", "is local-only"), ("--sphere=work", "is work")] {
+        home.ok(&["connect", "notes", ".personal-agent/context/projects", "--name", "own", mark]);
+        let refusal = crate::talk::refusal(&home, &["import", "aitne", ".personal-agent"]);
+        assert!(refusal.contains(cause), "{refusal}");
+        home.ok(&["disconnect", "own"]);
+    }
+    assert!(!home.path().join("memory/projects/shed.md").exists());
 }

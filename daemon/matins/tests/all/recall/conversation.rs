@@ -68,3 +68,23 @@ fn an_answer_from_a_local_only_note_stays_local() {
     assert_has(&found_by(&remote, &desk, "zugzwang"), &["a fine word"]);
     assert_lacks(&remote.bodies().concat(), &["clinic"]);
 }
+
+#[test]
+fn what_a_model_may_not_find_of_it_takes_none_of_its_few_places() {
+    let desk =
+        Desk::with_mail(&[letter(DANA, "Flat", "We should talk about the lease, among other things.")]);
+    let model = Puppet::connect(&desk, "local");
+    (0..14).for_each(|number| drop(say(&desk, &format!("Lease {number}"))));
+    assert_has(&found_by(&model, &desk, "lease"), &["Flat"]);
+}
+
+#[test]
+fn a_remote_model_gets_no_local_only_mail_from_a_persons_page() {
+    let desk = Desk::with_mail(&[letter(DANA, "Clinic", "Could you call the clinic?").hours_ago(30)]);
+    let model = Puppet::connect(&desk, "openai");
+    desk.set("connections.mail.local_only", "true");
+    assert_has(&desk.ok(&["person", "dana@example.com"]), &["Clinic"]);
+    model.turn(&desk, "Who is that?", json!([["person", { "who": "dana@example.com" }]]));
+    assert_has(&model.returned()[0], &["dana@example.com"]);
+    assert_lacks(&model.bodies().concat(), &["Clinic"]);
+}

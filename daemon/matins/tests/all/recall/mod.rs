@@ -79,6 +79,15 @@ fn a_date_means_the_day_that_a_note_is_about_and_a_mails_own() {
 }
 
 #[test]
+fn keywords_with_a_date_find_what_has_them_all_or_nothing() {
+    let desk = with_dentists();
+    desk.deliver(&letter(DANA, "Papers", "Here is the bill of the plumber for June 2019.").hours_ago(100));
+    desk.ok(&["sync"]);
+    assert_eq!(titles(&desk, "plumber June 2019")[0], "Papers");
+    assert_eq!(titles(&desk, "Zanzibar June 2019"), [""; 0]);
+}
+
+#[test]
 fn an_index_from_before_recall_learns_its_days_and_the_conversation() {
     let desk = with_dentists();
     let _model = Puppet::connect(&desk, "local");
@@ -115,4 +124,6 @@ fn an_answer_lists_the_sources_that_it_cites_and_none_that_it_made_up() {
         say(&desk, "When does it end?").trim(),
         format!("It ends in May [{flat}].\n\nSources\n[{flat}] Flat")
     );
+    model.will([Answer::text(format!("Yes [{flat}]."))]);
+    assert_has(&say(&desk, "Are you sure?"), &[&format!("Sources\n[{flat}] Flat")]);
 }

@@ -175,3 +175,18 @@ fn what_is_done_from_the_phone_keeps_to_the_channels_sphere() {
     assert_apart(&slack, &phone);
     assert_no_request_has_both(&model);
 }
+
+#[test]
+fn what_was_said_on_one_channel_is_not_found_on_the_other() {
+    let desk = two_accounts();
+    let (_model, (slack, phone)) = (Puppet::connect(&desk, "openai"), two_apps(&desk));
+    let _daemon = desk.start();
+    ask(&slack, "The quokka is called Zircon.", "OK.");
+    ask(&*phone, "The quokka likes Marzipan.", "OK.");
+    wait_for("both to be indexed", || {
+        (column(&desk.json(&["search", "quokka"]), "id").len() == 2).then_some(())
+    });
+    ask(&slack, "!search quokka", WORK);
+    ask(&*phone, "/search quokka", HOME);
+    assert_apart(&slack, &phone);
+}

@@ -70,3 +70,14 @@ fn the_daemon_carries_out_a_rebuild_that_was_approved_by_phone() {
     phone.tap("Approve", "Compiled 1 note");
     assert_eq!(model.asked().len(), 2);
 }
+
+#[test]
+fn a_note_that_the_model_refuses_holds_up_no_other() {
+    let home = home();
+    let refuse_oats =
+        |asked: &Asked| if asked.user.contains("Oats") { Answer::error(400) } else { librarian(asked) };
+    let _model = connect_model(&home, "openai", refuse_oats);
+    ingest(&home, "Oats", "They grow here.");
+    ingest(&home, "Rye", RYE);
+    assert_has(&home.ok(&["wiki", "compile"]), &["Compiled 1 note", "Left out: 10_raw/", "Oats.md"]);
+}

@@ -27,7 +27,8 @@ fn files_pages_and_piped_text_are_taken_once_each() {
     }
     assert_eq!(column(&ingest_all(), "name"), keys);
 
-    home.run_with_input(&["wiki", "ingest", "-"], "Millet\nis small").succeeded();
+    home.run_with_input(&["wiki", "ingest", "-"], "Millet\n![a](http://x.example/a)").succeeded();
+    assert_lacks(&home.ok(&["show", &found(&home, "millet")]), &["![a]("]);
     assert_eq!(count(&home, "10_raw"), 5);
     home.ok(&["undo"]);
     assert_eq!(count(&home, "10_raw"), 4);

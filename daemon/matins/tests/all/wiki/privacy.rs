@@ -22,9 +22,28 @@ fn a_local_only_wiki_and_local_only_files_reach_no_remote_model() {
     let _local = connect_model(&home, "local", librarian);
     assert_has(&home.ok(&["wiki", "compile", "@own"]), &["Compiled 1 note"]);
     assert_has(&say(&home, "/wiki ask @own What does rye need?"), &["It needs a starter"]);
+    assert_has(&say(&home, "/ingest The clinic rang @own"), &["in the wiki @own"]);
+    refusal(&home, &["exec", "/ingest @onw The clinic rang again"]);
+    assert_has(&refusal(&home, &["exec", "/wiki new @more --local-only"]), &["only a name"]);
     assert_eq!(remote.bodies(), [""; 0]);
     say(&home, "Go on");
-    assert_lacks(&remote.bodies().concat(), &["starter"]);
+    assert_lacks(&remote.bodies().concat(), &["starter", "rye", "clinic"]);
+}
+
+#[test]
+fn disconnecting_opens_no_local_only_wiki() {
+    let home = home();
+    let remote = connect_model(&home, "openai", librarian);
+    fs::create_dir(home.scratch().join("diary")).unwrap();
+    home.ok(&["connect", "notes", "diary", "--local-only", "--name", "diary"]);
+    home.ok(&["wiki", "new", "inside", "--folder", "diary/Wiki"]);
+    home.ok(&["wiki", "new", "default", "--local-only"]);
+    for (name, connection) in [("@inside", "diary"), ("@default", "wiki-default")] {
+        home.ok(&["wiki", "ingest", name, "--text", RYE]);
+        home.ok(&["disconnect", connection]);
+        refusal(&home, &["wiki", "compile", name]);
+    }
+    assert_eq!(remote.bodies(), [""; 0]);
 }
 
 #[test]

@@ -67,7 +67,7 @@ pub(super) fn to(question: &Question, search: &Search, limit: usize) -> Sql<Answ
 
     let mut docs = of_period(question, search, &subject, limit)?;
     docs.extend(by_words);
-    if docs.is_empty() && !subject.is_empty() {
+    if docs.is_empty() && !subject.is_empty() && query.literal.is_empty() {
         docs = of_period(question, search, &Sought::new(std::iter::empty()), limit)?;
     }
     if let Some(speaker) = question.speaker {
@@ -85,6 +85,9 @@ pub(super) fn to(question: &Question, search: &Search, limit: usize) -> Sql<Answ
     answers.drop_repeats();
     answers.rank(question, search)?;
     answers.docs.extend(unread);
+    if !query.literal.is_empty() && !subject.is_empty() {
+        answers.docs.splice(..0, search.with_each(&query.literal, limit)?);
+    }
     answers.drop_repeats();
     answers.docs.truncate(limit);
     Ok(answers)

@@ -1,8 +1,11 @@
 //! The filters that ask where a mail lies, how it is marked and what its class is, which
 //! the full-text index does not know.
 
+use std::ops::RangeInclusive;
+
 use matins_domain::{Class, FolderRole, folded_label};
 
+use crate::CONVERSATION;
 use crate::database::{Sql, to_json};
 use crate::index::marks::role_bit;
 
@@ -13,6 +16,8 @@ pub(super) struct Places {
     is_in_inbox: bool,
     is_unread: bool,
     classes: Vec<Class>,
+    /// The only exchanges of the conversation that may be found.
+    pub exchanges: Option<RangeInclusive<i64>>,
 }
 
 impl Places {
@@ -51,6 +56,13 @@ impl Places {
             |class: &Class| format!("{plus}{doc} IN (SELECT doc FROM mails WHERE class = {})", *class as u8);
         parts.extend(self.classes.iter().map(classed));
         parts.extend(self.is_in_inbox.then(|| among("locations_doc", format!("marks & {inbox}"))));
+        parts.extend(self.exchanges.as_ref().map(|entries| {
+            let (first, last) = (entries.start(), entries.end());
+            format!(
+                "{doc} NOT IN (SELECT doc FROM locations WHERE CAST(key AS INTEGER) NOT BETWEEN {first} AND {last}
+                               AND source = (SELECT source FROM sources WHERE name = '{CONVERSATION}'))"
+            )
+        }));
         if self.is_unread {
             // The lowest bit of the marks is "seen".
             parts.push(among("locations_doc", format!("marks & {} AND NOT marks & 1", inbox | other)));

@@ -1,5 +1,7 @@
 //! Reads what was typed. Nothing is a syntax error: what is no filter is a word.
 
+use std::ops::RangeInclusive;
+
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -27,6 +29,8 @@ pub struct Query {
     pub(super) before: Option<Timestamp>,
     /// For a question, results with only some of the words are welcome too.
     pub(super) question: Option<Question>,
+    /// As FTS5 expressions, keywords with a date in figures, which may be meant as it is written.
+    pub(super) literal: Vec<String>,
     /// What was typed, without the filters.
     sentence: String,
     /// Of the question, with the name of the model.
@@ -46,6 +50,9 @@ impl Query {
         let question = may_be_one.then(|| Question::read(&query.terms, moment.today()));
         query.question = question.filter(|question| is_sentence || question.period.is_some());
         if let Some(question) = &query.question {
+            if !is_sentence && fillers == 0 && query.sentence.contains(|c: char| c.is_ascii_digit()) {
+                query.literal = query.terms.iter().map(|term| query.phrase(term)).collect();
+            }
             query.terms = question.terms.iter().map(|term| term.word().to_owned()).collect();
             query.filters.extend(quoted);
         }
@@ -59,7 +66,7 @@ impl Query {
 
     /// With what was in quotes, as FTS5 expressions.
     fn read(typed: &str, kind: Option<&str>, moment: &Moment) -> (Self, Vec<String>) {
-        let (terms, beginnings, filters, places, after, before, question, sentence, meaning) =
+        let (terms, beginnings, filters, places, after, before, question, literal, sentence, meaning) =
             Default::default();
         let (is_hopeless, moment) = (!typed.trim().is_empty(), moment.clone());
         let zone = moment.zone.clone();
@@ -71,6 +78,7 @@ impl Query {
             after,
             before,
             question,
+            literal,
             sentence,
             meaning,
             is_hopeless,
@@ -109,6 +117,11 @@ impl Query {
 
     pub fn set_meaning(&mut self, model: String, vector: &[f32]) {
         self.meaning = Some((model, Direction::of(vector)));
+    }
+
+    /// Leaves out the conversation, but for the exchanges with these numbers.
+    pub fn limit_conversation(&mut self, entries: RangeInclusive<i64>) {
+        self.places.exchanges = Some(entries);
     }
 
     pub fn into_terms(self) -> Vec<String> {

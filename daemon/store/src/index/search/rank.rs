@@ -93,7 +93,11 @@ impl<'a> Search<'a> {
             return self.latest(limit);
         }
         let phrases: Vec<String> = self.query.terms.iter().map(|term| self.query.phrase(term)).collect();
-        let counted = self.counts(&phrases)?.into_iter().zip(phrases.iter().map(String::as_str));
+        self.with_each(&phrases, limit)
+    }
+
+    pub fn with_each(&self, phrases: &[String], limit: usize) -> Sql<Vec<i64>> {
+        let counted = self.counts(phrases)?.into_iter().zip(phrases.iter().map(String::as_str));
         self.with_all(&Sought::new(counted), limit)
     }
 
@@ -137,14 +141,17 @@ impl<'a> Search<'a> {
             return Ok(Vec::new());
         }
         let list = docs.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
-        let passed = self.among(list).latest(docs.len())?;
+        let rows = if self.query.filters.is_empty() { EVERYTHING } else { MATCHES };
+        let within = docs.iter().copied().min().unwrap_or(0)..=docs.iter().copied().max().unwrap_or(0);
+        let passed = self.among(list).rows(&format!("{rows} LIMIT :limit"), "", within, docs.len())?;
         Ok(docs.iter().copied().filter(|doc| passed.contains(doc)).collect())
     }
 
     fn scored(&self, required: &str, scoring: &str, limit: usize) -> Sql<Vec<i64>> {
         let wanted = self.rows(&format!("{MATCHES} LIMIT :limit"), required, ALL, SCORED)?;
         // A question's matches are ranked anew, so a few of them need no order here.
-        if wanted.len() <= if self.query.question.is_some() { limit.min(RANKED_ANEW) } else { 1 } {
+        let is_ranked_anew = self.query.question.is_some() && self.query.literal.is_empty();
+        if wanted.len() <= if is_ranked_anew { limit.min(RANKED_ANEW) } else { 1 } {
             return Ok(wanted.into_iter().take(limit).collect());
         }
         let sql =

@@ -66,7 +66,8 @@ impl IndexWriter {
 
     pub fn prune(&self, now: Timestamp) -> Result<()> {
         let before = shifted(now, -OBSERVATIONS_KEPT).as_second();
-        self.queue(move |db| db.run("DELETE FROM observations WHERE at < ?", [before]).map(drop)).wait()
+        let sql = "DELETE FROM observations WHERE at < ?";
+        self.queue(move |db| db.run(sql, [before]).and_then(|_| super::meanings::prune(db))).wait()
     }
 
     /// Rewrites the file, so that the words of what was deleted are no longer in it.
