@@ -109,9 +109,12 @@ impl Folder {
         }
         let find = |target: &str| {
             let known = |title: &str| {
-                let key = catalogue.key_for(title);
-                (topics.contains_key(&key) || catalogue.find(title).is_some())
-                    .then(|| name_of(&key).to_owned())
+                let is_new =
+                    |(key, draft): (_, &drafts::Draft)| (topic(&draft.title) == topic(title)).then_some(key);
+                catalogue
+                    .find(title)
+                    .or_else(|| topics.iter().find_map(is_new))
+                    .map(|key| name_of(key).to_owned())
             };
             known(target).or_else(|| known(target.split('#').next()?))
         };

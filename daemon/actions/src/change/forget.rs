@@ -46,6 +46,7 @@ impl Action for Forget {
             return Err(Failure::rephrase(format_args!("no line of memory has \"{}\"", self.text))
                 .with_fix("Search memory, and use words as they stand there."));
         }
+        app.hide_exchanges(has_words(&self.text)?, cleared.mandate().is_some())?;
         let mut lines = Vec::new();
         for patch in &patches {
             let removed = patch.removed();
@@ -111,10 +112,13 @@ fn needle(text: &str) -> Result<String> {
         .ok_or_else(|| Failure::rephrase(format_args!("name what to forget by at least {SHORTEST} letters")))
 }
 
-fn remove(app: &App, text: &str) -> Result<Vec<Patch>> {
-    let needle = needle(text)?;
+fn has_words(text: &str) -> Result<impl Fn(&str) -> bool> {
     // Markdown's escapes are no part of the words.
-    let matches = |line: &str| line.replace('\\', "").to_lowercase().contains(&needle);
+    needle(text).map(|needle| move |line: &str| line.replace('\\', "").to_lowercase().contains(&needle))
+}
+
+fn remove(app: &App, text: &str) -> Result<Vec<Patch>> {
+    let matches = has_words(text)?;
     app.write_memory(&[], |memory: &Memory| {
         let (mut pages, mut count) = (Vec::new(), 0);
         for page in memory.confined_pages()? {

@@ -155,13 +155,17 @@ fn open_loop(open: Loop) -> AnyView {
 }
 
 /// A name is whatever its sender chose, so it never stands without the address.
-fn person(person: &Person) -> AnyView {
+fn named(person: &Person) -> AnyView {
     let name = one_line(&person.name, 80);
     view! {
         {(!name.is_empty()).then(|| view! { <bdi class="name">{name}</bdi> " " })}
-        <a href=super::people::address_of(&person.address)><bdi class="address">{one_line(&person.address, 254)}</bdi></a>
+        <bdi class="address">{one_line(&person.address, 254)}</bdi>
     }
     .rendered()
+}
+
+fn person(person: &Person) -> AnyView {
+    view! { <a href=super::people::address_of(&person.address)>{named(person)}</a> }.rendered()
 }
 
 /// Without those that have no value.

@@ -6,8 +6,9 @@ use matins_domain::text::one_line;
 use matins_domain::{Id, Person};
 
 use super::attachments::folded;
-use super::{facts, person};
+use super::{facts, named, person};
 use crate::kit::{Rendered, Verbatim, time};
+use crate::pages::people::address_of;
 
 const MOST_LISTED: usize = 20;
 /// As many as the `thread` action gives.
@@ -25,7 +26,7 @@ fn row(is_open: bool, mail: ThreadMail, of_open: &[Attachment]) -> AnyView {
     let ThreadMail { id, from, to, cc, time, attachments, is_draft, snippet, parts } = mail;
     let head = view! {
         <span class="from">
-            <span>{from.as_ref().map_or_else(|| "No sender".rendered(), person)}</span>
+            <span>{from.as_ref().map_or_else(|| "No sender".rendered(), named)}</span>
             {is_draft.then(|| view! { <span class="badge accent">"Draft"</span> })}
             <time class="small" datetime=time.clone()>{time::format(&time, "%-d %b %Y, %H:%M")}</time>
         </span>
@@ -53,6 +54,7 @@ fn row(is_open: bool, mail: ThreadMail, of_open: &[Attachment]) -> AnyView {
                 {facts([("To", people(&to)), ("Cc", people(&cc)), ("Attached", attached)])}
                 {parts.into_iter().map(part).collect_view()}
                 {is_open.then(|| folded(id, of_open))}
+                {from.map(|from| view! { <a class="small" href=address_of(&from.address)>"More about the sender"</a> })}
                 {(!is_open).then(|| view! { <a class="small" href=format!("/items/{id}#reply")>"Reply to this mail"</a> })}
             </div>
         </details>

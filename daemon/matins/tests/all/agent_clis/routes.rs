@@ -103,7 +103,8 @@ fn triage_hears_of_every_urgent_mail_though_the_calls_come_one_by_one() {
             desk.deliver(&letter(DANA, matter, &format!("Could you send the {matter} today? It is urgent.")));
         }
         desk.ok(&["run", "check"]);
-        assert_eq!(cited(&model.asked().pop().unwrap().user).len(), 5);
-        assert_eq!(audited(&desk, &["--type", "escalate"]).len(), 5);
+        let check = model.asked().pop().unwrap();
+        assert!(check.tools.contains(&CLAUDE.tool("notify")));
+        assert_has(&check.user, &["contract", "invoice", "slides", "keys", "photos"]);
     });
 }

@@ -20,7 +20,8 @@ fn mail_is_sorted_and_a_rule_is_previewed_before_it_is_saved() {
     let _daemon = desk.start();
     let mut browser = Browser::signed_in(&desk);
     browser.visit("/inbox");
-    browser.press("Receipts");
+    // A tab has the same name.
+    browser.evaluate("document.querySelector('a[href$=\"only=receipt\"]').click()");
     browser.until("location.search === '?only=receipt' && document.readyState === 'complete'");
     assert_has(&browser.text("#threads"), &["Your receipt for the lamp", "Receipt"]);
     assert_lacks(&browser.text("#threads"), &["footnotes", "Dana"]);

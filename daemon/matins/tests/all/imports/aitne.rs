@@ -167,10 +167,7 @@ fn a_broken_database_or_page_is_named_and_holds_up_nothing() {
     fs::write(folder(&home).join("data/personal_agent.db"), "no database ".repeat(100)).unwrap();
     fs::write(folder(&home).join(FILES[8].1), [0; 100]).unwrap();
     let said = home.ok(&["import", "aitne", ".personal-agent"]);
-    assert!(
-        said.contains("file is not a database") && said.contains("2026-03-01.md is not a text file"),
-        "{said}"
-    );
+    assert!(said.contains("file is not a database") && said.contains("2026-03-01.md is not text"), "{said}");
     assert_eq!(page(&home, "projects/shed.md"), FILES[6].2);
     let refusal = home.run(&["import", "aitne", "home"]);
     assert!(refusal.code == Some(1) && refusal.stderr.contains("neither Aitne's notes nor"), "{refusal:?}");

@@ -59,7 +59,7 @@ fn what_cannot_be_read_is_named_with_its_cause_and_the_rest_is_taken() {
     for (source, cause) in [
         (gone.as_str(), "404"),
         (&photo, "image/png"),
-        (&app, "has no text"),
+        (&app, "no text"),
         ("missing.pdf", "No such file"),
         ("cut.pdf", "cut.pdf is damaged"),
         ("old.doc", "old binary Office format"),

@@ -109,12 +109,12 @@ fn every_command_works_from_a_chat_in_a_workspace_in_a_vault() {
     fs::write(vault.join("Bread/20_wiki/Mine.md"), "---\ntitle: Mine\n---\n[[Diary]] [[Emmer]]").unwrap();
     let (phone, _daemon) = (Phone::connect(&home), home.start());
 
-    phone.ask(&format!("/wiki ingest {} @bread", site.url("/rye")), "in the wiki @bread");
-    phone.after(|telegram| telegram.say("/wiki @bread compile —preview"), "A page.md (new)");
+    phone.ask(&format!("/wiki ingest {} @bread", site.url("/rye")), "Saved 10_raw/");
+    phone.ask("/wiki @bread compile —preview", "(new)");
     phone.ask("/wiki compile @bread", "1 note into 2 articles");
     phone.ask("/wiki ask @bread What does rye need?", "It needs a starter");
     assert_has(&phone.ask("/wiki lint @bread", "Broken links: 1.").text, &["Orphans: 0", "Emmer"]);
-    phone.ask("/wiki ask @cake Why?", "there is no wiki @cake");
+    phone.ask("/wiki ask @cake Why?", "is no wiki");
     phone.ask(&format!("/wiki ingest {}", vault.join("Diary.md").display()), "cannot name a file");
     assert_has(&home.ok(&["wiki"]), &["@default: 0 raw notes", "@bread: 1 raw note, 3 articles, 1 answer"]);
 }

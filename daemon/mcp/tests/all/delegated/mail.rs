@@ -138,8 +138,8 @@ async fn a_tool_that_requires_nothing_reads_by_the_argument_that_the_owner_names
         Some(id) => own(id.try_into().unwrap(), -2).to_string(),
         None => json!({ "messages": [{ "id": 1 }] }).to_string(),
     };
-    let failure = Fed::with(json!({ "read": "list" })).try_sync(script).await.unwrap_err();
-    assert!(failure.cause.contains("does not say which argument"), "{failure}");
+    let held_back = Fed::with(json!({ "read": "list" })).try_sync(script).await.unwrap().held_back;
+    assert!(held_back.as_ref().is_some_and(|it| it.contains("does not say which argument")), "{held_back:?}");
     let mut fed = Fed::with(json!({ "read": "list messageId" }));
     fed.try_sync(script).await.unwrap();
     assert_eq!(fed.titles(), ["Hi"]);
