@@ -175,7 +175,13 @@ fn contact_card(start: &Passage, lines: &[&str]) -> Option<usize> {
     let is_title = |line: &&str| !line.ends_with(['.', '?', '!', ':']) && is_name(&Passage::of(line).words);
     let has_title = start.words.len() > 1 && card.get(1).is_some_and(is_title);
     let has_slogan = card.get(1).is_some_and(|line| line.contains(" · ") || line.contains(" | "));
-    let is_card = (has_title || has_slogan || card.iter().take_while(|line| !is_prose(line)).any(is_contact))
+    let ends_with_firm = start.words.len() > 2
+        && start.words[2].after_pause
+        && lines[card.len()..].iter().all(|line| line.is_empty());
+    let is_card = (has_title
+        || has_slogan
+        || ends_with_firm
+        || card.iter().take_while(|line| !is_prose(line)).any(is_contact))
         && card.iter().all(|line| line.len() < TELLING_BYTES);
     is_card.then_some(card.len())
 }

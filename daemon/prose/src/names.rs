@@ -80,8 +80,9 @@ pub fn addressed(sentence: &Sentence) -> Option<Vec<String>> {
             reached = end;
         }
     }
-    if names.is_empty() {
-        names.extend(closing_name(&sentence.passage));
+    // A verb that starts a question can pass for a name: "Bringst du den Grill mit, Timo?"
+    if words.get(1).is_none_or(|second| second.is(Cue::You) && !second.after_pause) || names.is_empty() {
+        names = closing_name(&sentence.passage).map_or(names, |name| vec![name]);
     }
     (is_to_everyone || !names.is_empty()).then_some(names)
 }
@@ -113,7 +114,10 @@ pub fn referred_to(sentence: &Sentence) -> Vec<String> {
 /// The name in "Could you do it, Tom?", but not the last of a list: "Can you visit Rome, Oslo?"
 fn closing_name(passage: &Passage) -> Option<String> {
     let [.., before, last] = &passage.words[..] else { return None };
-    let is_set_off = last.after_pause && !last.opens && !is_name(before);
+    let is_abbreviation = !before.text.contains(char::is_lowercase);
+    // German writes every noun with a capital.
+    let is_german = passage.words.iter().any(|word| ["du", "ihr"].contains(&word.text));
+    let is_set_off = last.after_pause && !last.opens && (!is_name(before) || is_abbreviation || is_german);
     (is_set_off && is_name(last) && passage.has(Cue::You)).then(|| last.text.to_lowercase())
 }
 

@@ -6,8 +6,8 @@ use jiff::civil::Date;
 use super::days::{PAUSE, Sentence, find, is_among, is_day, is_number, names_a_day};
 use super::words::{
     ACCEPTING, ARTICLES, ATTENDING, BY, CONJUNCTIONS, DAYS_OFF, DELIVERING, DOUBTS, EVENINGS, FAVOURS,
-    FILLERS, GATHERINGS, GENITIVES, NEAR_DAYS, NOW, OUTINGS, POSTPONED, RETURNING, STANDING_IN, TOPICS,
-    UNDER_WAY,
+    FILLERS, GATHERINGS, GENITIVES, MINUTES, NEAR_DAYS, NOW, OUTINGS, POSTPONED, RETURNING, STANDING_IN,
+    TOPICS, UNDER_WAY, WITHIN,
 };
 
 /// With more words of its own than a name or an object, a request is about something else.
@@ -82,8 +82,17 @@ pub fn announced(request: &Sentence, mail: &[Sentence], written: Date) -> Option
     days.into_iter().max().filter(|_| is_occasion && !mail.iter().any(|sentence| sentence.has(POSTPONED)))
 }
 
+/// "I'm going down in ten minutes, coming?", but not "Can you send it in the next ten minutes?".
+fn is_for_a_moment(request: &Sentence) -> bool {
+    let counts_down = |words: &[String]| is_among(&words[0], WITHIN) && is_among(&words[2], MINUTES);
+    request.words.windows(3).any(counts_down) && request.has(ATTENDING) && !request.has(DELIVERING)
+}
+
 /// "Can you fetch them at 5?" and "We're waiting, are you coming?", in a mail that names no day.
 pub fn imminent(request: &Sentence, mail: &[Sentence], written: Date) -> Option<Date> {
+    if is_for_a_moment(request) && !mail.iter().any(|it| names_a_day(it.text) || it.has_date_in_figures()) {
+        return Some(written);
+    }
     let points_elsewhere = |it: &Sentence| names_a_day(it.text) || it.has(DOUBTS) || it.has_date_in_figures();
     if mail.iter().any(points_elsewhere) || request.has(BY) || !is_tied(request, &[]) {
         return None;

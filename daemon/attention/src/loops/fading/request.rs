@@ -12,6 +12,7 @@ use super::words::{ANSWERING, BY, DELIVERING};
 const LONGEST_TEXT: usize = 2000;
 /// How far "by" may stand from its day: "by 5 pm on Friday".
 const REACH_OF_BY: usize = 5;
+const TITLE_WORDS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Term {
@@ -43,7 +44,10 @@ pub fn terms(subject: &str, text: &str, ask: Option<&str>, written: Date) -> Opt
     let body = sentences(text);
     let mail: Vec<_> =
         [subject].into_iter().chain(body.iter().map(String::as_str)).map(Sentence::of).collect();
-    let own = mail.iter().skip(usize::from(!opens_thread)).map(|sentence| sentence.text);
+    // "Quick one?" and "Canteen?" are only the title of what the text asks.
+    let is_own_request = opens_thread
+        && (names_a_day(subject) || mail[0].has(DELIVERING) || mail[0].words.len() > TITLE_WORDS);
+    let own = mail.iter().skip(usize::from(!is_own_request)).map(|sentence| sentence.text);
     let others = own.filter(|it| matins_prose::read("", it).ask.is_some());
     let (mut terms, mut answers) = (Vec::new(), Vec::new());
     for request in ask.into_iter().chain(others).map(Sentence::of) {

@@ -18,7 +18,7 @@ pub const NEAR_DAYS: [&str; 3] =
 /// After these, "Morgen" and "mañana" are the morning.
 pub const BEFORE_MORNING: &str = "guten am heute jeden la una";
 /// Replaced before anything is looked for, in this order.
-pub const REWORDINGS: [(&str, &str); 13] = [
+pub const REWORDINGS: [(&str, &str); 14] = [
     ("day_after_tomorrow apres_demain pasado_manana", "ubermorgen"),
     (
         "this_morning this_afternoon this_evening ce_matin ce_midi cet_apres_midi ce_soir esta_manana esta_tarde \
@@ -27,6 +27,7 @@ pub const REWORDINGS: [(&str, &str); 13] = [
     ),
     ("week_end fin_de_semana", "weekend"),
     ("apres_midi", "midi"),
+    ("partir_de partir_du", "partir"),
     ("we_re you_re they_re", "are"),
     ("half_past quarter_past", "at"),
     ("after_work after_school nach_der_arbeit nach_der_schule", "afternoon"),
@@ -58,9 +59,9 @@ pub const AFTER_CLOCK: &str = "am pm uhr h heures";
 
 /// Asking for someone's presence.
 pub const ATTENDING: &str = "join joining attend attending come coming make_it meet you_free you_still_free \
-    you_available you_be_free you_be_available you_around you_in you_up_for be_there dial_in hop_on jump_on \
+    you_available you_be_free you_be_available you_around you_in you_up_for be_there dial_in dialling_in dialing_in hop_on jump_on pop_down pop_up pop_over pop_round \
     kommst kommt kommen mitkommen vorbeikommen teilnehmen dabei dazukommen treffen zeit \
-    viens venez venir participer assister rejoindre joindre dispo disponible disponibles libre se_voir se_voit \
+    viens venez venir participer assister rejoindre rejoins rejoignez joindre dispo disponible disponibles libre se_voir se_voit \
     vienes viene venis asistir participar unirte unirse apuntas quedamos quedar vemos reunirnos animas animais apuntais arrives \
     a_minute few_minutes five_minutes ten_minutes half_an_hour have_time un_rato des_notres play mitspielen jouer jugar jugamos";
 /// Taking what is offered, or taking on what was just described.
@@ -76,14 +77,17 @@ pub const STANDING_IN: &str = "cover covering stand_in step_in swap babysit mind
     llevarme acercarme prestar prestarme traer quedarte echar_una_mano";
 /// Asking for a deed rather than for a fact.
 pub const FAVOURS: &str = "can_you could_you would_you will_you you_could you_able can_i could_i anyone someone \
-    are_you you_want kannst konntest konnt konnen konnten wurdest jemand peux pourrais pouvez pourriez puedes podrias \
+    are_you you_want fancy kannst konntest konnt konnen konnten wurdest jemand peux pourrais pouvez pourriez puedes podrias \
     podeis puede podria alguien";
 pub const EVENINGS: &str = "tonight night evening abend soir noche samstagabend freitagabend";
 pub const DAYS_OFF: &str = "saturday sunday samstag sonntag samedi dimanche sabado domingo";
 /// Others are there already.
-pub const UNDER_WAY: &str = "right_now starting_now are_waiting all_here about_to_start ve_started \
+pub const UNDER_WAY: &str = "right_now starting_now are_waiting all_here about_to_start ve_started on_the_line \
     warten_auf_dich warten_schon fangen_gleich fangen_jetzt t_attend vous_attend on_commence \
     estamos_esperando estamos_todos empezamos_ya";
+/// With a count between them, they leave only a moment: "in the next ten minutes".
+pub const WITHIN: &str = "in next within nachsten dans prochaines en proximos";
+pub const MINUTES: &str = "minutes mins min minuten minutos";
 pub const NOW: &str = "now jetzt gleich maintenant ahora";
 /// The day is the first of many: "I'm back tomorrow".
 pub const RETURNING: &str = "back until zuruck wieder retour rentre vuelvo vuelta";
