@@ -8,26 +8,28 @@ use jiff::civil::Date;
 use matins_domain::Moment;
 use matins_prose::shorten;
 
-const SOURCES: [&str; 4] = [
-    include_str!("../../../templates/phrases/en.toml"),
-    include_str!("../../../templates/phrases/de.toml"),
-    include_str!("../../../templates/phrases/fr.toml"),
-    include_str!("../../../templates/phrases/es.toml"),
+/// Each is parsed only when it is looked at, and English is looked at first.
+static LANGUAGES: [LazyLock<Phrases>; 4] = [
+    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/en.toml"))),
+    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/de.toml"))),
+    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/fr.toml"))),
+    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/es.toml"))),
 ];
-
-static LANGUAGES: LazyLock<[Phrases; 4]> =
-    LazyLock::new(|| SOURCES.map(|source| Phrases(toml_edit::de::from_str(source).unwrap_or_default())));
 
 const TITLE_LENGTH: usize = 60;
 
 pub struct Phrases(HashMap<String, String>);
 
 impl Phrases {
+    fn parse(source: &str) -> Self {
+        Self(toml_edit::de::from_str(source).unwrap_or_default())
+    }
+
     /// By name or tag, such as "German" or "de-AT". English stands in for the rest.
     pub fn of(language: &str) -> &'static Self {
         let wanted = language.split(['-', '_', ' ']).next().unwrap_or_default().to_lowercase();
         let named = |phrases: &&Self| phrases.get("names").split(' ').any(|name| name == wanted);
-        LANGUAGES.iter().find(named).unwrap_or(&LANGUAGES[0])
+        LANGUAGES.iter().map(LazyLock::force).find(named).unwrap_or(&LANGUAGES[0])
     }
 
     pub fn get<'a>(&'a self, key: &'a str) -> &'a str {

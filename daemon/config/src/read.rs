@@ -164,17 +164,18 @@ impl Config {
     fn read_table(&mut self, prefix: &str, table: &dyn TableLike) {
         for (name, item) in table.iter() {
             let path = format!("{prefix}{name}");
-            match (prefix, Key::named(&path), item.as_table_like()) {
+            match (prefix, Key::find(&path), item.as_table_like()) {
                 ("connections.", ..) => match read_connection(name, item) {
                     Ok(connected) => self.connections.push(connected),
                     Err(cause) => self.broken(&path, Failure::fix(format_args!("[{path}]: {cause}"))),
                 },
-                (_, Ok(key), _) => {
+                (_, Some(key), _) => {
                     self.set(key, &path, &item.as_value().map_or_else(|| "a table".to_owned(), bare))
                 }
-                (_, Err(_), Some(inner)) => self.read_table(&format!("{path}."), inner),
-                (_, Err(failure), None) => {
-                    self.flaws.push(Flaw { at: path, failure: in_file(failure), breaks: false })
+                (_, None, Some(inner)) => self.read_table(&format!("{path}."), inner),
+                (_, None, None) => {
+                    let unknown = Key::named(&path).err().map(in_file);
+                    self.flaws.extend(unknown.map(|failure| Flaw { at: path, failure, breaks: false }))
                 }
             }
         }

@@ -174,9 +174,13 @@ pub(crate) fn spelled(name: &str) -> String {
 }
 
 impl Key {
-    pub fn named(name: &str) -> Result<&'static Self> {
+    pub(crate) fn find(name: &str) -> Option<&'static Self> {
         let family = || Work::of_key(name).map(|_| &ROUTES).or(capped_process(name).map(|_| &PROCESS_CAPS));
-        KEYS.iter().find(|key| key.name == name).or_else(family).ok_or_else(|| {
+        KEYS.iter().find(|key| key.name == name).or_else(family)
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        Self::find(name).ok_or_else(|| {
             let failure = Failure::rephrase(format_args!("there is no setting \"{name}\""));
             match KEYS.iter().min_by_key(|key| strsim::osa_distance(key.name, name)) {
                 Some(near) if strsim::osa_distance(near.name, name) <= 3 => {

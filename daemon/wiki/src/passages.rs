@@ -25,14 +25,16 @@ pub(crate) struct Passage<'a> {
 
 /// Without accents, and in pairs of letters where a script has no spaces.
 pub(crate) fn terms(text: &str) -> impl Iterator<Item = String> {
-    words_of(text).flat_map(|word| {
-        let letters: Vec<char> = word.to_lowercase().chars().collect();
-        if letters.len() > 1 && !letters.iter().all(|c| is_spaced_letter(*c)) {
-            return letters.windows(2).map(String::from_iter).collect();
-        }
-        let stem: String = letters.into_iter().nfd().filter(|c| !is_combining_mark(*c)).take(STEM).collect();
-        vec![stem.strip_suffix('s').filter(|rest| rest.len() > 2).unwrap_or(&stem).to_owned()]
-    })
+    words_of(text).flat_map(terms_of_word)
+}
+
+fn terms_of_word(word: &str) -> Vec<String> {
+    let letters: Vec<char> = word.to_lowercase().chars().collect();
+    if letters.len() > 1 && !letters.iter().all(|c| is_spaced_letter(*c)) {
+        return letters.windows(2).map(String::from_iter).collect();
+    }
+    let stem: String = letters.into_iter().nfd().filter(|c| !is_combining_mark(*c)).take(STEM).collect();
+    vec![stem.strip_suffix('s').filter(|rest| rest.len() > 2).unwrap_or(&stem).to_owned()]
 }
 
 /// Best first. Each has at least one of the words.
@@ -44,11 +46,21 @@ pub(crate) fn ranked<'a>(pages: impl Iterator<Item = &'a Page>, words: &str) -> 
     }
     let (mut found, mut holders) = (Vec::new(), vec![0.0; wanted.len()]);
     let (mut count, mut bytes) = (0.0, 0.0);
+    // Most words are ruled out by how they start, which spares folding them.
+    let starts: Vec<&[u8]> = wanted.keys().map(|term| &term.as_bytes()[..term.len().min(3)]).collect();
+    let may_be_wanted = |word: &&str| {
+        let has = |start: &&[u8]| {
+            word.as_bytes().get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
+        };
+        !word.is_ascii() || starts.iter().any(has)
+    };
     for page in pages {
         for text in pieces(page.body().trim(), PASSAGE_BYTES).into_iter().filter(|text| !text.is_empty()) {
             let mut counts = vec![0.0_f64; wanted.len()];
-            terms(text)
-                .chain(terms(page.name()))
+            words_of(text)
+                .chain(words_of(page.name()))
+                .filter(may_be_wanted)
+                .flat_map(terms_of_word)
                 .filter_map(|term| wanted.get(&term))
                 .for_each(|place| counts[*place] += 1.0);
             holders.iter_mut().zip(&counts).for_each(|(holders, count)| *holders += count.min(1.0));

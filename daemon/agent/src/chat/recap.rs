@@ -10,7 +10,7 @@ use super::photos;
 use crate::model::Model;
 
 /// For what Matins sent on its own. The latest brief is given besides.
-const ROOM_FOR_UNPROMPTED: usize = 1500;
+const ROOM_FOR_UNPROMPTED: usize = 1000;
 /// For commands, their lists and confirmations, of which only the latest are referred to.
 const ROOM_FOR_COMMANDS: usize = 1000;
 /// For the dialogue, should it not have been summarised.

@@ -156,7 +156,7 @@ impl Scene<'_> {
         let meetings = meetings.iter().map(|meeting| {
             Fact::new(
                 meeting.mention(&line("review_met", &meeting.occurrence.title)),
-                !meeting.occurrence.recurring,
+                !meeting.occurrence.recurring && span.contains(&meeting.known_at),
             )
         });
         Ok(commits.chain(meetings).collect())

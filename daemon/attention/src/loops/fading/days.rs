@@ -19,17 +19,30 @@ pub struct Sentence<'a> {
     pub words: Vec<String>,
 }
 
+/// Each list is looked through for each word of each open request, so it is searched and never split.
+fn entries_starting<'a>(word: &'a str, list: &'a str) -> impl Iterator<Item = &'a str> {
+    let is_gap = |at: usize| list.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
+    let is_first_word = move |at: &usize| {
+        let end = at + word.len();
+        is_gap(at.wrapping_sub(1)) && (is_gap(end) || list.as_bytes()[end] == b'_')
+    };
+    let places = memchr::memmem::find_iter(list.as_bytes(), word).filter(is_first_word);
+    places.filter_map(|at| list.split_at(at).1.split(' ').next())
+}
+
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|known| known == word)
+    !word.is_empty() && entries_starting(word, list).any(|entry| entry == word)
 }
 
 /// Where the first entry of the list stands, and how many words it has.
 pub fn find(words: &[String], list: &str) -> Option<(usize, usize)> {
-    let place = |entry: &str| {
-        let length = entry.split('_').count();
-        words.windows(length).position(|run| entry.split('_').eq(run)).map(|at| (at, length))
-    };
-    list.split_ascii_whitespace().filter_map(place).min()
+    (0..words.len()).find_map(|at| {
+        let length = |entry: &str| {
+            let length = entry.split('_').count();
+            entry.split('_').eq(words.get(at..at + length)?).then_some((at, length))
+        };
+        entries_starting(&words[at], list).filter_map(length).min()
+    })
 }
 
 pub fn names_a_day(text: &str) -> bool {
@@ -47,9 +60,10 @@ pub fn is_number(word: &str) -> bool {
 
 /// Monday is 0.
 fn weekday(word: &str) -> Option<i64> {
-    let is_it =
-        |name| word.strip_prefix(name).is_some_and(|rest| rest.is_empty() || is_among(rest, PARTS_OF_DAY));
-    (0..).zip(WEEKDAYS).find(|(_, names)| names.split(' ').any(is_it)).map(|(number, _)| number)
+    let is_it = |name: &&str| {
+        word.strip_prefix(*name).is_some_and(|rest| rest.is_empty() || is_among(rest, PARTS_OF_DAY))
+    };
+    (0..).zip(WEEKDAYS).find(|(_, names)| names.iter().any(is_it)).map(|(number, _)| number)
 }
 
 impl<'a> Sentence<'a> {

@@ -1,14 +1,14 @@
 //! The wording of dated requests in English, German, French and Spanish, in lower case and without
-//! accents. Entries are parted by white space, and `_` joins the words of one.
+//! accents. Entries are parted by one space, and `_` joins the words of one.
 
-pub const WEEKDAYS: [&str; 7] = [
-    "monday montag lundi lunes",
-    "tuesday tues dienstag mardi martes",
-    "wednesday mittwoch mercredi miercoles",
-    "thursday thurs donnerstag jeudi jueves",
-    "friday freitag vendredi viernes",
-    "saturday samstag sonnabend samedi sabado",
-    "sunday sonntag dimanche domingo weekend wochenende finde",
+pub const WEEKDAYS: [&[&str]; 7] = [
+    &["monday", "montag", "lundi", "lunes"],
+    &["tuesday", "tues", "dienstag", "mardi", "martes"],
+    &["wednesday", "mittwoch", "mercredi", "miercoles"],
+    &["thursday", "thurs", "donnerstag", "jeudi", "jueves"],
+    &["friday", "freitag", "vendredi", "viernes"],
+    &["saturday", "samstag", "sonnabend", "samedi", "sabado"],
+    &["sunday", "sonntag", "dimanche", "domingo", "weekend", "wochenende", "finde"],
 ];
 /// German joins them to a weekday.
 pub const PARTS_OF_DAY: &str = "abend morgen vormittag mittag nachmittag";
