@@ -26,7 +26,22 @@ fn the_working_half_keeps_its_level() {
 
 #[test]
 fn further_threads_keep_theirs() {
-    check("further", &["alias-club", "audit-sample", "launch-cheer", "nm-reread", "past-call"]);
+    check(
+        "further",
+        &[
+            "alias-club",
+            "audit-sample",
+            "launch-cheer",
+            "n3-almacensur",
+            "n3-comptaplus",
+            "n3-homestead",
+            "n3-nestbox",
+            "n3-pagewell",
+            "n3-speccheck",
+            "n3-toolhire",
+            "nm-reread",
+        ],
+    );
 }
 
 #[test]

@@ -85,9 +85,21 @@ fn a_review_makes_no_standing_change_asks_for_none_and_writes_only_outside_text(
 }
 
 #[tokio::test]
+async fn a_meeting_that_was_planned_before_is_no_news() {
+    let desk = Desk::with_mail(&[]);
+    desk.put_calendar(
+        "work",
+        &[event("Audit", ":20260303T090000Z", ":20260303T100000Z", "CREATED:20260203T070000Z\n")],
+    );
+    let (model, webhook) = (remote_model(&desk, |_| Answer::text("NONE")), desk.webhook());
+    live(&desk, &webhook, "2026-03-03T20:00").await;
+    assert!(page(&desk, "daily/2026-03-03.md").contains("Audit") && review_requests(&model).is_empty());
+}
+
+#[tokio::test]
 async fn a_local_only_line_is_withheld_from_a_remote_review_and_the_rest_is_not() {
     let desk = Desk::with_mail(&[sent(DANA, "Slides", "Here they are.").at("2026-03-02T12:00:00Z")]);
-    let private = event("Biopsy", ":20260303T090000Z", ":20260303T100000Z", "");
+    let private = event("Biopsy", ":20260303T090000Z", ":20260303T100000Z", "CREATED:20260303T070000Z\n");
     desk.put_calendar("private", &[private]);
     desk.set("connections.private.local_only", "true");
     let remote = remote_model(&desk, |asked| {
