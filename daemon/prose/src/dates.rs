@@ -85,8 +85,8 @@ fn month(word: &str, languages: usize) -> Option<i8> {
 
 fn named(first: &str, second: &str) -> Option<WrittenDate> {
     // Only English puts the month first.
-    let (day, month) =
-        day_of_month(first).zip(month(second, 3)).or_else(|| day_of_month(second).zip(month(first, 1)))?;
+    let of = |day, name, languages| Some((day_of_month(day)?, month(name, languages)?));
+    let (day, month) = of(first, second, 3).or_else(|| of(second, first, 1))?;
     Some(WrittenDate { year: None, month, day, is_iso: false })
 }
 

@@ -3,6 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::list::List;
 use super::words::{
     AFTER_CLOCK, BEFORE_CLOCK, BEFORE_DATE, BEFORE_MORNING, BETWEEN_CLOCKS, DOUBTS, NEAR_DAYS, PARTS_OF_DAY,
     REWORDINGS, SHIFTS, WEEKDAYS,
@@ -19,39 +20,8 @@ pub struct Sentence<'a> {
     pub words: Vec<String>,
 }
 
-/// Each list is looked through for each word of each open request, so it is searched and never split.
-fn entries_starting<'a>(word: &'a str, list: &'a str) -> impl Iterator<Item = &'a str> {
-    let is_gap = |at: usize| list.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
-    let is_first_word = move |at: &usize| {
-        let end = at + word.len();
-        is_gap(at.wrapping_sub(1)) && (is_gap(end) || list.as_bytes()[end] == b'_')
-    };
-    let places = memchr::memmem::find_iter(list.as_bytes(), word).filter(is_first_word);
-    places.filter_map(|at| list.split_at(at).1.split(' ').next())
-}
-
-pub fn is_among(word: &str, list: &str) -> bool {
-    !word.is_empty() && entries_starting(word, list).any(|entry| entry == word)
-}
-
-/// Where the first entry of the list stands, and how many words it has.
-pub fn find(words: &[String], list: &str) -> Option<(usize, usize)> {
-    (0..words.len()).find_map(|at| {
-        let length = |entry: &str| {
-            let length = entry.split('_').count();
-            entry.split('_').eq(words.get(at..at + length)?).then_some((at, length))
-        };
-        entries_starting(&words[at], list).filter_map(length).min()
-    })
-}
-
-pub fn names_a_day(text: &str) -> bool {
-    let sentence = Sentence::of(text);
-    sentence.words.iter().any(|word| is_day(word)) || !matins_prose::dates(text).is_empty()
-}
-
 pub fn is_day(word: &str) -> bool {
-    weekday(word).is_some() || NEAR_DAYS.iter().any(|names| is_among(word, names))
+    weekday(word).is_some() || NEAR_DAYS.iter().any(|names| names.has(word))
 }
 
 pub fn is_number(word: &str) -> bool {
@@ -60,10 +30,8 @@ pub fn is_number(word: &str) -> bool {
 
 /// Monday is 0.
 fn weekday(word: &str) -> Option<i64> {
-    let is_it = |name: &&str| {
-        word.strip_prefix(*name).is_some_and(|rest| rest.is_empty() || is_among(rest, PARTS_OF_DAY))
-    };
-    (0..).zip(WEEKDAYS).find(|(_, names)| names.iter().any(is_it)).map(|(number, _)| number)
+    let stem = PARTS_OF_DAY.iter().find_map(|part| word.strip_suffix(part)).unwrap_or(word);
+    (0..).zip(&WEEKDAYS).find(|(_, names)| names.has(stem)).map(|(number, _)| number)
 }
 
 impl<'a> Sentence<'a> {
@@ -74,21 +42,25 @@ impl<'a> Sentence<'a> {
         let pieces = pieces.flat_map(|piece| piece.split(move |c| ":./".contains(c) && !is_number(piece)));
         let words = pieces.map(|word| word.trim_end_matches([':', '.'])).filter(|word| !word.is_empty());
         let mut words: Vec<String> = words.map(str::to_owned).collect();
-        for (wordings, plain) in REWORDINGS {
-            while let Some((at, length)) = find(&words, wordings) {
-                words.splice(at..at + length, [plain.to_owned()]);
+        for (wordings, plain) in &REWORDINGS {
+            while let Some((at, length)) = wordings.find(&words) {
+                words.splice(at..at + length, [(*plain).to_owned()]);
             }
         }
         Self { text, words }
     }
 
-    pub fn has(&self, list: &str) -> bool {
-        find(&self.words, list).is_some()
+    pub fn names_a_day(&self) -> bool {
+        self.words.iter().any(|word| is_day(word)) || !matins_prose::dates(self.text).is_empty()
+    }
+
+    pub fn has(&self, list: &List) -> bool {
+        list.find(&self.words).is_some()
     }
 
     /// Each with the place of its first word, in order. `None` if there is any doubt about one.
     pub fn days(&self, written: Date) -> Option<Vec<(usize, Date)>> {
-        if self.has(DOUBTS) || (0..self.words.len()).any(|at| self.is_shift(at)) {
+        if self.has(&DOUBTS) || (0..self.words.len()).any(|at| self.is_shift(at)) {
             return None;
         }
         let dates = matins_prose::dates(self.text);
@@ -114,8 +86,8 @@ impl<'a> Sentence<'a> {
         for (at, word) in self.words.iter().enumerate() {
             let before = at.checked_sub(1).map_or("", |before| &self.words[before]);
             let is_morning = ["morgen", "manana"].contains(&word.as_str())
-                && (is_among(before, BEFORE_MORNING) || weekday(before).is_some());
-            let near = (0..).zip(NEAR_DAYS).find(|(_, names)| is_among(word, names) && !is_morning);
+                && (BEFORE_MORNING.has(before) || weekday(before).is_some());
+            let near = (0..).zip(&NEAR_DAYS).find(|(_, names)| names.has(word) && !is_morning);
             let this_weekday = i64::from(written.weekday().to_monday_zero_offset());
             let ahead = match (near, weekday(word)) {
                 (Some((ahead, _)), _) => ahead,
@@ -145,7 +117,7 @@ impl<'a> Sentence<'a> {
         let mut near = at.saturating_sub(1)..self.words.len().min(at + 4);
         let is_before_clock =
             self.words.get(at + 1).is_some_and(|word| is_number(word) && self.is_clock(at + 1));
-        is_among(&self.words[at], SHIFTS)
+        SHIFTS.has(&self.words[at])
             && !is_before_clock
             && near.any(|at| is_day(&self.words[at]) || is_number(&self.words[at]))
     }
@@ -162,7 +134,7 @@ impl<'a> Sentence<'a> {
     fn may_be_date(&self, at: usize) -> bool {
         let word = &self.words[at];
         let before = self.words[..at].iter().rfind(|word| *word != PAUSE);
-        let follows_day = before.is_some_and(|word| is_among(word, BEFORE_DATE) || weekday(word).is_some());
+        let follows_day = before.is_some_and(|word| BEFORE_DATE.has(word) || weekday(word).is_some());
         is_number(word) && !self.is_clock(at) && (follows_day || word.parse::<u32>().is_err())
     }
 
@@ -171,11 +143,11 @@ impl<'a> Sentence<'a> {
         let word = &self.words[at];
         let unit = word.trim_matches(|c: char| c.is_ascii_digit() || c == '.');
         word.contains(':')
-            || is_among(unit, AFTER_CLOCK)
+            || AFTER_CLOCK.has(unit)
             || unit.is_empty()
-                && (is_among(beside(at.checked_sub(1)), BEFORE_CLOCK)
-                    || is_among(beside(Some(at + 1)), AFTER_CLOCK)
-                    || is_among(beside(Some(at + 1)), BETWEEN_CLOCKS) && is_number(beside(Some(at + 2))))
+                && (BEFORE_CLOCK.has(beside(at.checked_sub(1)))
+                    || AFTER_CLOCK.has(beside(Some(at + 1)))
+                    || BETWEEN_CLOCKS.has(beside(Some(at + 1))) && is_number(beside(Some(at + 2))))
     }
 }
 

@@ -2,6 +2,7 @@
 //! whatever is in doubt stays.
 
 mod days;
+mod list;
 mod occasion;
 mod request;
 mod words;
@@ -11,6 +12,7 @@ use jiff::civil::Date;
 use matins_domain::{Id, Result};
 use matins_store::{Snooze, Stored};
 
+use self::days::Sentence;
 use self::request::Term;
 use super::{Letter, Loop, LoopKind};
 use crate::Scene;
@@ -145,7 +147,7 @@ fn requests_in(scene: &Scene, open: &Loop) -> Result<Option<Vec<Stored>>> {
     let mut parts = conversation.split(|item| item.id == latest.id);
     let (earlier, later) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
     for item in later {
-        if days::names_a_day(&own_text(scene, item)?) {
+        if Sentence::of(&own_text(scene, item)?).names_a_day() {
             return Ok(None);
         }
     }

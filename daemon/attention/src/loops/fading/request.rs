@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use matins_domain::text::head;
 use matins_prose::split_subject;
 
-use super::days::{PAUSE, Sentence, find, is_among, names_a_day};
+use super::days::{PAUSE, Sentence};
 use super::occasion::{announced, imminent, is_bare, is_tied, leans};
 use super::words::{ANSWERING, BY, DELIVERING};
 
@@ -31,7 +31,7 @@ impl Term {
 /// Spares most loops the reading of their mail.
 pub fn may_have_term(ask: &str) -> bool {
     let request = Sentence::of(ask);
-    names_a_day(ask) || is_bare(&request) || leans(&request) || is_tied(&request, &[])
+    request.names_a_day() || is_bare(&request) || leans(&request) || is_tied(&request, &[])
 }
 
 /// One for each request, or `None` if any has none. `ask` is the request that the whole mail was read for.
@@ -46,14 +46,14 @@ pub fn terms(subject: &str, text: &str, ask: Option<&str>, written: Date) -> Opt
         [subject].into_iter().chain(body.iter().map(String::as_str)).map(Sentence::of).collect();
     // "Quick one?" and "Canteen?" are only the title of what the text asks.
     let is_own_request = opens_thread
-        && (names_a_day(subject) || mail[0].has(DELIVERING) || mail[0].words.len() > TITLE_WORDS);
+        && (mail[0].names_a_day() || mail[0].has(&DELIVERING) || mail[0].words.len() > TITLE_WORDS);
     let own = mail.iter().skip(usize::from(!is_own_request)).map(|sentence| sentence.text);
     let others = own.filter(|it| matins_prose::read("", it).ask.is_some());
     let (mut terms, mut answers) = (Vec::new(), Vec::new());
     for request in ask.into_iter().chain(others).map(Sentence::of) {
-        if names_a_day(request.text) && !(is_bare(&request) && term(&request, written).is_none()) {
+        if request.names_a_day() && !(is_bare(&request) && term(&request, written).is_none()) {
             let found = term(&request, written)?;
-            let only_answers = found.deadline().is_some() && !request.has(DELIVERING);
+            let only_answers = found.deadline().is_some() && !request.has(&DELIVERING);
             if only_answers { &mut answers } else { &mut terms }.push(found);
             continue;
         }
@@ -61,7 +61,7 @@ pub fn terms(subject: &str, text: &str, ask: Option<&str>, written: Date) -> Opt
         let soon = || imminent(&request, &mail, written).filter(|_| opens_thread);
         match announced(&request, &mail, written).or_else(soon) {
             Some(day) => terms.push(Term::Occasion(day)),
-            None if is_bare(&request) && !names_a_day(request.text) => {}
+            None if is_bare(&request) && !request.names_a_day() => {}
             None => return None,
         }
     }
@@ -105,10 +105,10 @@ fn is_deadline(words: &[String], day_at: usize) -> bool {
     let (before, from_day) = words.split_at(day_at);
     let before = before.rsplit(|word| word == PAUSE).next().unwrap_or_default();
     let clause = [before, from_day.split(|word| word == PAUSE).next().unwrap_or_default()].concat();
-    let leads_up = |word: &&String| !is_among(word, BY) && !is_among(word, DELIVERING);
+    let leads_up = |word: &&String| !BY.has(word) && !DELIVERING.has(word);
     let between = before.iter().rev().take_while(leads_up).count();
-    let by = before.iter().rev().nth(between).is_some_and(|word| is_among(word, BY));
-    by && between < REACH_OF_BY && [DELIVERING, ANSWERING].iter().any(|list| find(&clause, list).is_some())
+    let by = before.iter().rev().nth(between).is_some_and(|word| BY.has(word));
+    by && between < REACH_OF_BY && [&DELIVERING, &ANSWERING].iter().any(|list| list.find(&clause).is_some())
 }
 
 #[cfg(test)]
