@@ -32,18 +32,24 @@ impl Schema {
     /// Whether the file can be read as it is, with no migration first.
     pub fn is_ready(&self, folder: &Path) -> bool {
         let version = |connection: Connection| self.version(&connection).ok();
-        self.connect(folder, Access::Read).ok().and_then(version) == Some(self.migrations.len())
+        // Not `connect`, whose settings make SQLite parse the whole schema.
+        self.open(folder, Access::Read).ok().and_then(version) == Some(self.migrations.len())
     }
 
-    pub fn connect(&self, folder: &Path, access: Access) -> Result<Connection> {
+    fn open(&self, folder: &Path, access: Access) -> Sql<Connection> {
         let flags = match access {
             Access::Read => OpenFlags::SQLITE_OPEN_READ_ONLY,
             Access::Write => OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
         };
+        let connection =
+            Connection::open_with_flags(folder.join(self.file), flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        connection.busy_timeout(Duration::from_secs(10))?;
+        Ok(connection)
+    }
+
+    pub fn connect(&self, folder: &Path, access: Access) -> Result<Connection> {
         let open = || {
-            let connection =
-                Connection::open_with_flags(folder.join(self.file), flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-            connection.busy_timeout(Duration::from_secs(10))?;
+            let connection = self.open(folder, access)?;
             // Otherwise SQLite plans a statement anew whenever its parameters change.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             // The system caches the file anyway, and this would stay in the idle daemon.
