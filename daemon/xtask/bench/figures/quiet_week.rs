@@ -27,6 +27,10 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
     let (_, with_news) = stage.replay(&home, from - days(1), from);
     ensure!(!with_news.is_empty(), "the day before, which had mail, made no model call either");
 
-    let result = format!("{} (with {} loops open; {briefs} briefs sent)", requests.len(), list(&loops).len());
-    Ok(vec![Row::new("Model calls in a week with nothing new", result).target(0, requests.is_empty())])
+    // A month's review is about the news of that month, and the stand-in ends it in one call.
+    let reviews = list(&week["sessions"]).iter().filter(|session| session["process"] == "monthly").count();
+    let (calls, loops) = (requests.len() - reviews, list(&loops).len());
+    let result =
+        format!("{calls} (and {reviews} for a month's review; {loops} loops open, {briefs} briefs sent)");
+    Ok(vec![Row::new("Model calls in a week with nothing new", result).target(0, calls == 0)])
 }
