@@ -85,13 +85,6 @@ async fn it_is_undone_as_one_and_the_owners_edits_win() {
 
 #[tokio::test]
 async fn a_message_about_something_else_is_never_taken_for_the_answer() {
-    let office = asked().await;
-    let database = |name: &str| office.path().join(name);
-    let saved = office.scratch().join("asked.db");
-    rusqlite::Connection::open(database("matins.db"))
-        .unwrap()
-        .execute("VACUUM INTO ?", [saved.to_str()])
-        .unwrap();
     for words in [
         "what's on tomorrow?",
         "whats on tomorrow",
@@ -102,12 +95,9 @@ async fn a_message_about_something_else_is_never_taken_for_the_answer() {
         "Buy milk",
     ] {
         // Each is the very next message after the question.
-        for name in ["matins.db-wal", "matins.db-shm"] {
-            let _ = fs::remove_file(database(name));
-        }
-        fs::copy(&saved, database("matins.db")).unwrap();
-        assert_has(&office.say("02T10:35", words).await, &["failed: no model"]);
+        assert_has(&asked().await.say("02T10:35", words).await, &["failed: no model"]);
     }
+    let office = asked().await;
     assert_has(&office.quote("02T10:36", QUESTION, "what's on tomorrow?").await, &["failed: no model"]);
     assert_has(&office.say("02T10:37", "I'll send it tonight").await, &["failed: no model"]);
     assert_has(&office.say("02T15:00", MINUTES).await, &["failed: no model"]);
