@@ -30,8 +30,9 @@ pub fn is_number(word: &str) -> bool {
 
 /// Monday is 0.
 fn weekday(word: &str) -> Option<i64> {
-    let stem = PARTS_OF_DAY.iter().find_map(|part| word.strip_suffix(part)).unwrap_or(word);
-    (0..).zip(&WEEKDAYS).find(|(_, names)| names.has(stem)).map(|(number, _)| number)
+    // "Sonnabend" is a day, and no evening.
+    let mut stems = [word].into_iter().chain(PARTS_OF_DAY.iter().filter_map(|part| word.strip_suffix(part)));
+    stems.find_map(|stem| (0..).zip(&WEEKDAYS).find(|(_, names)| names.has(stem)).map(|(number, _)| number))
 }
 
 impl<'a> Sentence<'a> {

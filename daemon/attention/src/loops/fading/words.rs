@@ -12,7 +12,7 @@ pub static WEEKDAYS: [List; 7] = [
     list("saturday samstag sonnabend samedi sabado"),
     list("sunday sonntag dimanche domingo weekend wochenende finde"),
 ];
-/// German joins them to a weekday. One that ends in another comes before it.
+/// German joins them to a weekday.
 pub const PARTS_OF_DAY: [&str; 5] = ["abend", "morgen", "vormittag", "nachmittag", "mittag"];
 /// From the day of writing.
 pub static NEAR_DAYS: [List; 3] = [
