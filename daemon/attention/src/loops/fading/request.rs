@@ -47,21 +47,22 @@ pub fn terms(subject: &str, text: &str, ask: Option<&str>, written: Date) -> Opt
     // "Quick one?" and "Canteen?" are only the title of what the text asks.
     let is_own_request = opens_thread
         && (mail[0].names_a_day() || mail[0].has(&DELIVERING) || mail[0].words.len() > TITLE_WORDS);
-    let own = mail.iter().skip(usize::from(!is_own_request)).map(|sentence| sentence.text);
-    let others = own.filter(|it| matins_prose::read("", it).ask.is_some());
+    let own = mail.iter().skip(usize::from(!is_own_request));
+    let others = own.filter(|it| matins_prose::read("", it.text).ask.is_some());
+    let ask = ask.map(Sentence::of);
     let (mut terms, mut answers) = (Vec::new(), Vec::new());
-    for request in ask.into_iter().chain(others).map(Sentence::of) {
-        if request.names_a_day() && !(is_bare(&request) && term(&request, written).is_none()) {
-            let found = term(&request, written)?;
+    for request in ask.iter().chain(others) {
+        if request.names_a_day() && !(is_bare(request) && term(request, written).is_none()) {
+            let found = term(request, written)?;
             let only_answers = found.deadline().is_some() && !request.has(&DELIVERING);
             if only_answers { &mut answers } else { &mut terms }.push(found);
             continue;
         }
         // In a reply or a chat, the day may have been named before.
-        let soon = || imminent(&request, &mail, written).filter(|_| opens_thread);
-        match announced(&request, &mail, written).or_else(soon) {
+        let soon = || imminent(request, &mail, written).filter(|_| opens_thread);
+        match announced(request, &mail, written).or_else(soon) {
             Some(day) => terms.push(Term::Occasion(day)),
-            None if is_bare(&request) && !request.names_a_day() => {}
+            None if is_bare(request) && !request.names_a_day() => {}
             None => return None,
         }
     }
