@@ -27,10 +27,8 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
     let (_, with_news) = stage.replay(&home, from - days(1), from);
     ensure!(!with_news.is_empty(), "the day before, which had mail, made no model call either");
 
-    // A month's review is about the news of that month, and the stand-in ends it in one call.
     let reviews = list(&week["sessions"]).iter().filter(|session| session["process"] == "monthly").count();
-    let (calls, loops) = (requests.len() - reviews, list(&loops).len());
-    let result =
-        format!("{calls} (and {reviews} for a month's review; {loops} loops open, {briefs} briefs sent)");
-    Ok(vec![Row::new("Model calls in a week with nothing new", result).target(0, calls == 0)])
+    let (calls, loops) = (requests.len(), list(&loops).len());
+    let result = format!("{calls} (with {loops} loops open; {briefs} briefs and {reviews} monthly reviews)");
+    Ok(vec![Row::new("Model calls in a week with nothing new", result).target(0, requests.is_empty())])
 }
