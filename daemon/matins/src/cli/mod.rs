@@ -18,6 +18,7 @@ pub mod stale;
 pub mod time;
 pub mod tools;
 pub mod travel;
+pub mod upkeep;
 pub mod wiki;
 
 use clap::{Args, Parser, Subcommand};
@@ -229,12 +230,8 @@ pub enum Command {
     },
     /// Print the token for the HTTP API
     Token,
-    /// Check the home, the settings and every connection
-    Doctor {
-        /// Repair what is safe to repair
-        #[arg(long)]
-        fix: bool,
-    },
+    #[command(flatten)]
+    Upkeep(upkeep::UpkeepCommand),
     /// Print the version
     Version,
 }

@@ -4,7 +4,6 @@ mod catchup;
 mod change;
 mod code;
 pub mod connect;
-mod doctor;
 mod events;
 mod exec;
 mod import;
@@ -28,6 +27,7 @@ mod stale;
 mod sync;
 mod tools;
 mod travel;
+mod upkeep;
 mod wiki;
 
 use std::collections::BTreeMap;
@@ -135,7 +135,7 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Token => {
             token::of(&shell()?.home).map(|token| output.show(&token, |token| token.expose().to_owned()))
         }
-        Command::Doctor { fix } => doctor::run(&shell()?, fix).await,
+        Command::Upkeep(command) => upkeep::run(&shell()?, command).await,
         Command::Version => {
             let version = env!("CARGO_PKG_VERSION");
             shell().map(|_| output.show(&json!({ "version": version }), |_| format!("matins {version}")))

@@ -17,6 +17,7 @@ mod days;
 mod end_to_end;
 mod eval;
 mod events;
+mod faults;
 mod fixtures;
 mod forget;
 mod free;
@@ -74,6 +75,7 @@ mod tools;
 mod travel;
 mod unread;
 mod upcoming;
+mod upkeep;
 #[cfg(feature = "speech")]
 mod voice;
 mod web;

@@ -9,13 +9,14 @@ use serde_json::Value;
 const LAYERS: &[&[&str]] = &[
     &["domain"],
     &["child", "config", "memory", "net", "prose", "recurrence", "skills", "when"],
-    &["ical", "recall"],
+    &["ical", "recall", "workshop"],
     &["bookings"],
     &["imports", "store", "wiki"],
     &["attention"],
     &["actions"],
     &["agent"],
     &["dispatch"],
+    &["acp", "terminal"],
 ];
 
 fn is_integration(name: &str) -> bool {
@@ -46,7 +47,9 @@ fn objection(from: &str, to: &str) -> Option<&'static str> {
         (_, "rusqlite" | "rusqlite_migration") => (from == "store", "all SQL is in the store"),
         (_, "testkit" | "xtask" | "matins") => (false, "nothing stands on the binary or the test tools"),
         ("matins", _) | ("sources/calendar", "recurrence") | ("backends", "mcp") => return None,
-        ("backends" | "documents" | "embeddings" | "mcp" | "net" | "speech", "child") => return None,
+        ("backends" | "channels" | "documents" | "embeddings" | "mcp" | "net" | "speech", "child") => {
+            return None;
+        }
         ("bert" | "whisper", "tensors") => return None,
         ("sources/calendar", "ical") | ("sources/mail", "bookings") => return None,
         _ if is_integration(to) => (false, "only the binary names an integration"),

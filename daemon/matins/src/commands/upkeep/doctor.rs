@@ -6,7 +6,7 @@ use matins_domain::{Explain, Failure, Result};
 use matins_net::secrets::Secrets;
 use serde::Serialize;
 
-use super::Shell;
+use crate::commands::Shell;
 use crate::output::with_fix;
 use crate::{daemon, lock};
 
@@ -166,7 +166,7 @@ async fn connections(shell: &Shell, app: &App) -> Result<Vec<Finding>> {
         let outcome = app.wiring.examine(&config, known).await.map(with_reference);
         let is_working = outcome.is_ok() && known.connection.is_on();
         findings.push(Finding::of(name, outcome));
-        if is_working && let Some(doubt) = super::secret::out_of_daemons_reach(shell, name).await? {
+        if is_working && let Some(doubt) = crate::commands::secret::out_of_daemons_reach(shell, name).await? {
             findings.push(Finding::warning(name, &doubt.cause, doubt.fix.as_deref()));
         }
         let set_aside = app.index.set_aside(name)?;

@@ -1,0 +1,1 @@
+//! Backups, upgrades, the doctor and taking Matins off a machine.

@@ -1,0 +1,1 @@
+//! A task's worktree, its files, and the sandbox of its commands.
