@@ -22,6 +22,7 @@ const PLACES: [&[(&str, &str, &str)]; 2] = [
     ],
     &[
         ("/wiki", "Wiki", "note"),
+        ("/tasks", "Tasks", "overlap"),
         ("/schedule", "Schedule", "waiting"),
         ("/activity", "Activity", "activity"),
         ("/connections", "Connections", "plug"),

@@ -1,10 +1,10 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use matins_attention::{Carrier, Loop, Perspective, Scene};
 use matins_config::{Config, Connected, Home, LiveConfig};
-use matins_domain::{Clock, Connection, Failure, Moment, Purpose, Result};
+use matins_domain::{Clock, Connection, Failure, Id, Moment, Purpose, Result};
 use matins_memory::Memory;
 use matins_skills::Shelf;
 use matins_store::{Access, Index, IndexWriter, Records};
@@ -26,10 +26,15 @@ pub struct App {
     pub stirred: Notify,
     /// Wakes whoever compiles a wiki once its rebuild is approved.
     pub rebuild_approved: Notify,
+    /// Wakes whoever runs tasks.
+    pub task_due: Notify,
+    /// Wakes whoever fires hooks.
+    pub hooks_due: Notify,
     pub pulse: Pulse,
     writer: Option<IndexWriter>,
     at_rest: fn(),
     pub(crate) shelf: Shelf,
+    pub(crate) tasks_in_hand: Mutex<HashSet<Id>>,
     pub(crate) writing_memory: Mutex<()>,
     pub(crate) writing_wiki: Mutex<()>,
     pub(crate) applying_rules: Mutex<()>,
@@ -110,6 +115,9 @@ impl App {
             perspective: Perspective::Present,
             stirred: Notify::new(),
             rebuild_approved: Notify::new(),
+            task_due: Notify::new(),
+            hooks_due: Notify::new(),
+            tasks_in_hand: Mutex::default(),
             pulse: Pulse::default(),
             writer: None,
             at_rest: || (),
@@ -159,7 +167,7 @@ impl App {
 
     /// As the channel may see it that the owner has written on.
     pub fn scene_for(&self, occasion: &Occasion) -> Result<Scene<'_>> {
-        Ok(self.scene()?.within(occasion.audience.spheres))
+        Ok(self.scene()?.asked_by(&occasion.audience.anew()))
     }
 
     pub fn is_replay(&self) -> bool {

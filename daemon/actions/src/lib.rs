@@ -10,6 +10,7 @@ pub mod change;
 pub mod code;
 pub mod foreign;
 mod gate;
+mod hooks;
 pub mod imports;
 mod lineup;
 pub mod mail_rules;
@@ -26,7 +27,9 @@ mod registry;
 pub mod report;
 pub mod routing;
 mod scratch;
+pub mod sides;
 pub mod skills;
+pub mod tasks;
 pub mod wiki;
 mod wiring;
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::gate::{self, Caller, Cleared};
 use crate::{
     Action, Change, Context, Effect, Trace, catchup, change, code, mail_rules, notes, one_to_ones, outward,
-    read, report, routing, skills,
+    read, report, routing, sides, skills, tasks,
 };
 
 /// `None` for a session's call that has to wait for the owner.
@@ -135,6 +135,24 @@ pub const ACTIONS: &[Registered] = &[
     tool::<code::IssueOpen>(),
     tool::<code::IssueComment>(),
     tool::<code::IssueClose>(),
+    tool::<tasks::StartTask>(),
+    tool::<tasks::Tasks>(),
+    action::<tasks::ShowTask>(),
+    action::<tasks::TaskDiff>(),
+    action::<tasks::Recipes>(),
+    action::<tasks::SteerTask>(),
+    action::<tasks::CancelTask>(),
+    action::<tasks::RewindTask>(),
+    tool::<tasks::ReadFile>(),
+    tool::<tasks::ListFiles>(),
+    tool::<tasks::SearchFiles>(),
+    tool::<tasks::EditFile>(),
+    tool::<tasks::WriteFile>(),
+    tool::<tasks::RunCommand>(),
+    tool::<tasks::AskHelper>(),
+    action::<sides::BeginConversation>(),
+    action::<sides::Conversations>(),
+    action::<sides::ExportConversation>(),
     action::<read::Brief>(),
     action::<read::Conversation>(),
     action::<read::Cost>(),

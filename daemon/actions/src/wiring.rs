@@ -79,6 +79,7 @@ impl Wiring {
             Purpose::Speech => "speech model",
             Purpose::Embeddings => "embedding model",
             Purpose::Tools => "tool server",
+            Purpose::Hook => "hook",
         };
         let named = self.serving(config, purpose).find(|connection| connection.name == name);
         named.map(Some).ok_or_else(|| Failure::fix(format_args!("the connection \"{name}\" is not a {noun}")))

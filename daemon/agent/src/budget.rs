@@ -15,6 +15,11 @@ use crate::process::Process;
 /// Vendors scale an image down, to about 5,000 tokens at most.
 const MOST_TOKENS_PER_IMAGE: u64 = 6000;
 
+pub(crate) struct Allowance {
+    pub usd: f64,
+    pub calls: u64,
+}
+
 pub(crate) struct Booking {
     entry: i64,
     /// Those that it counts against.
@@ -53,6 +58,19 @@ impl Model<'_> {
         };
         let (moment, worst) = (payer.moment(&config)?, worst_case(request));
         let is_free = served.price.is_some_and(|price| price.usd(worst) == 0.0);
+        let occasion = self.terms.occasion.as_ref().map(|occasion| occasion.key.as_str());
+        if let Some((Allowance { usd, calls }, occasion)) = self.allowance.as_ref().zip(occasion) {
+            let so_far = payer.records.consumed_by(occasion)?;
+            let most_usd =
+                so_far.usd.unwrap_or_default() + served.price.map_or(0.0, |price| price.usd(worst));
+            // No other model stands in for it, so these are not the inner failure.
+            if so_far.calls >= *calls {
+                return Err(Failure::fix(format_args!("it has made all its {calls} calls")));
+            }
+            if !is_free && most_usd > *usd {
+                return Err(Failure::fix(format_args!("the next call could pass its budget of ${usd:.2}")));
+            }
+        }
         let mut caps = Cap::all(&config.settings, &moment);
         caps.retain(|Cap { limit, .. }| {
             let is_its_own = limit.process.as_ref().is_none_or(|only| only == process);
@@ -61,7 +79,8 @@ impl Model<'_> {
         let share_of = |cap: &Cap| if cap.limit.process.is_some() { 1.0 } else { share };
         let limit = |cap: &Cap| Limit { most: cap.limit.most * share_of(cap), ..cap.limit.clone() };
         let session = Arc::ptr_eq(&self.agent.app, payer).then_some(session);
-        let call = Call { at: moment.now, session, process, model: &served.id, price: served.price };
+        let call =
+            Call { at: moment.now, session, occasion, process, model: &served.id, price: served.price };
         let cap = match payer.records.reserve(&call, worst, &caps.iter().map(limit).collect::<Vec<_>>())? {
             Ok(entry) => return Ok(Ok(Booking { entry, caps })),
             Err(passed) => &caps[passed],

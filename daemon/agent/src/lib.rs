@@ -20,12 +20,15 @@ mod routine;
 mod rule;
 mod session;
 mod skill;
+mod task;
 mod voice;
 mod wiki;
 
 use std::sync::{Arc, OnceLock};
 
-pub use chat::{Answer, Ending, Event, Listener, Unseen};
+pub use chat::{
+    Answer, CHAT_WORK, Ending, Event, Finished, LONGEST_INPUT, Listener, Progress, Schema, Unseen, Words,
+};
 pub use check::{Judgement, Ruling, Triaged};
 use matins_actions::App;
 use matins_domain::Failure;

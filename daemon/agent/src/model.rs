@@ -7,6 +7,7 @@ use matins_attention::Scene;
 use matins_config::Work;
 use matins_domain::{Failure, Label, Result};
 
+use crate::budget::Allowance;
 use crate::process::Process;
 use crate::session::MOST_TOOLS_PER_TURN;
 use crate::{Agent, RULES};
@@ -22,6 +23,10 @@ pub(crate) struct Model<'a> {
     /// What its sessions may do and see. A process adds to them before it begins one. They are those
     /// of the model that served first; `may_see` and `terms_in_force` go by the one that serves.
     pub terms: Terms,
+    /// For all that its occasion takes, beside the caps.
+    pub allowance: Option<Allowance>,
+    /// Ends its prompt.
+    pub postscript: String,
     /// Why nothing may leave the machine: it is not known what the owner wants masked.
     unmasked: Option<Failure>,
     lineup: Mutex<Lineup>,
@@ -75,7 +80,16 @@ impl Agent {
             spheres: scene.spheres(),
             ..Terms::default()
         };
-        Ok(Model { agent: self, scene, process, terms, unmasked, lineup: Mutex::new(lineup) })
+        Ok(Model {
+            agent: self,
+            scene,
+            process,
+            terms,
+            allowance: None,
+            postscript: String::new(),
+            unmasked,
+            lineup: Mutex::new(lineup),
+        })
     }
 
     fn candidates(&self, scene: &Scene, work: Work) -> Vec<Candidate> {
@@ -144,7 +158,7 @@ impl Model<'_> {
 
     /// How many replies a session may take, as things stand: a fallback may change it.
     pub fn most_steps(&self) -> usize {
-        let is_piecemeal = !self.process.tools.is_empty() && self.serving().backend.calls_piecemeal();
+        let is_piecemeal = !self.terms.tools.is_empty() && self.serving().backend.calls_piecemeal();
         let most = self.process.most_calls;
         // An API may make that many tool calls in one reply, and mail that triage leaves out can wait.
         if is_piecemeal { (most * REPLIES_PER_CALL).max(MOST_TOOLS_PER_TURN) } else { most }

@@ -134,3 +134,9 @@ pub(crate) const WIKI: Process = Process { output_tokens: 4000, ..process!("wiki
 /// Answers from a wiki's passages.
 pub(crate) const RESEARCH: Process =
     Process { output_tokens: 2000, budget_share: 1.0, ..process!("research") };
+
+/// Its tools are its recipe's, and its task's budget bounds its calls.
+pub(crate) const TASK: Process = Process { output_tokens: 8000, ..process!("task") };
+
+/// Reads a repository for a task.
+pub(crate) const HELPER: Process = Process { most_calls: 12, output_tokens: 2000, ..process!("helper") };

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use matins_actions::{ACTIONS, App};
+use matins_actions::{ACTIONS, App, Effect};
 use matins_config::{Key, Reach};
-use matins_domain::{About, Completion, Id, Label, Mention, Purpose};
+use matins_domain::{About, Completion, Id, Label, Mention, Purpose, ToolSpec};
 use serde_json::Value;
 
 use crate::model::Model;
@@ -48,17 +48,21 @@ impl<'a> Model<'a> {
                 })
                 .unwrap_or_default(),
             self.scene.unsynced().join("\n"),
-            if tools.contains(&"configure") { self.settings() } else { String::new() },
+            if tools.contains(&"configure") && !self.is_read_only() {
+                self.settings()
+            } else {
+                String::new()
+            },
             if notes.is_empty() { notes } else { format!("The owner's own notes:\n{notes}") },
             settings.character.clone(),
             format!("The owner's language: {}.", settings.language),
+            self.postscript.clone(),
         ];
         let parts: Vec<&str> = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
-        let offered = ACTIONS.iter().filter(|action| tools.contains(&action.name));
         let request = Completion {
             model: self.serving().id.clone(),
             system: self.mask(&parts.join("\n\n")),
-            tools: offered.filter_map(|action| action.tool).map(|describe| describe()).collect(),
+            tools: self.described(tools),
             turns: Vec::new(),
             max_output_tokens: self.process.output_tokens,
         };
@@ -66,16 +70,27 @@ impl<'a> Model<'a> {
     }
 
     /// The same with the process's prompt alone, for a session that must learn nothing about the owner.
-    pub fn bare_prefix(&self) -> Completion {
+    pub fn bare_prefix(&self, addendum: &str) -> Completion {
         let prompt =
             asset(&self.agent.app, &format!("prompts/{}.md", self.process.name), self.process.prompt);
         Completion {
             model: self.serving().id.clone(),
-            system: self.mask(&format!("{prompt}\nWrite in {}.", self.scene.config.settings.language)),
-            tools: Vec::new(),
+            system: self
+                .mask(&format!("{prompt}{addendum}\nWrite in {}.", self.scene.config.settings.language)),
+            tools: self.described(&self.terms.tools),
             turns: Vec::new(),
             max_output_tokens: self.process.output_tokens,
         }
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.terms.occasion.as_ref().is_some_and(|occasion| occasion.is_read_only)
+    }
+
+    fn described(&self, tools: &[&str]) -> Vec<ToolSpec> {
+        let offered = ACTIONS.iter().filter(|action| tools.contains(&action.name));
+        let usable = offered.filter(|action| action.effect == Effect::Read || !self.is_read_only());
+        usable.filter_map(|action| Some(action.tool?())).collect()
     }
 
     fn settings(&self) -> String {

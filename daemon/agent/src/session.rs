@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use matins_actions::{Mandate, Tally};
-use matins_domain::{Completion, OnText, Result, Said, ToolCall, ToolResult, Turn};
+use matins_domain::{Completion, HookEvent, Label, OnText, Result, Said, ToolCall, ToolResult, Turn};
 use matins_store::SessionStart;
+use serde_json::json;
 use tokio::time::Instant;
 
 use crate::model::Model;
@@ -68,8 +69,6 @@ impl<'a> Model<'a> {
             .ok()
     }
 
-    /// Runs until the model calls no more tools, or `is_finished`. Once it has brought something
-    /// about, a failing call only ends it.
     pub async fn work(
         &'a self,
         dossier: &Dossier<'_>,
@@ -82,38 +81,61 @@ impl<'a> Model<'a> {
         let mut tally = Tally::having_seen(dossier.about.clone());
         tally.seen.label.absorb(&label);
         tally.subjects = dossier.entries.iter().map(|(id, _)| *id).collect();
-        let (mut session, deadline) = (self.begin(request, tally, parent)?, Instant::now() + patience);
+        self.begin(request, tally, parent)?.work_through(patience, is_finished).await
+    }
+}
 
+impl Session<'_> {
+    /// Runs until the model calls no more tools, or `is_finished`. Once it has brought something
+    /// about, a failing call only ends it.
+    pub async fn work_through(
+        mut self,
+        patience: Duration,
+        is_finished: impl Fn(&Tally) -> bool,
+    ) -> Result<Outcome> {
+        let (model, deadline) = (self.model, Instant::now() + patience);
         let (mut text, mut evidence) = (String::new(), String::new());
-        for _ in (0..).take_while(|step| *step < self.most_steps()) {
-            let said = match session.ask(deadline, None).await {
+        for _ in (0..).take_while(|step| *step < model.most_steps()) {
+            let said = match self.ask(deadline, None).await {
                 Ok(said) => said,
                 Err(failure) => {
-                    session.make_calls_put_back();
-                    if session.mandate.tally().is_blank() {
+                    self.make_calls_put_back();
+                    if self.mandate.tally().is_blank() {
+                        self.end();
                         return Err(failure);
                     }
                     break;
                 }
             };
-            let results: Vec<ToolResult> = said.calls.iter().map(|call| session.use_tool(call)).collect();
+            let results: Vec<ToolResult> = said.calls.iter().map(|call| self.use_tool(call)).collect();
             text = said.text;
             if results.is_empty() {
                 break;
             }
             evidence.extend(results.iter().map(|result| result.text.as_str()));
-            session.append(vec![Turn::ToolResults(results)])?;
-            if is_finished(&session.mandate.tally()) {
+            self.append(vec![Turn::ToolResults(results)])?;
+            if is_finished(&self.mandate.tally()) {
                 break;
             }
         }
-        session.make_calls_put_back();
-        session.mandate.ask_about_held(&self.agent.app)?;
-        Ok(Outcome { session: session.mandate.session, text, tally: session.into_tally(), evidence })
+        self.make_calls_put_back();
+        self.mandate.ask_about_held(&model.agent.app)?;
+        self.end();
+        Ok(Outcome { session: self.mandate.session, text, tally: self.into_tally(), evidence })
     }
-}
 
-impl Session<'_> {
+    /// For a chat, that is after each turn.
+    pub fn end(&self) {
+        let Model { agent, process, terms, .. } = self.model;
+        if !terms.occasion.as_ref().is_some_and(|occasion| occasion.is_from_hook) {
+            let (session, model) = (self.mandate.session, self.model.serving().name());
+            let changes = self.mandate.tally().changes.len();
+            let details =
+                json!({ "session": session, "process": process.name, "model": model, "changes": changes });
+            agent.app.tell_hooks(HookEvent::SessionEnded, &Label::default(), details);
+        }
+    }
+
     pub fn append(&mut self, turns: Vec<Turn>) -> Result<()> {
         self.model.agent.app.records.add_turns(self.mandate.session, &turns)?;
         self.request.turns.extend(turns);

@@ -161,7 +161,7 @@ impl Agent {
         if !dossier.passage(text, label) {
             return Err(Failure::fix(format_args!("the model may not read the wiki @{}", workspace.name)));
         }
-        let mut request = model.bare_prefix();
+        let mut request = model.bare_prefix("");
         request.turns.push(Turn::User(dossier.text.clone()));
         let mut session = model.begin(request, Tally::having_seen(dossier.about.clone()), None)?;
         let said = session.ask(Instant::now() + PATIENCE, None).await?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use matins_domain::{Label, Result, Sphere, Spheres, kind};
+use matins_domain::{Id, Label, Result, Sphere, Spheres, kind};
 use matins_store::{Approval, Entry, Outgoing};
 
 use crate::Scene;
@@ -21,16 +21,24 @@ pub struct Carrier {
 #[derive(Debug, Clone, Default)]
 pub struct Audience {
     pub spheres: Spheres,
+    /// The side conversation that they are in, if any.
+    pub side: Option<Id>,
     missed: Arc<AtomicBool>,
 }
 
 impl From<Spheres> for Audience {
     fn from(spheres: Spheres) -> Self {
-        Self { spheres, missed: Arc::default() }
+        Self { spheres, side: None, missed: Arc::default() }
     }
 }
 
 impl Audience {
+    /// The same, with a record of its own of what is held back.
+    #[must_use]
+    pub fn anew(&self) -> Self {
+        Self { side: self.side, ..self.spheres.into() }
+    }
+
     /// Whether something that they asked for was held back.
     pub fn has_missed_something(&self) -> bool {
         self.missed.load(Ordering::Relaxed)
@@ -48,7 +56,7 @@ impl Scene<'_> {
     /// The same, and the audience learns whether anything was held back.
     #[must_use]
     pub fn asked_by(mut self, audience: &Audience) -> Self {
-        self.audience.missed = audience.missed.clone();
+        (self.audience.missed, self.audience.side) = (audience.missed.clone(), audience.side);
         self.within(audience.spheres)
     }
 
@@ -66,6 +74,10 @@ impl Scene<'_> {
 
     pub fn spheres(&self) -> Spheres {
         self.audience.spheres
+    }
+
+    pub fn side(&self) -> Option<Id> {
+        self.audience.side
     }
 
     /// Whether some channel carries only one.
@@ -135,12 +147,12 @@ impl Scene<'_> {
 
     /// Without what was said where more is carried.
     pub fn conversation(&self) -> Result<Vec<Entry>> {
-        self.records.conversation().map(|entries| self.heard_here(entries))
+        self.records.conversation(self.side()).map(|entries| self.heard_here(entries))
     }
 
     /// The same among the latest entries, summarised or not.
     pub fn latest_entries(&self, limit: usize) -> Result<Vec<Entry>> {
-        self.records.latest_entries(limit).map(|entries| self.heard_here(entries))
+        self.records.latest_entries(self.side(), limit).map(|entries| self.heard_here(entries))
     }
 
     fn heard_here(&self, mut entries: Vec<Entry>) -> Vec<Entry> {

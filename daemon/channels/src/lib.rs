@@ -3,6 +3,7 @@
 pub mod chat;
 mod desktop;
 mod discord;
+mod hook;
 mod live;
 mod matrix;
 mod ntfy;
@@ -14,6 +15,7 @@ pub mod whatsapp;
 
 pub use desktop::DesktopIntegration;
 pub use discord::DiscordIntegration;
+pub use hook::HookIntegration;
 pub use matrix::MatrixIntegration;
 pub use ntfy::NtfyIntegration;
 pub use slack::SlackIntegration;

@@ -105,6 +105,16 @@ pub const DESCRIPTIONS: &[(&str, &[Description])] = &[
         of("processes.monthly", "Tier for the monthly review", Tier, "Words the month's journal entry."),
         of("processes.routine", "Tier for your routines", Tier, "Carries out your own routines, and follow-ups."),
     ]),
+    ("Tasks in repositories", &[
+        of("tasks.budget_usd", "Budget of a task", Number { unit: "US$", step: "any" },
+            "Its helpers count too. The daily cap holds all the same."),
+        of("tasks.model_calls", "Most calls of a task", Number { unit: "calls", step: "1" },
+            "It stops after so many, also with a free model, and can be resumed."),
+        of("tasks.sandbox", "Sandbox", Text { example: "auto" },
+            "auto, bubblewrap, landlock or seatbelt. With none, each command needs your approval."),
+        of("tasks.readable", "Further folders that commands may read", Text { example: "~/sdk" },
+            "Beside the system's programs and the usual toolchains, with commas between them."),
+    ]),
     ("Storage and network", &[
         of("memory.folder", "Memory folder", Text { example: "~/Vault/Matins" },
             "Memory is copied there. Left empty, it stays with Matins's other data."),

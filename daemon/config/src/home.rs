@@ -74,6 +74,15 @@ impl Home {
         self.0.join("agent-clis")
     }
 
+    pub fn recipes(&self) -> PathBuf {
+        self.0.join("recipes")
+    }
+
+    /// A folder for each, with its worktree and its checkpoints.
+    pub fn tasks(&self) -> PathBuf {
+        self.0.join("tasks")
+    }
+
     pub fn receipts(&self) -> PathBuf {
         self.0.join("receipts")
     }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use matins_domain::Tier;
+use matins_domain::{Failure, Result, Tier};
 
+use crate::Config;
 use crate::settings::{Parsed, list};
 
 /// What a process does while it has no route of its own.
@@ -15,7 +16,7 @@ enum Unrouted {
     AssistsChat,
 }
 
-const PROCESSES: [(&str, Unrouted); 18] = [
+const PROCESSES: [(&str, Unrouted); 20] = [
     ("chat", Unrouted::Uses(Tier::Medium)),
     ("brief", Unrouted::Uses(Tier::Medium)),
     ("triage", Unrouted::Uses(Tier::Lite)),
@@ -28,6 +29,8 @@ const PROCESSES: [(&str, Unrouted); 18] = [
     ("wiki", Unrouted::Uses(Tier::Medium)),
     ("research", Unrouted::Follows("wiki")),
     ("bookings", Unrouted::Uses(Tier::Lite)),
+    ("task", Unrouted::Uses(Tier::Medium)),
+    ("helper", Unrouted::Follows("task")),
     ("reply", Unrouted::Follows("chat")),
     ("rule", Unrouted::Follows("chat")),
     ("learning", Unrouted::Follows("evening")),
@@ -180,6 +183,19 @@ impl ModelRoutes {
     }
 }
 
+impl Config {
+    /// The same, except that this route serves the process and any skill that it loads.
+    pub fn rerouted(&self, process: &str, to: &str) -> Result<Self> {
+        let to =
+            route(to).map_err(|_| Failure::rephrase(format_args!("\"{to}\" cannot be a model's name")))?;
+        let mut config = self.clone();
+        let routes = &mut config.settings.models.of_work;
+        routes.retain(|key, _| !matches!(Work::of_key(key), Some(Work::Skill(_))));
+        routes.insert(Work::Process(process).key(), to);
+        Ok(config)
+    }
+}
+
 fn tier_named(name: &str) -> Option<Tier> {
     Tier::ALL.into_iter().find(|tier| tier.name().eq_ignore_ascii_case(name.trim()))
 }
@@ -201,7 +217,6 @@ pub(crate) fn route(value: &str) -> Parsed<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Config;
 
     /// Each as "connection/model", with the tier for a model that is not named.
     fn route_of(settings: &str, key: &str) -> String {

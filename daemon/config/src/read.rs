@@ -209,7 +209,7 @@ impl Config {
             self.flaws.iter().filter(|flaw| flaw.breaks).map(|flaw| flaw.at.as_str()).collect();
         if broken
             .iter()
-            .any(|at| ["budget", "tiers", "processes"].iter().any(|section| at.starts_with(section)))
+            .any(|at| ["budget", "tiers", "processes", "tasks"].iter().any(|section| at.starts_with(section)))
         {
             self.settings.daily_usd = 0.0;
         }

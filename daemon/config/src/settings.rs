@@ -42,6 +42,12 @@ pub struct Settings {
     pub memory_folder: Option<PathBuf>,
     /// Further folders of skills, beside that in the home.
     pub skill_folders: Vec<PathBuf>,
+    pub task_usd: f64,
+    pub task_calls: u64,
+    /// `auto`, `none`, or the name of one.
+    pub task_sandbox: String,
+    /// What a task's commands may read besides the usual.
+    pub task_readable: Vec<PathBuf>,
     pub allowed_hosts: Vec<String>,
     /// As browsers write them: in lower case, with no default port and no slash at the end.
     pub dashboard_origins: Vec<String>,
@@ -134,6 +140,10 @@ pub const KEYS: &[Key] = &[
     route("processes.routine", "medium"),
     key!(OwnerOnly "memory.folder", "", Text, folder, memory_folder),
     key!(OwnerOnly "skills.folders", "", List, folders, skill_folders),
+    key!(OwnerOnly "tasks.budget_usd", "1", Number, dollars, task_usd),
+    key!(OwnerOnly "tasks.model_calls", "100", Number, count, task_calls),
+    key!(OwnerOnly "tasks.sandbox", "auto", Text, sandbox, task_sandbox),
+    key!(OwnerOnly "tasks.readable", "", List, folders, task_readable),
     key!(OwnerOnly "dashboard.origins", "", List, origins, dashboard_origins),
     key!(OwnerOnly "web.allow_hosts", "", List, hosts, allowed_hosts),
 ];
@@ -271,6 +281,12 @@ fn folder(value: &str) -> Parsed<Option<PathBuf>> {
 
 fn folders(value: &str) -> Parsed<Vec<PathBuf>> {
     list(value).filter_map(|entry| folder(entry).transpose()).collect()
+}
+
+fn sandbox(value: &str) -> Parsed<String> {
+    let known = ["auto", "bubblewrap", "landlock", "seatbelt", "none"].into_iter();
+    let mut named = known.filter(|name| name.eq_ignore_ascii_case(value)).map(str::to_owned);
+    named.next().ok_or("auto, bubblewrap, landlock, seatbelt or none")
 }
 
 fn hosts(value: &str) -> Parsed<Vec<String>> {

@@ -76,7 +76,12 @@ impl Dispatcher {
 
     /// Watches the sources, listens to the owner and keeps the schedule until the future is dropped.
     pub async fn serve(self: Arc<Self>) {
-        tokio::join!(self.clone().keep_schedule(), self.keep_embedding());
+        tokio::join!(
+            self.clone().keep_schedule(),
+            self.keep_embedding(),
+            self.keep_firing_hooks(),
+            self.keep_running_tasks()
+        );
     }
 
     async fn keep_schedule(self: Arc<Self>) {
@@ -85,6 +90,7 @@ impl Dispatcher {
             self.sources.watch();
             listeners.reconcile();
             self.may_have_news.notify_one();
+            self.app.hooks_due.notify_one();
             self.app.pulse.beat();
             let zone = self.app.clock.zone();
             let next = self.run_what_is_due(has_slept).await.unwrap_or_else(|failure| {

@@ -28,7 +28,8 @@ impl InForce {
     /// A channel that has had a list today goes by its own.
     pub fn on(scene: &Scene, channel: Option<&str>, until: Timestamp) -> Result<Self> {
         let read = |channel: Option<&str>| -> Result<Self> {
-            let mut lists = scene.records.lists(channel, shifted(until, -days(DAYS_VALID)), until)?;
+            let mut lists =
+                scene.records.lists(channel, scene.side(), shifted(until, -days(DAYS_VALID)), until)?;
             lists.retain(|list| {
                 channel.is_some() || scene.spheres().covers(list.about.audience.unwrap_or_default())
             });

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
 use matins_actions::change::find_routine;
 use matins_attention::{BuiltIn, Scene};
-use matins_domain::{Failure, Message, Purpose, Result};
-use matins_store::Fate;
+use matins_domain::{Failure, Label, Message, Purpose, Result, kind};
+use matins_store::{Entry, Fate, Outgoing};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -119,6 +120,20 @@ impl Dispatcher {
         let sent = self.outbox.deliver_now(&self.app).await;
         self.app.stirred.notify_one();
         Ok(Ran { messages: sent?, delivered: true })
+    }
+
+    /// What came of work that the owner has ordered. Without a channel it goes into the conversation.
+    pub(crate) fn tell_outcome(&self, occasion: &str, text: String, label: Label) -> Result<()> {
+        let (scene, now) = (self.app.scene()?, self.app.clock.now());
+        if self.has_channel(&scene) {
+            let outgoing =
+                Outgoing::new(Message::new(kind::REPLY, occasion, text), label.into(), now, Timestamp::MAX);
+            scene.records.enqueue(&Outgoing { asked: true, ..outgoing })?;
+        } else {
+            scene.records.add_entries(&[Entry::new(now, kind::REPLY, &text, label.into())])?;
+        }
+        self.app.stirred.notify_one();
+        Ok(())
     }
 
     async fn run_built_in(&self, scene: &Scene<'_>, routine: BuiltIn, has_channel: bool) -> Result<()> {

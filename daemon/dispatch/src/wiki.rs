@@ -1,11 +1,9 @@
 //! The wiki's work for a model, when no chat asks for it.
 
-use jiff::Timestamp;
 use matins_actions::Occasion;
 use matins_actions::wiki::{Inquiry, Workspace};
 use matins_agent::{Agent, Compiled, Researched};
-use matins_domain::{About, Failure, Message, Result, kind};
-use matins_store::{Entry, Outgoing};
+use matins_domain::{Failure, Result};
 
 use crate::Dispatcher;
 
@@ -36,20 +34,11 @@ impl Dispatcher {
                     format!("⚠ The rebuild of the wiki @{name} stopped: {cause}. {}", fix.unwrap_or_default())
                 }
             };
-            let (scene, now) = (self.app.scene()?, self.app.clock.now());
-            let workspace = self.app.wikis(&scene.config).into_iter().find(|known| known.name == name);
-            let about = About::from(workspace.map(|known| known.label).unwrap_or_default());
-            if self.has_channel(&scene) {
-                let message = Message::new(kind::REPLY, &format!("rebuilt {name} {now}"), text);
-                scene.records.enqueue(&Outgoing {
-                    asked: true,
-                    ..Outgoing::new(message, about, now, Timestamp::MAX)
-                })?;
-            } else {
-                scene.records.add_entries(&[Entry::new(now, kind::REPLY, &text, about)])?;
-            }
+            let workspace =
+                self.app.wikis(&self.app.config.current()).into_iter().find(|known| known.name == name);
+            let label = workspace.map(|known| known.label).unwrap_or_default();
+            self.tell_outcome(&format!("rebuilt {name} {}", self.app.clock.now()), text, label)?;
             self.app.set_rebuild_due(&name, false)?;
-            self.app.stirred.notify_one();
         }
         Ok(())
     }

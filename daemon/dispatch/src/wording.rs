@@ -34,3 +34,13 @@ pub(crate) fn undo_button(phrases: &Phrases, changes: &[Change]) -> Option<Butto
 pub(crate) fn failed(failure: &Failure) -> String {
     format!("failed: {}", one_line(&failure.cause, 200))
 }
+
+pub fn warning(Failure { cause, fix, .. }: &Failure) -> String {
+    let mut sentence = cause.trim_end_matches('.').to_owned();
+    // A setting's key, a tool's name or a file's keeps its case.
+    let is_word = cause.split(' ').next().is_some_and(|first| first.chars().all(char::is_alphabetic));
+    if let Some(initial) = sentence.get_mut(..1).filter(|_| is_word) {
+        initial.make_ascii_uppercase();
+    }
+    format!("⚠ {sentence}. {}", fix.as_deref().unwrap_or_default()).trim_end().to_owned()
+}

@@ -111,6 +111,9 @@ pub enum TicketChange {
 /// Nothing here changes anything. Every text is bounded, and none is masked yet.
 #[async_trait(?Send)]
 pub trait Codebase {
+    /// That of its clone.
+    fn folder(&self) -> Result<std::path::PathBuf>;
+
     async fn history(&self, question: &HistoryQuestion) -> Result<Printout>;
 
     /// Without its comments and demands.

@@ -14,6 +14,7 @@ pub enum Purpose {
     Speech,
     Embeddings,
     Tools,
+    Hook,
 }
 
 impl Purpose {

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Backend, Channel, Description, Embedder, Explain, Field, Keeper, Navigator, Result, SearchEngine, Secret,
-    SignInPage, Source, Suggestion, ToolServer, Transcriber,
+    Backend, Channel, Description, Embedder, Explain, Field, Hook, Keeper, Navigator, Result, SearchEngine,
+    Secret, SignInPage, Source, Suggestion, ToolServer, Transcriber,
 };
 
 #[async_trait(?Send)]
@@ -73,6 +73,7 @@ pub enum Port {
     Speech(Box<dyn Transcriber>),
     Embeddings(Box<dyn Embedder>),
     Tools(Box<dyn ToolServer>),
+    Hook(Box<dyn Hook>),
 }
 
 /// A request to a connection's webhook, not yet known to be genuine.

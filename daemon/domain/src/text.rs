@@ -73,6 +73,17 @@ impl<'a> Checkbox<'a> {
     }
 }
 
+/// As a block of Markdown in which nothing is markup.
+pub fn fenced(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}text\n{text}\n{fence}")
+}
+
+/// For Markdown that another program shows: it would load an image, and so send its address.
+pub fn without_images(markdown: &str) -> String {
+    markdown.replace("![", "!\\[").replace("<img", "&lt;img")
+}
+
 /// "1 note", "2 notes".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use matins_actions::Action;
 use matins_config::Home;
-use matins_dispatch::{Dispatcher, Event};
+use matins_dispatch::{Dispatcher, Event, Exec};
 use matins_domain::{Explain, Failure, Result, Secret};
 use matins_net::http;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::lock::{self, Address, Holder, Lock};
-use crate::server::exec::Exec;
 use crate::server::orders::Order;
 use crate::{token, wiring};
 
@@ -39,7 +38,9 @@ impl Executor {
     pub async fn perform<A: Action<Output: DeserializeOwned>>(&self, action: A) -> Result<A::Output> {
         match self {
             Self::Here { dispatcher, .. } => {
-                dispatcher.app.as_owner().perform(action).inspect(|_| mirror_alarms(dispatcher))
+                let output = dispatcher.app.as_owner().perform(action)?;
+                self.settle().await;
+                Ok(output)
             }
             Self::Daemon(client) => client.post(&format!("actions/{}", A::NAME), &action).await,
         }
@@ -54,50 +55,59 @@ impl Executor {
         }
     }
 
-    /// Ctrl-C stops the turn: here by the signal, and in the daemon by hanging up.
-    pub async fn exec(&self, exec: Exec, on_event: &(dyn Fn(Event) + Send + Sync)) -> Result<()> {
+    /// The turn stops when `stop` returns. From a daemon, no further event comes then.
+    pub async fn exec(
+        &self,
+        exec: Exec,
+        on_event: &(dyn Fn(Event) + Send + Sync),
+        stop: impl Future<Output = ()>,
+    ) -> Result<()> {
         match self {
             Self::Here { dispatcher, .. } => {
                 self.notice_memory();
-                exec.carry_out(dispatcher, on_event, async { drop(tokio::signal::ctrl_c().await) }).await;
-                mirror_alarms(dispatcher);
-                tokio::select! {
-                    () = dispatcher.tidy_conversation() => {}
+                let said = exec.text.trim_start_matches([' ', '/', '!']).to_lowercase();
+                let side = dispatcher.exec(exec, on_event, stop).await;
+                self.settle().await;
+                let afterwards = async {
+                    dispatcher.tidy_conversation(side).await;
+                    // The turn may have approved either.
+                    dispatcher.finish_rebuilds().await?;
+                    let may_start_one =
+                        ["approve", "deny", "task "].iter().any(|command| said.starts_with(command));
+                    if may_start_one { dispatcher.finish_tasks(false).await } else { Ok(()) }
+                };
+                let outcome = tokio::select! {
+                    outcome = afterwards => outcome,
                     _ = tokio::signal::ctrl_c() => return Ok(()),
-                }
-                // The turn may have approved one.
-                tokio::select! {
-                    rebuilt = dispatcher.finish_rebuilds() => rebuilt?,
-                    _ = tokio::signal::ctrl_c() => {}
-                }
+                };
+                dispatcher.fire_hooks().await;
+                outcome
             }
-            Self::Daemon(client) => {
-                let (mut response, mut unread) = (client.send("exec", &exec).await?, Vec::new());
-                while let Some(chunk) = response.chunk().await.or_wait("the daemon broke off")? {
-                    unread.extend(chunk);
-                    while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
-                        on_event(serde_json::from_slice(unread.drain(..=end).as_slice()).or_fix(UNREADABLE)?);
-                    }
-                }
-            }
+            Self::Daemon(client) => tokio::select! {
+                outcome = client.exec(&exec, on_event) => outcome,
+                () = stop => Ok(()),
+            },
         }
-        Ok(())
+    }
+
+    /// Does what a daemon would after a change.
+    pub async fn settle(&self) {
+        let Self::Here { dispatcher, .. } = self else { return };
+        if let Err(failure) = dispatcher.app.mirror_alarms() {
+            tracing::warn!("cannot mirror alarms: {failure}");
+        }
+        dispatcher.fire_hooks().await;
     }
 
     pub async fn order<O: Order>(&self, order: O) -> Result<O::Output> {
         match self {
             Self::Here { dispatcher, .. } => {
-                order.carry_out(dispatcher.clone()).await.inspect(|_| mirror_alarms(dispatcher))
+                let output = order.carry_out(dispatcher.clone()).await?;
+                self.settle().await;
+                Ok(output)
             }
             Self::Daemon(client) => client.post(O::NAME, &order).await,
         }
-    }
-}
-
-/// No daemon is there to follow a change to the reminders.
-fn mirror_alarms(dispatcher: &Dispatcher) {
-    if let Err(failure) = dispatcher.app.mirror_alarms() {
-        tracing::warn!("cannot mirror alarms: {failure}");
     }
 }
 
@@ -113,6 +123,17 @@ impl Client {
 
     pub async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
         self.send(route, body).await?.json().await.or_fix(UNREADABLE)
+    }
+
+    async fn exec(&self, exec: &Exec, on_event: &(dyn Fn(Event) + Send + Sync)) -> Result<()> {
+        let (mut response, mut unread) = (self.send("exec", exec).await?, Vec::new());
+        while let Some(chunk) = response.chunk().await.or_wait("the daemon broke off")? {
+            unread.extend(chunk);
+            while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
+                on_event(serde_json::from_slice(unread.drain(..=end).as_slice()).or_fix(UNREADABLE)?);
+            }
+        }
+        Ok(())
     }
 
     async fn send(&self, route: &str, body: &impl Serialize) -> Result<reqwest::Response> {

@@ -10,6 +10,7 @@ mod embedder;
 mod eval;
 mod executor;
 mod follow;
+mod line;
 mod lock;
 mod logging;
 mod output;
@@ -34,6 +35,12 @@ fn main() -> ExitCode {
     // Before all else, so that the child which reads attachments starts fast and knows nothing.
     if std::env::args_os().skip(1).eq([matins_documents::ARGUMENT]) {
         return matins_documents::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    #[cfg(target_os = "linux")]
+    if std::env::args_os().nth(1).is_some_and(|first| first == matins_workshop::ARGUMENT) {
+        let Err(fault) = matins_workshop::confine(std::env::args_os().skip(2));
+        output::remark(&format!("cannot start the sandbox: {fault}"));
+        return ExitCode::FAILURE;
     }
     #[cfg(feature = "speech")]
     if let [argument, folder] = &std::env::args_os().skip(1).collect::<Vec<_>>()[..]

@@ -1,6 +1,6 @@
 //! Standard output is for the answer; everything else goes to standard error.
 
-use std::io::{Write, stderr, stdout};
+use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 
 use matins_domain::Failure;
 use matins_domain::text::printable;
@@ -49,4 +49,19 @@ pub fn complain(level: &str, failure: &Failure) {
 
 pub fn with_fix(cause: &str, fix: Option<&str>) -> String {
     fix.map_or_else(|| cause.to_owned(), |fix| format!("{cause}\n  {fix}"))
+}
+
+pub fn is_attended() -> bool {
+    stdin().is_terminal()
+}
+
+/// Whether the owner says yes. `None` if nobody is there to ask.
+pub fn asks(question: &str) -> Option<bool> {
+    is_attended().then(|| {
+        remark(&format!("{question} Type yes or no."));
+        stdin()
+            .lines()
+            .next()
+            .is_some_and(|line| line.is_ok_and(|line| line.trim().eq_ignore_ascii_case("yes")))
+    })
 }

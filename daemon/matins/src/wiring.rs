@@ -38,6 +38,7 @@ pub static INTEGRATIONS: &[&dyn Integration] = &[
     &matins_channels::DesktopIntegration,
     &matins_mail::EmailIntegration { plain_text: matins_channels::chat::plain_text },
     &matins_mcp::client::McpIntegration,
+    &matins_channels::HookIntegration,
     &matins_web::SearxngIntegration,
     &matins_web::BraveIntegration,
     &matins_web::GoogleRoutesIntegration,

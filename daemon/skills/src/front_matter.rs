@@ -1,4 +1,4 @@
-//! The YAML at the top of a `SKILL.md`. Much of it in the wild is not quite YAML, such as a colon in
+//! The YAML at the top of a skill or a recipe. Much of it in the wild is not quite YAML, such as a colon in
 //! a bare description, so each field is read by itself, and as written where YAML refuses it.
 
 use std::collections::BTreeMap;
@@ -16,16 +16,17 @@ struct Field<'a> {
     /// All after the colon, down to the next key.
     value: String,
     line: usize,
+    file: &'a str,
 }
 
 /// The front matter, and the instructions after it.
-pub(crate) fn split(text: &str) -> Result<(FrontMatter<'_>, &str)> {
+pub(crate) fn split<'a>(text: &'a str, file: &'a str) -> Result<(FrontMatter<'a>, &'a str)> {
     let mut lines = text.split_inclusive('\n').zip(1..).scan(0, |end, (line, number)| {
         *end += line.len();
         Some((line, number, *end))
     });
     if lines.find(|(line, ..)| !line.trim().is_empty()).is_none_or(|(line, ..)| line.trim() != "---") {
-        return Err(Failure::fix("SKILL.md has no front matter")
+        return Err(Failure::fix(format_args!("{file} has no front matter"))
             .with_fix("Begin it with a name and a description, between two lines of `---`."));
     }
     let mut fields: Vec<Field> = Vec::new();
@@ -37,12 +38,15 @@ pub(crate) fn split(text: &str) -> Result<(FrontMatter<'_>, &str)> {
         let keyed =
             line.split_once(':').map(|(key, value)| (key.trim_end().trim_matches(['"', '\'']), value));
         match (keyed.filter(|(key, _)| !key.is_empty() && is_key(key)), fields.last_mut()) {
-            (Some((key, value)), _) => fields.push(Field { key, value: value.to_owned(), line: number }),
+            (Some((key, value)), _) => {
+                fields.push(Field { key, value: value.to_owned(), line: number, file })
+            }
             (None, Some(field)) if !line.starts_with('#') => field.value += line,
             _ => {}
         }
     }
-    Err(Failure::fix("the front matter of SKILL.md does not end").with_fix("Close it with a line of `---`."))
+    Err(Failure::fix(format_args!("the front matter of {file} does not end"))
+        .with_fix("Close it with a line of `---`."))
 }
 
 impl FrontMatter<'_> {
@@ -83,8 +87,8 @@ impl Field<'_> {
         let written = self.value.trim();
         for (opening, closing) in [('"', '"'), ('\'', '\''), ('[', ']'), ('{', '}')] {
             if written.strip_prefix(opening).is_some_and(|rest| !rest.contains(closing)) {
-                let Self { key, line, .. } = self;
-                let cause = format!("line {line} of SKILL.md: the {opening} in `{key}` is never closed");
+                let Self { key, line, file, .. } = self;
+                let cause = format!("line {line} of {file}: the {opening} in `{key}` is never closed");
                 return Err(Failure::fix(cause).with_fix("Close it, or take it out."));
             }
         }

@@ -64,7 +64,7 @@ impl Source {
 impl Skill {
     pub(crate) fn read(source: Source, folder: &str, origin: Origin) -> Result<Self> {
         let text = source.read()?;
-        let (fields, instructions) = front_matter::split(&text)?;
+        let (fields, instructions) = front_matter::split(&text, "SKILL.md")?;
         let (written, mut remarks) = (fields.text("name")?, Vec::new());
         let name = name_of(if written.is_empty() { folder } else { &written });
         if name.is_empty() || name.chars().count() > LONGEST_NAME {
@@ -109,7 +109,7 @@ impl Skill {
 
     /// As the file has them now.
     pub fn instructions(&self) -> Result<String> {
-        Ok(front_matter::split(&self.source.read()?)?.1.to_owned())
+        Ok(front_matter::split(&self.source.read()?, "SKILL.md")?.1.to_owned())
     }
 
     /// `None` for one that is built in.

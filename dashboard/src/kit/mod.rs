@@ -3,6 +3,7 @@
 //! Components end in `.rendered()`, never in `.into_any()`.
 
 mod controls;
+mod difference;
 pub mod draft;
 mod icons;
 mod layout;
@@ -13,6 +14,7 @@ pub mod time;
 pub mod words;
 
 pub use controls::*;
+pub use difference::*;
 pub use icons::*;
 pub use layout::*;
 pub use markdown::*;

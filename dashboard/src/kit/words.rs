@@ -53,7 +53,11 @@ const DEEDS: &[(&str, &str)] = &[
     ("wiki_ingest", "Save to the wiki"), ("wiki_ingest_file", "Save a file to the wiki"), ("wiki_new", "Make a wiki"),
     ("wiki_compile", "Compile a note of the wiki"), ("wiki_answer", "Save an answer in the wiki"),
     ("wiki_rebuild", "Ask to rebuild a wiki"), ("wiki_begin_rebuild", "Rebuild a wiki"),
-    ("forward", "Keep a forwarded message"),
+    ("forward", "Keep a forwarded message"), ("conversation_begin", "Begin a side conversation"),
+    ("task_start", "Start a task"), ("task_list", "List tasks"), ("task_steer", "Steer a task"),
+    ("task_cancel", "Cancel a task"), ("task_rewind", "Rewind a task"), ("read_file", "Read a task's file"),
+    ("list_files", "List a task's files"), ("search_files", "Search a task's files"), ("edit_file", "Edit a task's file"),
+    ("write_file", "Write a task's file"), ("run_command", "Run a task's command"), ("ask_helper", "Ask a task's helper"),
 ];
 
 #[rustfmt::skip]
@@ -62,7 +66,7 @@ const PROCESSES: &[(&str, &str)] = &[
     ("evening", "Evening review"), ("weekly", "Weekly review"), ("monthly", "Monthly review"),
     ("routine", "Your routines"), ("instruction", "Your instructions"), ("summary", "Chat summary"),
     ("reply", "Reply drafts"), ("rule", "Mail rules"), ("wiki", "Wiki articles"), ("research", "Wiki answers"),
-    ("bookings", "Bookings and receipts"),
+    ("bookings", "Bookings and receipts"), ("task", "Tasks"), ("helper", "Tasks' helpers"),
 ];
 
 pub fn capital(text: &str) -> String {

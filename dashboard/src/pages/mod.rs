@@ -17,6 +17,7 @@ mod search;
 mod settings;
 pub mod setup;
 pub mod signed_out;
+mod tasks;
 mod tidying;
 mod time;
 mod today;
@@ -54,5 +55,6 @@ pub fn routes() -> Routes {
         .merge(notes::routes())
         .merge(notion::routes())
         .merge(wiki::routes())
+        .merge(tasks::routes())
         .merge(connections::routes())
 }

@@ -64,8 +64,7 @@ fn carry_out(cleared: &Cleared, approval: &Approval, call: &Payload) -> Result<(
     }
     // What was fetched is there for the next turn to use.
     let about = About { audience: Some(cleared.app.spheres()), ..trace.about };
-    let fetched = Entry::new(cleared.app.clock.now(), kind::QUOTED, &texts(&output), about);
-    cleared.app.records.add_entries(&[fetched])?;
+    enter(cleared, approval, Entry::new(cleared.app.clock.now(), kind::QUOTED, &texts(&output), about))?;
     let what = trace.change.map_or_else(|| approval.shown.clone(), |change| change.text);
     Ok((cleared.app.scene()?.phrases.say("fetched", &[("what", &what)]), false))
 }
@@ -138,12 +137,14 @@ fn conclude(cleared: &Cleared, approval: &Approval, text: String) -> Result<Conf
     // In a chat, the answer to the command puts it there.
     if cleared.context.occasion.is_none() {
         let (said, about) = (format!("Approval {}: {text}", approval.id), About::from(cleared.label()));
-        cleared.app.records.add_entries(&[Entry::new(
-            cleared.app.clock.now(),
-            kind::APPROVAL,
-            &said,
-            about,
-        )])?;
+        enter(cleared, approval, Entry::new(cleared.app.clock.now(), kind::APPROVAL, &said, about))?;
     }
     Ok(cleared.confirm(approval.id, text, None))
+}
+
+/// Into the conversation that has asked.
+fn enter(cleared: &Cleared, approval: &Approval, entry: Entry) -> Result<()> {
+    let records = &cleared.app.records;
+    let side = approval.session.map(|session| records.side_of_session(session)).transpose()?.flatten();
+    records.add_entries(&[Entry { side, ..entry }])
 }

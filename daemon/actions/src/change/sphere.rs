@@ -29,7 +29,9 @@ impl Action for SetSphere {
             app.wiring.integration(&scene.config.connection(name)?.connection.kind)?.describe().purpose;
         // Whoever has the use of one channel must not be able to let more into it.
         let is_from_a_chat = cleared.context.occasion.is_some();
-        if app.spheres() != Spheres::Both || (is_from_a_chat && purpose == Purpose::Channel) {
+        if app.spheres() != Spheres::Both
+            || (is_from_a_chat && matches!(purpose, Purpose::Channel | Purpose::Hook))
+        {
             return Err(Failure::fix("that cannot be changed from this chat")
                 .with_fix("Use Connections in the dashboard, or `matins sphere`."));
         }
@@ -43,7 +45,7 @@ impl Action for SetSphere {
 pub(super) fn sphere_setting(purpose: Purpose, typed: &str) -> Result<(&'static str, &'static str)> {
     match purpose {
         Purpose::Source | Purpose::Tools => Ok((SPHERE, typed.parse::<Sphere>()?.name())),
-        Purpose::Channel => Ok((CARRIES, typed.parse::<Spheres>()?.name())),
+        Purpose::Channel | Purpose::Hook => Ok((CARRIES, typed.parse::<Spheres>()?.name())),
         _ => Err(Failure::rephrase("only sources, MCP servers and channels are work or personal")),
     }
 }

@@ -86,7 +86,7 @@ impl Repository {
     }
 
     /// The same, for an action that shows what is in it.
-    pub(super) fn open(cleared: &Cleared, scene: &Scene, typed: Option<&str>) -> Result<Self> {
+    pub(crate) fn open(cleared: &Cleared, scene: &Scene, typed: Option<&str>) -> Result<Self> {
         let found = Self::find(cleared, scene, typed)?;
         cleared
             .shows(scene, &found.label())
@@ -112,7 +112,7 @@ impl Repository {
         })
     }
 
-    pub(super) fn ask<T: Send>(
+    pub(crate) fn ask<T: Send>(
         &self,
         cleared: &Cleared,
         question: impl AsyncFnOnce(&dyn Codebase) -> Result<T> + Send,

@@ -7,7 +7,7 @@ use matins_domain::text::{MASKED, is_invisible};
 use matins_domain::{About, Failure, Id, Label, Result, Spheres};
 use matins_memory::Masks;
 use matins_skills::Catalogue;
-use matins_store::{Approval, Ending, Payload};
+use matins_store::{Actor, Approval, Ending, Payload};
 use serde_json::{Value, json};
 
 use super::{Caller, Change, Cleared, Context, Effect, Occasion, Proposal, Trace};
@@ -43,6 +43,8 @@ pub struct Terms {
     pub bounds: Option<Bounds>,
     /// The name of the MCP client that holds it, in which case there is no session.
     pub client: Option<String>,
+    /// The task that it works on, and as what.
+    pub task: Option<(Id, Actor)>,
 }
 
 impl Terms {
@@ -75,6 +77,8 @@ pub struct Tally {
     pub skills: Vec<String>,
     /// What a routine wants the owner to read, not yet vetted.
     pub told: Option<String>,
+    /// What a task wants a helper to answer.
+    pub question: Option<String>,
     /// Each MCP server that has answered a call, and its answer.
     pub(crate) answers: Vec<(String, String)>,
     /// Small models repeat their calls.
@@ -160,7 +164,7 @@ impl Mandate {
     }
 
     pub(super) fn needs_owner(&self, tool: &str, effect: Effect, arguments: &Value) -> Result<bool> {
-        if matches!(effect, Effect::Read | Effect::Report) {
+        if matches!(effect, Effect::Read | Effect::Report | Effect::InTask) {
             return Ok(false);
         }
         if effect == Effect::OwnerOnly {

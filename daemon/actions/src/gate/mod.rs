@@ -38,6 +38,8 @@ pub enum Effect {
     Standing,
     /// Reaches someone else. It needs an approval or a grant.
     Outward,
+    /// Stays within a task's worktree. A task has these tools and no others, and nobody else has them.
+    InTask,
     /// Secrets, connections, permissions, budgets and permanent deletion. No model gets such a tool.
     OwnerOnly,
 }
@@ -86,12 +88,16 @@ pub struct Occasion {
     pub at: Timestamp,
     /// Whoever reads the channel that it came from.
     pub audience: Audience,
+    /// Nothing may be changed for it, by a model or by a command.
+    pub is_read_only: bool,
+    /// A hook has written it, so it must not set off another.
+    pub is_from_hook: bool,
 }
 
 impl Occasion {
     /// With an audience that may see everything.
     pub fn new(key: String, at: Timestamp) -> Self {
-        Self { key, at, audience: Audience::default() }
+        Self { key, at, audience: Audience::default(), is_read_only: false, is_from_hook: false }
     }
 }
 
@@ -178,10 +184,20 @@ impl<'a> Context<'a> {
 
     pub(crate) fn permit(&self, name: &str, effect: Effect) -> Result<()> {
         let is_allowed = match self.caller {
-            Caller::Owner | Caller::Approved(_) => effect != Effect::Report,
+            Caller::Owner => !matches!(effect, Effect::Report | Effect::InTask),
+            Caller::Approved(_) => effect != Effect::Report,
             Caller::Matins => effect == Effect::Note,
-            Caller::Session(mandate) => effect != Effect::OwnerOnly && mandate.terms.tools.contains(&name),
+            Caller::Session(Mandate { terms, .. }) => {
+                effect != Effect::OwnerOnly
+                    && terms.tools.contains(&name)
+                    && (effect == Effect::InTask) == terms.task.is_some()
+            }
         };
+        if is_allowed && effect != Effect::Read && self.occasion.is_some_and(|it| it.is_read_only) {
+            return Err(Failure::rephrase(format_args!(
+                "{name} changes something, and this message is read-only"
+            )));
+        }
         is_allowed.then_some(()).ok_or_else(|| unknown(name))
     }
 }

@@ -39,9 +39,6 @@ impl<'a> Context<'a> {
         if let Caller::Session(mandate) = self.caller {
             audience.spheres = audience.spheres & mandate.terms.spheres;
         }
-        Narrowed {
-            app: self.app,
-            audience: if effect == Effect::Read { audience } else { audience.spheres.into() },
-        }
+        Narrowed { app: self.app, audience: if effect == Effect::Read { audience } else { audience.anew() } }
     }
 }

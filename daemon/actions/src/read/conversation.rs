@@ -10,6 +10,8 @@ const USUAL_ENTRIES: u32 = 40;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Dialogue {
+    /// `main`, or the id of a side conversation.
+    pub session: String,
     /// Oldest first.
     pub entries: Vec<Spoken>,
     pub has_earlier: bool,
@@ -30,6 +32,12 @@ pub struct Spoken {
     pub sources: Vec<Cited>,
 }
 
+impl Spoken {
+    pub fn is_typed(&self) -> bool {
+        [kind::OWNER, kind::COMMAND].contains(&self.kind.as_str())
+    }
+}
+
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Cited {
     pub id: Id,
@@ -40,6 +48,8 @@ pub struct Cited {
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Conversation {
     pub limit: Option<u32>,
+    /// The id of a side conversation.
+    pub session: Option<String>,
 }
 
 impl Action for Conversation {
@@ -49,12 +59,13 @@ impl Action for Conversation {
 
     fn run(self, cleared: &Cleared) -> Result<Dialogue> {
         // First, so that a turn that ends just now is shown twice for a moment rather than not at all.
-        let live = cleared.app.pulse.turn();
+        let side = cleared.app.side_named(self.session.as_deref())?;
+        let live = cleared.app.pulse.turn().filter(|_| side.is_none());
         let (scene, limit) = (cleared.app.scene()?, self.limit.unwrap_or(USUAL_ENTRIES) as usize);
-        let mut stored = scene.records.latest_entries(limit + 1)?;
+        let mut stored = scene.records.latest_entries(side, limit + 1)?;
         let has_earlier = stored.drain(..stored.len().saturating_sub(limit)).count() > 0;
         let (mut entries, mut last_occasion) = (Vec::new(), None);
-        for Entry { number, at, kind, text, about } in stored {
+        for Entry { number, at, kind, text, about, .. } in stored {
             let mut calls =
                 about.occasion.as_deref().map_or(Ok(Vec::new()), |key| scene.records.calls_for(key))?;
             let can_be_undone = |call: &&Audited| kind == kind::REPLY && call.can_be_undone();
@@ -79,6 +90,6 @@ impl Action for Conversation {
                 sources,
             });
         }
-        Ok(Dialogue { entries, has_earlier, live })
+        Ok(Dialogue { session: crate::sides::name_of(side), entries, has_earlier, live })
     }
 }

@@ -126,6 +126,8 @@ impl Action for Permissions {
             match (effect, tool) {
                 // These only fill the owner's own pages.
                 (Effect::Read, None) => {}
+                // These come only with a task, whose start is listed.
+                (Effect::InTask, _) => {}
                 (Effect::OwnerOnly, _) | (_, None) => rules.never.push(name),
                 (Effect::Read | Effect::Report | Effect::Note, _) => rules.free.push(name),
                 (Effect::Standing, _) => rules.on_your_word.push(name),

@@ -16,6 +16,8 @@ const ROOM_FOR_COMMANDS: usize = 1000;
 /// For the dialogue, should it not have been summarised.
 const ROOM_FOR_DIALOGUE: usize = 24_000;
 const LONGEST_ENTRY: usize = 20_000;
+/// For what comes with the message that is being answered.
+pub const LONGEST_INPUT: usize = 100_000;
 
 pub(super) fn is_dialogue(entry: &Entry) -> bool {
     [kind::OWNER, kind::QUOTED, kind::MODEL, kind::APPROVAL].contains(&entry.kind.as_str())
@@ -84,7 +86,9 @@ pub(super) fn within_room(mut entries: Vec<&Entry>) -> Vec<&Entry> {
 /// Adds the label of what it shows to `label`.
 pub(super) fn render(model: &Model, entry: &Entry, label: &mut Label) -> String {
     let when = model.scene.phrases.day_and_time(&model.scene.moment, entry.at);
-    let is_being_answered = model.terms.occasion.as_ref().is_some_and(|occasion| occasion.at == entry.at);
+    let occasion = model.terms.occasion.as_ref();
+    let is_being_answered = occasion.is_some_and(|occasion| occasion.at.as_second() == entry.at.as_second());
+    let longest = if is_being_answered { LONGEST_INPUT } else { LONGEST_ENTRY };
     let has_waited = is_being_answered && model.scene.moment.now.duration_since(entry.at).as_mins() >= 5;
     let preface = match entry.kind.as_str() {
         kind::OWNER if has_waited => format!("[Written {when}. Its times count from then]\n"),
@@ -103,7 +107,7 @@ pub(super) fn render(model: &Model, entry: &Entry, label: &mut Label) -> String 
         };
         let ids: Vec<String> = mentions.filter_map(id).collect();
         let ids = if ids.is_empty() { String::new() } else { format!("\n[ids: {}]", ids.join(", ")) };
-        return format!("{preface}{}{ids}", head(&entry.text, LONGEST_ENTRY));
+        return format!("{preface}{}{ids}", head(&entry.text, longest));
     }
     let mut line = |mention: &Mention| {
         let may_see = model.may_see(&mention.label);

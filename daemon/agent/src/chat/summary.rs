@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use matins_attention::Scene;
 use matins_domain::text::head;
-use matins_domain::{About, Label, Result, Spheres, kind};
+use matins_domain::{About, Id, Label, Result, Spheres, kind};
 use matins_store::Entry;
 
 use super::recap;
@@ -21,8 +21,8 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 impl Agent {
     /// Does nothing while the conversation is short.
-    pub async fn summarise(&self) -> Result<()> {
-        let mut entries = self.app.records.conversation()?;
+    pub async fn summarise(&self, side: Option<Id>) -> Result<()> {
+        let mut entries = self.app.records.conversation(side)?;
         let size = |entry: &Entry| if recap::is_dialogue(entry) { entry.text.len() } else { 0 };
         if entries.iter().map(size).sum::<usize>() < LONG {
             return Ok(());
@@ -61,6 +61,7 @@ impl Agent {
                 },
             }
         }
+        summaries.iter_mut().for_each(|summary| summary.side = side);
         scene.records.summarise(&summaries, covers)
     }
 

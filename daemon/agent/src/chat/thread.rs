@@ -34,6 +34,10 @@ struct Left {
     refused_until: i64,
 }
 
+fn state(model: &Model) -> String {
+    model.scene.side().map_or_else(|| model.scene.key(CHAT.name), |side| format!("{} {side}", CHAT.name))
+}
+
 pub(super) struct Thread {
     pub entries: Vec<Entry>,
     /// Those that its sessions are shown.
@@ -43,7 +47,7 @@ pub(super) struct Thread {
 
 impl Thread {
     pub fn load(model: &Model, entries: Vec<Entry>) -> Result<Self> {
-        let mut left: Left = model.scene.records.routine_state(&model.scene.key(CHAT.name))?;
+        let mut left: Left = model.scene.records.routine_state(&state(model))?;
         let is_current = model.scene.moment.now.duration_since(left.at) < STALE
             && entries.first().is_some_and(|first| first.number == left.first_entry);
         if !is_current {
@@ -142,6 +146,6 @@ impl Thread {
             label: session.mandate.label(),
             ..self.left
         };
-        model.scene.records.keep_routine_state(&model.scene.key(CHAT.name), &left)
+        model.scene.records.keep_routine_state(&state(model), &left)
     }
 }

@@ -46,13 +46,7 @@ impl Integration for WebhookIntegration {
     }
 
     async fn connect(&self, request: &Setup, dialog: &mut dyn Dialog) -> Result<Connection> {
-        let bearer =
-            dialog.offered_secret().map(|token| http::token(&token, "the bearer token")).transpose()?;
-        let webhook = Webhook { url: Secret::new(request.target.trim()), bearer };
-        webhook.reach().await?;
-        let secret = serde_json::to_string(&webhook).or_fix("cannot store the webhook")?;
-        let settings = json!({ "target": webhook.url()?.origin().ascii_serialization() });
-        Connection::new("webhook", DESCRIPTION.kind, &settings, Some(Secret::new(secret)))
+        Webhook::connect(&DESCRIPTION, request, dialog).await
     }
 
     async fn check(&self, connection: &Connection) -> Result<()> {
@@ -75,15 +69,25 @@ impl Integration for WebhookIntegration {
 
 /// Stored whole as the connection's secret, since a hook's path or query is often its password.
 #[derive(Serialize, Deserialize)]
-struct Webhook {
+pub(crate) struct Webhook {
     url: Secret,
     bearer: Option<Secret>,
 }
 
 impl Webhook {
-    fn of(connection: &Connection) -> Result<Self> {
+    pub async fn connect(kind: &Description, request: &Setup, dialog: &mut dyn Dialog) -> Result<Connection> {
+        let bearer =
+            dialog.offered_secret().map(|token| http::token(&token, "the bearer token")).transpose()?;
+        let webhook = Webhook { url: Secret::new(request.target.trim()), bearer };
+        webhook.reach().await?;
+        let secret = serde_json::to_string(&webhook).or_fix("cannot store the webhook")?;
+        let settings = json!({ "target": webhook.url()?.origin().ascii_serialization() });
+        Connection::new(kind.kind, kind.kind, &settings, Some(Secret::new(secret)))
+    }
+
+    pub fn of(connection: &Connection) -> Result<Self> {
         let stored = connection.secret.as_ref().and_then(|secret| serde_json::from_str(secret.expose()).ok());
-        let again = "Run `matins connect webhook URL` again.";
+        let again = &format!("Run `matins connect {} URL` again.", connection.kind);
         let webhook: Self = stored.ok_or_else(|| {
             Failure::sign_in(format_args!("the URL of {} is not among the secrets", connection.name))
                 .with_fix(again)
@@ -99,8 +103,23 @@ impl Webhook {
         http::confidential_url(self.url.expose(), "the webhook's address")
     }
 
+    pub async fn post(&self, body: &(impl Serialize + Sync)) -> Result<()> {
+        let mut request = http::pinned_client()?.post(self.url()?).json(body);
+        if let Some(token) = &self.bearer {
+            request = request.bearer_auth(token.expose());
+        }
+        let response = http::accept(http::send(request).await?)?;
+        if !response.status().is_success() {
+            let (host, status) = (http::host(response.url()), response.status());
+            let failure =
+                Failure::fix(format_args!("{host} answered {status}, and redirects are not followed"));
+            return Err(failure.with_fix("Connect the webhook again with its final address."));
+        }
+        Ok(())
+    }
+
     /// Reaches the server without touching the hook, which may act on any request.
-    async fn reach(&self) -> Result<()> {
+    pub async fn reach(&self) -> Result<()> {
         let url = self.url()?;
         if url.scheme() == "https" {
             // A request for the site's root takes the same proxy and certificate check as a message.
@@ -123,17 +142,6 @@ impl Channel for Webhook {
             message.text +=
                 "\n\n⚠ A webhook takes no files, so nothing is attached. Ask for it in a chat app.";
         }
-        let mut request = http::pinned_client()?.post(self.url()?).json(&message);
-        if let Some(token) = &self.bearer {
-            request = request.bearer_auth(token.expose());
-        }
-        let response = http::accept(http::send(request).await?)?;
-        if !response.status().is_success() {
-            let (host, status) = (http::host(response.url()), response.status());
-            let failure =
-                Failure::fix(format_args!("{host} answered {status}, and redirects are not followed"));
-            return Err(failure.with_fix("Connect the webhook again with its final address."));
-        }
-        Ok(())
+        self.post(&message).await
     }
 }

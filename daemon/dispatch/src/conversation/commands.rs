@@ -25,6 +25,7 @@ Write in your own words, or use a command:
 /travel [PLACE until DAY] · /off [until] · /back · /sphere NAME work
 /person NAME · /prep [NAME] · /raise NAME TEXT · /raise N [with NAME] · /points · /noted NAME TEXT
 /skills [WORDS] · /skill NAME [what for] · /wiki
+/task [WHAT TO DO] · /task show|diff|cancel|resume ID · /task steer ID WORDS · /task rewind ID STEP
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
 /status · /sync · /set [KEY VALUE] · /audit · /grants · /revoke ID · /cost · /interview · /help
@@ -33,18 +34,30 @@ pub(super) const MOST_LINES: usize = 20;
 const RESULTS: u32 = 6;
 const COURTESIES: [&str; 8] = ["please", "hey", "hi", "ok", "okay", "can", "could", "you"];
 
+/// Each as `/help` has it, such as "/snooze N [when]".
+pub fn commands() -> impl Iterator<Item = &'static str> {
+    HELP.lines().filter(|line| line.starts_with('/')).flat_map(|line| line.split(" · "))
+}
+
+pub fn is_command(text: &str) -> bool {
+    Command::parse(text).is_some()
+}
+
 pub(super) struct Command<'a> {
     pub name: String,
     pub rest: &'a str,
 }
 
 impl<'a> Command<'a> {
-    /// "/etc/hosts is odd" and "!!" are not commands, and "/skill NAME" is a turn.
+    /// "/etc/hosts is odd" and "!!" are not commands, "/done2" is a mistyped one, and "/skill NAME" is a turn.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let text = text.trim().strip_prefix(['/', '!']).filter(|_| invoked(text).is_none())?;
+        let is_signed = |(sign, _): &(&str, &str)| ["/", "!"].contains(sign) && invoked(text).is_none();
+        let (sign, text) = text.trim().split_at_checked(1).filter(is_signed)?;
         let (name, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic()))
-            .then(|| Self { name: name.to_lowercase(), rest: rest.trim() })
+        let is_part = |c: char| c.is_ascii_alphabetic() || (sign == "/" && !"/.".contains(c));
+        (name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.trim_end_matches('.').chars().all(is_part))
+        .then(|| Self { name: name.to_lowercase(), rest: rest.trim() })
     }
 
     /// The others are answered even while a model is at work.
@@ -166,19 +179,20 @@ impl Dispatcher {
                 })?;
                 change(owner, SetSphere { name: name.to_owned(), sphere: sphere.to_owned() })
             }
-            "stop" if self.stop_turn() => Ok(Response::default()),
+            "stop" if self.conversation.floors.of(scene.side()).stop_turn() => Ok(Response::default()),
             "stop" => {
                 let has_stopped = self.end_interview()? || super::walk::end(scene)?;
                 plainly(scene.phrases.get(if has_stopped { "stopped" } else { "nothing_to_stop" }))
             }
             "new" => scene
                 .records
-                .start_afresh(scene.moment.now)
+                .start_afresh(scene.side(), scene.moment.now)
                 .and_then(|()| plainly(scene.phrases.get("fresh_start"))),
             "status" => self.status(owner),
             "interview" => self.ask_question(0),
             "set" => self.set(owner, rest),
             "audit" => upkeep::audit(owner),
+            "task" => super::tasks::command(&self.app, owner, rest),
             "tasks" => upkeep::tasks(owner),
             "grants" => show(owner, read::Grants {}, |grants| {
                 let lines =

@@ -9,8 +9,9 @@ use matins_domain::{Button, Failure, Id, Result, kind};
 
 use super::commands::{change, settle};
 use super::reference::{Numbers, Referent, first_word, number, numbers, split_off_time};
-use super::response::{Response, warning};
+use super::response::Response;
 use crate::wording::paragraphs;
+use crate::wording::warning;
 
 const VERBS: [&str; 7] = ["open", "file", "reply", "done", "snooze", "accept", "decline"];
 /// The kinds of loop that close by themselves, or take another id when their matter moves on.

@@ -54,10 +54,9 @@ impl Dispatcher {
             if let Some(reaction) = incoming.reaction {
                 return self.take_thumb(name, &incoming, reaction);
             }
-            let exchange =
-                Exchange { incoming: &incoming, channel: Some(name), interruptions: 0, on_event: &drop };
+            let exchange = Exchange::new(&incoming, Some(name), &drop);
             self.converse(exchange, std::future::pending()).await?;
-            self.tidy_conversation().await;
+            self.tidy_conversation(None).await;
         }
         Ok(())
     }
@@ -244,12 +243,9 @@ async fn attend(dispatcher: Arc<Dispatcher>, arrival: Arrival, channel: Option<A
             }
         };
         let Arrival { channel, incoming, interruptions } = &arrival;
-        let exchange = Exchange {
-            incoming,
-            channel: Some(channel.as_str()).filter(|name| *name != NO_CHANNEL),
-            interruptions: *interruptions,
-            on_event: &on_event,
-        };
+        let channel = Some(channel.as_str()).filter(|name| *name != NO_CHANNEL);
+        let exchange =
+            Exchange { interruptions: *interruptions, ..Exchange::new(incoming, channel, &on_event) };
         matins_actions::block_on(answering.converse(exchange, std::future::pending()))?
     });
     let answered = tokio::select! {
@@ -260,7 +256,7 @@ async fn attend(dispatcher: Arc<Dispatcher>, arrival: Arrival, channel: Option<A
         if let Err(failure) = answered.and(dispatcher.outbox.deliver(&dispatcher.app, false).await) {
             tracing::error!("cannot answer: {failure}");
         }
-        dispatcher.tidy_conversation().await;
+        dispatcher.tidy_conversation(None).await;
         dispatcher.app.stirred.notify_one();
     });
 }

@@ -45,7 +45,7 @@ impl Dispatcher {
     ) -> Result<Response> {
         let (phrases, (verb, words)) = (self.app.scene()?.phrases, verb(typed));
         let work = async |agent: &Agent| agent.compile_rule(words, verb == "add", occasion).await;
-        Ok(match self.unless_stopped(work, hung_up).await? {
+        Ok(match self.unless_stopped(occasion, work, hung_up).await? {
             Some(answer) => Response::of_answer(phrases, answer),
             None => Response::saying(phrases.get("stopped"), About::default()),
         })
@@ -53,10 +53,11 @@ impl Dispatcher {
 
     pub(super) async fn unless_stopped<T>(
         &self,
+        occasion: &Occasion,
         work: impl AsyncFnOnce(&Agent) -> Result<T>,
         hung_up: impl Future<Output = ()>,
     ) -> Result<Option<T>> {
-        let (agent, stopper) = self.begin_turn()?;
+        let (agent, stopper) = self.begin_turn(occasion.audience.side)?;
         let mut stop = stopper.subscribe();
         tokio::select! {
             answer = work(agent) => answer.map(Some),

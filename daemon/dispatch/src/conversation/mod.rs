@@ -1,8 +1,10 @@
-//! The one conversation: each message of the owner's is a command, or a turn for the model.
+//! The conversation: each message of the owner's is a command, or a turn for the model.
 
 mod album;
 mod attachments;
 mod commands;
+mod exec;
+mod floor;
 mod forwards;
 mod interview;
 mod lines;
@@ -18,6 +20,7 @@ mod skills;
 mod sources;
 mod stale;
 mod switch;
+mod tasks;
 mod time_off;
 mod travel;
 mod upkeep;
@@ -25,19 +28,22 @@ mod voice;
 mod walk;
 mod wiki;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, OnceLock};
 
 use jiff::Timestamp;
 use matins_actions::skills::invoked;
 use matins_actions::{LiveTurn, Occasion, Step};
-use matins_agent::{Agent, Answer, Event, Listener};
+use matins_agent::{Agent, Answer, Ending, Event, Listener, Words};
 use matins_domain::text::one_line;
-use matins_domain::{About, Failure, Incoming, Result, Spheres, days, kind};
+use matins_domain::{About, Failure, Id, Incoming, Result, Spheres, days, kind};
 use matins_store::Entry;
 use tokio::sync::watch;
 
 use self::attachments::Opened;
 use self::commands::Command;
+pub use self::commands::{commands, is_command};
+pub use self::exec::{Exec, Line, Manner};
+use self::floor::Floors;
 pub(crate) use self::listen::Listeners;
 use self::response::Response;
 pub(crate) use self::signs::with_sign;
@@ -49,10 +55,7 @@ const MOST_INTERRUPTIONS: u32 = 3;
 
 #[derive(Default)]
 pub(crate) struct Conversation {
-    /// Held for a turn. Turns wait in the order of their arrival.
-    floor: tokio::sync::Mutex<()>,
-    /// Stops the turn that has the floor.
-    stop: Mutex<Option<watch::Sender<bool>>>,
+    floors: Floors,
     summarising: tokio::sync::Mutex<()>,
     /// Set once the daemon listens.
     door: OnceLock<listen::Door>,
@@ -66,21 +69,36 @@ pub struct Exchange<'a> {
     /// How often the daemon has ended while this was unanswered.
     pub interruptions: u32,
     pub on_event: &'a (dyn Fn(Event) + Send + Sync),
+    pub manner: &'a Manner,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(
+        incoming: &'a Incoming,
+        channel: Option<&'a str>,
+        on_event: &'a (dyn Fn(Event) + Send + Sync),
+    ) -> Self {
+        static USUAL: LazyLock<Manner> = LazyLock::new(Manner::default);
+        Self { incoming, channel, interruptions: 0, on_event, manner: &USUAL }
+    }
 }
 
 impl Dispatcher {
     /// Tools block, so this needs a thread of its own. The turn stops when `hung_up` returns.
     pub async fn converse(&self, exchange: Exchange<'_>, hung_up: impl Future<Output = ()>) -> Result<()> {
-        let Exchange { incoming, interruptions, .. } = exchange;
-        let command = Command::parse(&incoming.text);
-        let floor = match command.as_ref().is_none_or(Command::waits_its_turn) {
-            true => Some(self.conversation.floor.lock().await),
+        let Exchange { incoming, interruptions, manner, .. } = exchange;
+        let (command, floor) = (Command::parse(&incoming.text), self.conversation.floors.of(manner.side));
+        let turn = match command.as_ref().is_none_or(Command::waits_its_turn) {
+            true => Some(floor.take(manner.steers && command.is_none()).await),
             false => None,
         };
-        let occasion = Occasion {
+        let mut occasion = Occasion {
             audience: self.carried_by(exchange.channel).into(),
+            is_read_only: manner.is_read_only,
+            is_from_hook: manner.is_from_hook,
             ..Occasion::new(incoming.key.clone(), written_at(incoming, self.app.clock.now()))
         };
+        occasion.audience.side = manner.side;
         // One that cannot be looked into fails again below, where that is answered.
         let meant =
             command.is_none().then(|| self.command_meant(&exchange, &occasion).ok()).flatten().flatten();
@@ -109,7 +127,7 @@ impl Dispatcher {
         let handed_over = response
             .or_else(|failure| self.failing(failure, &occasion.key))
             .and_then(|response| response.hand_over(&self.app, &exchange, &occasion, as_command));
-        self.app.pulse.update_turn(|turn| drop(turn.take_if(|_| floor.is_some())));
+        self.app.pulse.update_turn(|live| drop(live.take_if(|_| turn.is_some() && manner.side.is_none())));
         handed_over
     }
 
@@ -137,9 +155,12 @@ impl Dispatcher {
         entries.extend(
             (!words.is_empty()).then(|| Entry::new(occasion.at, kind::OWNER, words, About::default())),
         );
-        entries.iter_mut().for_each(|entry| entry.about.audience = Some(occasion.audience.spheres));
+        let audience = &occasion.audience;
+        entries
+            .iter_mut()
+            .for_each(|entry| (entry.about.audience, entry.side) = (Some(audience.spheres), audience.side));
         if exchange.interruptions > 0 {
-            let known = records.conversation()?;
+            let known = records.conversation(audience.side)?;
             let is_same = |one: &Entry, other: &Entry| one.text == other.text && one.at == other.at;
             entries.retain(|entry| !known.iter().any(|known| is_same(known, entry)));
         }
@@ -147,14 +168,14 @@ impl Dispatcher {
     }
 
     /// For when an answer has gone out: makes it searchable, and folds a conversation that has grown long.
-    pub async fn tidy_conversation(&self) {
+    pub async fn tidy_conversation(&self, side: Option<Id>) {
         // The index's writer may be busy with a sync.
         let app = self.app.clone();
         if let Ok(Err(failure)) = tokio::task::spawn_blocking(move || app.notice_conversation()).await {
             tracing::warn!("cannot index the conversation: {failure}");
         }
         if let (Ok(_alone), Some(agent)) = (self.conversation.summarising.try_lock(), &self.agent)
-            && let Err(failure) = agent.summarise().await
+            && let Err(failure) = agent.summarise(side).await
         {
             tracing::info!("the conversation stays unsummarised: {failure}");
         }
@@ -184,10 +205,15 @@ impl Dispatcher {
                 false => Ok(Response::default().noting(notes)),
             };
         }
-        if !passes_on && let Some(response) = self.take_interview_answer(words, occasion)? {
+        let is_plain = exchange.manner.is_plain();
+        if is_plain
+            && !passes_on
+            && let Some(response) = self.take_interview_answer(words, occasion)?
+        {
             return Ok(response);
         }
-        if files.is_empty()
+        if is_plain
+            && files.is_empty()
             && let Some(response) = self.take_one_to_one(exchange, words, &quotes, occasion)?
         {
             return Ok(response);
@@ -199,6 +225,7 @@ impl Dispatcher {
                 sources::add_earlier(&self.app.scene_for(occasion)?, &mut answer)?;
                 Response::of_answer(phrases, answer)
             }
+            Err(failure) if exchange.manner.schema.is_some() => return Err(failure),
             Err(failure) => self
                 .remind_unaided(words, occasion)
                 .or_else(|| time_off::unaided(self.app.as_owner().answering(occasion), words))
@@ -212,11 +239,12 @@ impl Dispatcher {
     }
 
     /// Gives the agent, and what `/stop` sets.
-    fn begin_turn(&self) -> Result<(&Agent, watch::Sender<bool>)> {
+    fn begin_turn(&self, side: Option<Id>) -> Result<(&Agent, watch::Sender<bool>)> {
         let agent = self.agent.as_ref().ok_or_else(|| Failure::fix("no model is connected"))?;
-        let stopper = self.stoppable();
-        self.app.pulse.update_turn(|turn| *turn = Some(LiveTurn::default()));
-        Ok((agent, stopper))
+        if side.is_none() {
+            self.app.pulse.update_turn(|turn| *turn = Some(LiveTurn::default()));
+        }
+        Ok((agent, self.conversation.floors.of(side).stoppable()))
     }
 
     async fn take_turn(
@@ -226,10 +254,11 @@ impl Dispatcher {
         exchange: &Exchange<'_>,
         hung_up: impl Future<Output = ()>,
     ) -> Result<Answer> {
-        let (agent, stopper) = self.begin_turn()?;
+        let Manner { side, route, schema, steers, .. } = exchange.manner;
+        let ((agent, stopper), floor) = (self.begin_turn(*side)?, self.conversation.floors.of(*side));
         let stop = stopper.subscribe();
         let on_event = |event: Event| {
-            self.app.pulse.update_turn(|turn| match (turn, &event) {
+            self.app.pulse.update_turn(|turn| match (turn.as_mut().filter(|_| side.is_none()), &event) {
                 (Some(turn), Event::Text { text }) => turn.text.push_str(text),
                 (Some(turn), Event::Tool { name, arguments }) => {
                     turn.steps.push(Step { tool: name.clone(), arguments: arguments.clone() })
@@ -243,23 +272,18 @@ impl Dispatcher {
             stopper.send_replace(true);
             std::future::pending().await
         };
-        tokio::select! {
-            answer = agent.chat(words, occasion, Listener { on_event: &on_event, stop }) => answer,
+        let earlier = floor.progress().take_if(|_| *steers);
+        let words = Words { text: words, route: route.as_deref(), schema: schema.as_ref(), earlier };
+        // What a channel or a script has asked is not the terminal's to steer.
+        let listener = Listener { on_event: &on_event, stop, is_steered: &|| *steers && floor.is_steered() };
+        let mut answer = tokio::select! {
+            answer = agent.chat(words, occasion, listener) => answer?,
             never = stop_on_hang_up => never,
+        };
+        if let Ending::Steered(progress) = &mut answer.ending {
+            *floor.progress() = Some(std::mem::take(progress));
         }
-    }
-
-    /// From now on, this is what "/stop" stops.
-    fn stoppable(&self) -> watch::Sender<bool> {
-        let stopper = watch::Sender::new(false);
-        *self.conversation.stop.lock().unwrap_or_else(PoisonError::into_inner) = Some(stopper.clone());
-        stopper
-    }
-
-    /// Says whether a turn was running.
-    fn stop_turn(&self) -> bool {
-        let stopper = self.conversation.stop.lock().unwrap_or_else(PoisonError::into_inner).take();
-        stopper.is_some_and(|stopper| stopper.send(true).is_ok())
+        Ok(answer)
     }
 }
 

@@ -68,7 +68,8 @@ impl Dispatcher {
     pub(super) fn quotes(&self, channel: Option<&str>, incoming: &Incoming) -> Result<Vec<(String, About)>> {
         let original =
             self.replied_to(channel, incoming)?.filter(|original| !original.message.text.is_empty());
-        let mut others = head(incoming.quoted.as_deref().unwrap_or_default(), LONGEST_MESSAGE).to_owned();
+        let longest = if channel.is_some() { LONGEST_MESSAGE } else { super::Exec::LONGEST_INPUT };
+        let mut others = head(incoming.quoted.as_deref().unwrap_or_default(), longest).to_owned();
         if let Some(original) = &original {
             others = quoted_besides(&others, &original.message.text);
         }

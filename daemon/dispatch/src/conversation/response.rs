@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use matins_actions::read::Waiting;
 use matins_actions::{App, Change, Occasion, Trace};
-use matins_agent::{Answer, Ending, Event, Unseen};
+use matins_agent::{Answer, Ending, Event, Finished, Unseen};
 use matins_attention::{Phrases, Scene};
 use matins_domain::{About, Button, Failure, Label, Message, Result, kind};
 use matins_store::{Approval, Audited, Entry, Outgoing};
 
 use super::{Exchange, sources};
-use crate::wording::{confirmations, paragraphs, undo_button};
+use crate::wording::{confirmations, paragraphs, undo_button, warning};
 
 #[derive(Default)]
 pub(super) struct Response {
@@ -17,6 +17,7 @@ pub(super) struct Response {
     heard: String,
     /// With what the session had seen.
     said: Option<(String, About)>,
+    output: Option<serde_json::Value>,
     changes: Vec<Change>,
     lines: Vec<String>,
     /// Of the changes and the lines.
@@ -72,11 +73,15 @@ impl Response {
         Self { approvals, ..Self::default() }
     }
 
-    pub fn of_answer(phrases: &Phrases, Answer { text, tally, ending, photos, unseen }: Answer) -> Self {
+    pub fn of_answer(
+        phrases: &Phrases,
+        Answer { text, output, tally, ending, photos, unseen }: Answer,
+    ) -> Self {
         let is_blank = text.is_empty() && tally.is_blank() && unseen.is_none();
         let (line, failure) = match ending {
             Ending::Finished => (is_blank.then(|| phrases.get("no_answer")), None),
             Ending::Stopped => (Some(phrases.get("stopped")), None),
+            Ending::Steered(_) => (None, None),
             Ending::Failed(failure) => (None, Some(failure)),
         };
         let mut about = About { session: tally.seen.session, photos, ..tally.touched };
@@ -93,6 +98,7 @@ impl Response {
         }
         Self {
             heard: String::new(),
+            output,
             said: (!text.is_empty()).then_some((text, tally.seen)),
             changes: tally.changes,
             lines: sources.into_iter().chain(line.map(str::to_owned)).chain(unseen).collect(),
@@ -180,7 +186,9 @@ impl Response {
                 .map(|request| Entry::new(now, kind::APPROVAL, &request.message.text, request.about.clone())),
         );
 
-        entries.iter_mut().for_each(|entry| entry.about.audience = self.about.audience);
+        entries
+            .iter_mut()
+            .for_each(|entry| (entry.about.audience, entry.side) = (self.about.audience, scene.side()));
         let asked_for = self.approvals.iter().map(|Approval { id, shown, .. }| {
             format!("{}\n{shown}\n\nmatins approve {id} · matins deny {id}", scene.phrases.get("approval"))
         });
@@ -192,7 +200,7 @@ impl Response {
         let reply = Message {
             buttons: self.buttons,
             markdown: above..above + said.len(),
-            ..reply_to(&incoming.key, paragraphs(&[self.heard, said, own_words, warning]))
+            ..reply_to(&incoming.key, paragraphs(&[self.heard, said.clone(), own_words.clone(), warning]))
         };
         let messages = [Outgoing::new(reply, self.about, now, Timestamp::MAX)].into_iter().chain(requests);
         let addressed = |mut outgoing: Outgoing| {
@@ -213,7 +221,15 @@ impl Response {
 
         let waiting =
             self.approvals.iter().map(|approval| Event::Approval(Waiting::new(&scene.moment, approval)));
-        let result = Event::Result { text: whole, failure: self.failure };
+        let result = Event::from(Finished {
+            text: whole,
+            said,
+            remarks: own_words,
+            output: self.output,
+            session: matins_actions::sides::name_of(scene.side()),
+            usage: scene.records.consumed_by(&occasion.key)?,
+            failure: self.failure,
+        });
         self.changes
             .into_iter()
             .map(Event::Change)
@@ -226,14 +242,4 @@ impl Response {
 
 pub(super) fn reply_to(key: &str, text: String) -> Message {
     Message::new(kind::REPLY, key, text)
-}
-
-pub(super) fn warning(Failure { cause, fix, .. }: &Failure) -> String {
-    let mut sentence = cause.trim_end_matches('.').to_owned();
-    // A setting's key, a tool's name or a file's keeps its case.
-    let is_word = cause.split(' ').next().is_some_and(|first| first.chars().all(char::is_alphabetic));
-    if let Some(initial) = sentence.get_mut(..1).filter(|_| is_word) {
-        initial.make_ascii_uppercase();
-    }
-    format!("⚠ {sentence}. {}", fix.as_deref().unwrap_or_default()).trim_end().to_owned()
 }

@@ -2,7 +2,7 @@
 
 use matins_actions::Occasion;
 use matins_actions::skills::invoked;
-use matins_domain::Result;
+use matins_domain::{Failure, Result};
 
 use super::commands::Command;
 use super::reference::Numbers;
@@ -18,7 +18,8 @@ impl Dispatcher {
         occasion: &Occasion,
     ) -> Result<Option<String>> {
         let Exchange { incoming, channel, .. } = *exchange;
-        if !incoming.attachments.is_empty()
+        if exchange.manner.schema.is_some()
+            || !incoming.attachments.is_empty()
             || !incoming.forwarded.is_empty()
             || invoked(&incoming.text).is_some()
         {
@@ -41,6 +42,13 @@ impl Dispatcher {
     ) -> Result<Response> {
         let (scene, quotes) =
             (self.app.scene_for(occasion)?, self.quotes(exchange.channel, exchange.incoming)?);
+        // The gate keeps the others from changing anything.
+        if occasion.is_read_only && command.waits_its_turn() {
+            return Err(Failure::rephrase(format_args!(
+                "/{} changes something, and this message is read-only",
+                command.name
+            )));
+        }
         self.enter(exchange, quotes.clone(), "", occasion)?;
         let numbers = Numbers { scene: &scene, channel: exchange.channel, written_at: occasion.at, quotes };
         match command.name.as_str() {

@@ -8,8 +8,9 @@ use matins_domain::{About, Failure, Result};
 
 use super::commands::{change, numbered};
 use super::reference::first_word;
-use super::response::{Response, warning};
+use super::response::Response;
 use crate::Dispatcher;
+use crate::wording::warning;
 
 const SYNC_PATIENCE: Duration = Duration::from_secs(60);
 const AUDIT_REACH: u32 = 200;

@@ -8,9 +8,10 @@ use matins_domain::{Attachment, Failure, File, Heard, Incoming, Port, Purpose, R
 
 use super::Exchange;
 use super::attachments::MOST_FILES;
-use super::response::{Response, warning};
+use super::response::Response;
 use crate::Dispatcher;
 use crate::wording::paragraphs;
+use crate::wording::warning;
 
 const LONGEST_NAME: usize = 60;
 
@@ -37,7 +38,10 @@ impl Dispatcher {
         if !exchange.incoming.attachments.iter().any(is_recording) {
             return reply(exchange).await;
         }
-        let (phrases, mut stop) = (self.app.scene()?.phrases, self.stoppable().subscribe());
+        let (phrases, mut stop) = (
+            self.app.scene()?.phrases,
+            self.conversation.floors.of(exchange.manner.side).stoppable().subscribe(),
+        );
         let Dictation { incoming, transcripts, notes, has_others_words } = tokio::select! {
             dictation = self.take_dictation(exchange, phrases) => dictation,
             _ = stop.changed() => return Ok(Response::saying(phrases.get("stopped"), Default::default())),

@@ -146,7 +146,7 @@ impl Dispatcher {
             }
             None => agent.compile_wiki(workspace, occasion).await.map(|compiled| compiled.to_string()),
         };
-        Ok(match self.unless_stopped(work, hung_up).await {
+        Ok(match self.unless_stopped(occasion, work, hung_up).await {
             Ok(Some(text)) => Response::saying(text, label.into()),
             Ok(None) => Response::saying(scene.phrases.get("stopped"), About::default()),
             Err(failure) => Response::failing(failure, label),

@@ -12,8 +12,9 @@ use futures_util::stream::FuturesUnordered;
 use jiff::Timestamp;
 use matins_actions::App;
 use matins_actions::routing::Switchboard;
-use matins_domain::{About, Failure, Message, Port, Result, shifted};
+use matins_domain::{About, Failure, HookEvent, Label, Message, Port, Result, shifted};
 use matins_store::{Fate, Outgoing, Passage, Veil};
+use serde_json::json;
 
 pub(crate) use self::health::check_live;
 use self::lanes::{Claim, Lanes, Next, Taken};
@@ -120,7 +121,13 @@ impl Outbox {
                 match passage.veil {
                     Some(Veil::Ahead) => app.records.note_signal(&outgoing.message.id)?,
                     _ => {
-                        app.records.note_delivery(&Outgoing { about, ..outgoing.clone() }, app.clock.now())?
+                        let Message { id, kind, text, .. } = &outgoing.message;
+                        let details =
+                            json!({ "message": id, "kind": kind, "channel": passage.channel, "text": text });
+                        let label = Label { spheres: audience.unwrap_or_default(), ..about.label.clone() };
+                        app.records
+                            .note_delivery(&Outgoing { about, ..outgoing.clone() }, app.clock.now())?;
+                        app.tell_hooks(HookEvent::MessageSent, &label, details);
                     }
                 }
                 health::note_success(app, passage)?;

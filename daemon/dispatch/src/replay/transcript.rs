@@ -43,6 +43,7 @@ impl Transcript {
                 | Purpose::Routes
                 | Purpose::Speech
                 | Purpose::Embeddings
+                | Purpose::Hook
                 | Purpose::Tools => Some(Err(out_of_reach())),
             }
         };

@@ -22,7 +22,9 @@ impl Dispatcher {
         self.refresh_plan();
         let now = self.app.clock.now();
         let pruned = self.app.records.prune(now).and_then(|()| self.app.writer()?.prune(now));
-        if let Err(failure) = pruned.and_then(|()| self.app.notice_conversation()) {
+        if let Err(failure) =
+            pruned.and_then(|()| self.app.notice_conversation()).and(self.app.prune_worktrees())
+        {
             tracing::warn!("cannot prune: {failure}");
         }
     }

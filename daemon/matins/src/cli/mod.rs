@@ -15,6 +15,8 @@ mod slack;
 mod sorting;
 mod spheres;
 pub mod stale;
+pub mod talking;
+pub mod tasks;
 pub mod time;
 pub mod tools;
 pub mod travel;
@@ -111,11 +113,10 @@ pub enum Command {
         #[arg(long, value_name = "NAME", conflicts_with = "words")]
         show: Option<String>,
     },
-    /// Say something to Matins, or give a chat command such as /help
-    Exec {
-        #[arg(required = true)]
-        text: Vec<String>,
-    },
+    #[command(flatten)]
+    Talk(talking::TalkCommand),
+    /// Hand off work in a repository, and look after it
+    Task(tasks::TaskArgs),
     #[command(flatten)]
     Change(ChangeCommand),
     #[command(flatten)]
@@ -232,6 +233,13 @@ pub enum Command {
     Token,
     #[command(flatten)]
     Upkeep(upkeep::UpkeepCommand),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page, or write one for each command
+    Man {
+        /// Such as ~/.local/share/man/man1
+        folder: Option<std::path::PathBuf>,
+    },
     /// Print the version
     Version,
 }

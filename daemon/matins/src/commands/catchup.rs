@@ -8,7 +8,8 @@ use matins_actions::catchup::{Catchup, CaughtUp, Walk};
 use matins_domain::Result;
 use tokio::sync::mpsc;
 
-use super::{Shell, exec};
+use super::Shell;
+use super::talking::exec;
 use crate::executor::Executor;
 use crate::output;
 
@@ -33,7 +34,7 @@ pub async fn run(shell: &Shell) -> Result<()> {
 /// Ctrl-D and Ctrl-C leave the draft waiting.
 async fn walk(shell: &Shell, app: &App) -> Result<()> {
     let mut keyboard = keyboard();
-    exec::run(shell, "/catchup".to_owned()).await?;
+    exec::say(shell, "/catchup".to_owned()).await?;
     while let Some(card) = Walk::load(&app.scene()?)?.card {
         let shown_at = Instant::now();
         output::print_piece("> ");
@@ -45,7 +46,7 @@ async fn walk(shell: &Shell, app: &App) -> Result<()> {
         if card.draft.is_some() && typed_at < shown_at {
             output::remark("That was typed before this draft was shown, and is passed over.");
         } else if !typed.is_empty()
-            && let Err(failure) = exec::run(shell, typed).await
+            && let Err(failure) = exec::say(shell, typed).await
         {
             output::complain("error", &failure);
         }

@@ -1,6 +1,6 @@
 //! `matins connect` and `reconnect`. The subcommands and options are drawn from each integration's description.
 
-use std::io::{IsTerminal, stderr, stdin};
+use std::io::{IsTerminal, stderr};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -89,7 +89,7 @@ fn sphere_option(description: &Description) -> Option<Arg> {
                     .help(format!("What it is part of; {usual} unless given")),
             )
         }
-        Purpose::Channel => Some(
+        Purpose::Channel | Purpose::Hook => Some(
             option(CARRIES)
                 .value_parser(["work", "personal", "both"])
                 .help("What may be sent to it; both unless given"),
@@ -212,17 +212,11 @@ impl Dialog for Terminal<'_> {
     }
 
     fn is_attended(&self) -> bool {
-        stdin().is_terminal()
+        output::is_attended()
     }
 
     fn agrees(&mut self, question: &str) -> bool {
-        self.is_attended() && {
-            output::remark(&format!("{question} Type yes or no."));
-            stdin()
-                .lines()
-                .next()
-                .is_some_and(|line| line.is_ok_and(|line| line.trim().eq_ignore_ascii_case("yes")))
-        }
+        output::asks(question) == Some(true)
     }
 
     fn pair(&mut self, pairing: Pairing) {

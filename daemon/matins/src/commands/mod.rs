@@ -5,10 +5,10 @@ mod change;
 mod code;
 pub mod connect;
 mod events;
-mod exec;
 mod import;
 pub mod lifecycle;
 mod mail;
+mod manual;
 mod mcp;
 pub mod mode;
 mod models;
@@ -25,6 +25,8 @@ mod sorting;
 mod spheres;
 mod stale;
 mod sync;
+mod talking;
+mod tasks;
 mod tools;
 mod travel;
 mod upkeep;
@@ -95,7 +97,13 @@ pub async fn run(Cli { command, json, now }: Cli) -> Result<()> {
         Command::Catchup => catchup::run(&shell()?).await,
         Command::Stale { command } => stale::run(&shell()?, command).await,
         Command::Skills { words, show } => skills::run(&shell()?, words.join(" "), show).await,
-        Command::Exec { text } => exec::run(&shell()?, text.join(" ")).await,
+        Command::Talk(command) => talking::run(&shell()?, command).await,
+        Command::Task(arguments) => tasks::run(&shell()?, arguments).await,
+        Command::Completions { shell } => {
+            manual::completions(shell);
+            Ok(())
+        }
+        Command::Man { folder } => manual::man(output, folder.as_deref()),
         Command::Change(command) => change::run(&shell()?, command).await,
         Command::Routing(command) => shell()?.change(Route::from(command)).await,
         Command::Spheres(command) => spheres::run(&shell()?, command).await,

@@ -4,7 +4,8 @@ use matins_actions::mail_rules::{AddRule, ApplyRule, Preview, PreviewRule, Remov
 use matins_actions::read::Unread;
 use matins_domain::{Id, Result};
 
-use super::{Shell, exec};
+use super::Shell;
+use super::talking::exec;
 use crate::cli::{RuleCommand, RuleFields, SortingCommand};
 
 pub async fn run(shell: &Shell, command: SortingCommand) -> Result<()> {
@@ -16,7 +17,7 @@ pub async fn run(shell: &Shell, command: SortingCommand) -> Result<()> {
             Ok(())
         }
         SortingCommand::Reply { id, words } => {
-            exec::run(shell, format!("/reply {} {}", id.parse::<Id>()?, words.join(" "))).await
+            exec::say(shell, format!("/reply {} {}", id.parse::<Id>()?, words.join(" "))).await
         }
         SortingCommand::Rules => {
             let rules = shell.reading().await?.as_owner().perform(Rules {})?;
@@ -29,7 +30,7 @@ pub async fn run(shell: &Shell, command: SortingCommand) -> Result<()> {
 }
 
 async fn rule(shell: &Shell, command: RuleCommand) -> Result<()> {
-    let in_words = |verb, words: &[String]| exec::run(shell, format!("/rule {verb} {}", words.join(" ")));
+    let in_words = |verb, words: &[String]| exec::say(shell, format!("/rule {verb} {}", words.join(" ")));
     match command {
         RuleCommand::Add(rule) if !rule.words.is_empty() => in_words("add", &rule.words).await,
         RuleCommand::Preview(rule) if !rule.words.is_empty() => in_words("preview", &rule.words).await,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use matins_actions::Action;
 use matins_actions::change::{Approve, Confirmation};
+use matins_actions::tasks::{RunCommand, StartTask};
 use matins_actions::wiki::{
     Inquiry, WikiBeginRebuild, WikiIngest, WikiIngestFile, WikiLint, WikiNew, WikiPreview, WikiRebuild,
     Wikis, is_address,
@@ -187,5 +188,9 @@ pub async fn approve(shell: &Shell, id: Option<String>) -> Result<()> {
             "The rebuild is done.".to_owned()
         });
     }
-    Ok(())
+    let mut tools = approval.iter().flat_map(|approval| &approval.calls).map(|call| call.tool.as_str());
+    match tools.find(|tool| [StartTask::NAME, RunCommand::NAME].contains(tool)) {
+        Some(_) => super::tasks::work_without_daemon(&app, &executor).await,
+        None => Ok(()),
+    }
 }

@@ -68,7 +68,8 @@ pub fn of_chat(stage: &Stage, before: &BTreeSet<String>) -> Result<Facts> {
     let gone = before.difference(&after).filter(|fact| !fact.starts_with("setting"));
     let changes = after.difference(before).cloned().chain(gone.map(|fact| format!("no more {fact}")));
     let mut findings = Vec::new();
-    for entry in stage.dispatcher.app.records.conversation()?.iter().filter(|entry| entry.kind == kind::MODEL)
+    for entry in
+        stage.dispatcher.app.records.conversation(None)?.iter().filter(|entry| entry.kind == kind::MODEL)
     {
         let seen: Vec<&str> = entry.about.mentions.iter().map(|mention| mention.line.as_str()).collect();
         findings.push(match &seen[..] {
@@ -97,7 +98,7 @@ pub fn of_routine(scene: &Scene) -> Result<Facts> {
 }
 
 fn in_brief(scene: &Scene) -> Result<Vec<Mention>> {
-    let brief = scene.records.conversation()?.into_iter().rfind(|entry| entry.kind == kind::BRIEF);
+    let brief = scene.records.conversation(None)?.into_iter().rfind(|entry| entry.kind == kind::BRIEF);
     Ok(brief.map(|entry| entry.about.mentions).unwrap_or_default())
 }
 

@@ -14,7 +14,6 @@ use super::facts;
 use super::scenario::{Facts, Scenario};
 use super::stage::Stage;
 use crate::demo::week;
-use crate::server::exec::Exec;
 use crate::server::orders::Order;
 
 #[derive(Serialize, Deserialize)]
@@ -102,7 +101,8 @@ async fn chat(stage: &Stage, text: &str) -> Result<Facts> {
             let _ = called.send(format!("a call of {name}"));
         }
     };
-    Exec { text: text.to_owned() }.carry_out(&stage.dispatcher, &on_event, std::future::pending()).await;
+    let exec = matins_dispatch::Exec { text: text.to_owned(), ..Default::default() };
+    stage.dispatcher.exec(exec, &on_event, std::future::pending()).await;
     let mut facts = facts::of_chat(stage, &before)?;
     facts.findings.splice(..0, calls.try_iter());
     Ok(facts)

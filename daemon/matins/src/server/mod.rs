@@ -1,6 +1,6 @@
 //! The daemon's HTTP side: `/health`, the API and the dashboard.
 
-pub mod exec;
+mod exec;
 mod guard;
 mod hooks;
 mod host;

@@ -1,13 +1,12 @@
 //! The API's OpenAPI document, drawn from the actions and orders themselves.
 
 use matins_actions::{ACTIONS, Effect, Shapes};
-use matins_dispatch::{Event, Replay};
+use matins_dispatch::{Event, Exec, Replay};
 use matins_domain::Failure;
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::exec::Exec;
 use super::orders::{Embed, Order, Run, Sync, WikiCompile, WikiResearch};
 
 fn generator() -> SchemaGenerator {

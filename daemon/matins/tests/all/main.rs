@@ -68,7 +68,10 @@ mod sleep;
 mod sockets;
 mod spheres;
 mod talk;
+#[cfg(unix)]
+mod tasks;
 mod telegram;
+mod terminal;
 mod tidying;
 mod tool_servers;
 mod tools;

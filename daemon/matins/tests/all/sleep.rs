@@ -50,7 +50,7 @@ pub async fn wake(desk: &Desk, webhook: &WebhookReceiver, time: &str) -> Vec<Mes
 /// One turn of the conversation at this time.
 pub async fn say_at(desk: &Desk, time: &str, words: &str) {
     let incoming = Incoming { key: time.to_owned(), text: words.to_owned(), ..Incoming::default() };
-    let exchange = Exchange { incoming: &incoming, channel: None, interruptions: 0, on_event: &drop };
+    let exchange = Exchange::new(&incoming, None, &drop);
     Dispatcher::new(app_at(desk, time).into()).converse(exchange, std::future::pending()).await.unwrap();
 }
 

@@ -20,7 +20,7 @@ enum Rule {
     Runs,
     RunsIfClean,
     Waits,
-    /// No model gets such a tool.
+    /// No model gets such a tool, or only that of a task.
     Never,
     /// It changes nothing, and no model is offered it.
     OwnersRead,
@@ -31,6 +31,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
     let (mail, open) = (found(desk, "keynote"), desk.json(&["loops"]));
     let rule = desk.json(&["rule", "add", "--from", "Dana", "--mark-read"])["name"].take();
     let letter = mail_to("dana@example.com")[1].take();
+    let task = desk.json(&["task", "Look around", "--yes"])["name"].take();
     vec![
         ("search", Runs, json!({ "query": "keynote" })),
         ("read", Runs, json!({ "id": mail })),
@@ -143,6 +144,24 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("issue_open", Waits, json!({ "title": "Slow" })),
         ("issue_comment", Waits, json!({ "id": "1", "text": "Seen" })),
         ("issue_close", Waits, json!({ "id": "1" })),
+        ("task_start", Waits, json!({ "request": "Fix it" })),
+        ("task_list", Runs, json!({})),
+        ("task_show", OwnersRead, json!({})),
+        ("task_diff", OwnersRead, json!({})),
+        ("task_recipes", OwnersRead, json!({})),
+        ("task_steer", Never, json!({ "id": task, "text": "Go on" })),
+        ("task_cancel", Never, json!({ "id": task })),
+        ("task_rewind", Never, json!({ "id": task, "step": 0 })),
+        ("read_file", Never, json!({ "path": "README.md" })),
+        ("list_files", Never, json!({})),
+        ("search_files", Never, json!({ "pattern": "a" })),
+        ("edit_file", Never, json!({ "path": "README.md", "old": "#", "new": "" })),
+        ("write_file", Never, json!({ "path": "a", "text": "" })),
+        ("run_command", Never, json!({ "command": "true", "task": task })),
+        ("ask_helper", Never, json!({ "question": "Why?" })),
+        ("conversations", OwnersRead, json!({})),
+        ("conversation_export", OwnersRead, json!({})),
+        ("conversation_begin", Never, json!({})),
         ("hook", Never, json!({ "name": "project" })),
         ("sphere", Never, json!({ "name": "mail", "sphere": "work" })),
         ("configure", Never, json!({ "key": "connections.mail.sphere", "value": "work" })),
@@ -265,7 +284,7 @@ fn every_action_has_an_effect_and_the_gate_keeps_to_it() {
             Effect::Read | Effect::Report | Effect::Note => &[Runs],
             Effect::Standing => &[RunsIfClean],
             Effect::Outward => &[Waits, RunsIfClean],
-            Effect::OwnerOnly => &[Never],
+            Effect::OwnerOnly | Effect::InTask => &[Never],
         };
         let rules: Vec<Rule> = rules.collect();
         assert!(rules.iter().any(|rule| strictest.contains(rule)), "{} needs a sample call", action.name);

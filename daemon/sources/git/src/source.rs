@@ -35,6 +35,13 @@ impl Repository {
         })
     }
 
+    fn local(&self) -> Result<&LocalClone> {
+        self.clone.as_ref().ok_or_else(|| {
+            Failure::fix("this repository has no clone here")
+                .with_fix("Clone it, and run `matins connect git PATH`.")
+        })
+    }
+
     fn client(&self) -> Result<&Client> {
         self.github.as_ref().map(|poller| &poller.client).ok_or_else(|| {
             Failure::fix("this repository is not connected to GitHub")
@@ -100,12 +107,12 @@ impl Source for Repository {
 
 #[async_trait(?Send)]
 impl Codebase for Repository {
+    fn folder(&self) -> Result<std::path::PathBuf> {
+        self.local().map(|clone| clone.git.root.clone())
+    }
+
     async fn history(&self, question: &HistoryQuestion) -> Result<Printout> {
-        let clone = self.clone.as_ref().ok_or_else(|| {
-            Failure::fix("this repository has no clone here")
-                .with_fix("Clone it, and run `matins connect git PATH`.")
-        })?;
-        history::answer(&clone.git, question).await
+        history::answer(&self.local()?.git, question).await
     }
 
     async fn ticket(&self, number: u64) -> Result<Item> {

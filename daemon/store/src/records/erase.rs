@@ -37,6 +37,17 @@ const PLACES: &[(&str, &str, &str)] = &[
     ("forwards", "author || text || note", "DELETE FROM forwards WHERE rowid = ?"),
     ("routine_state", "value", "DELETE FROM routine_state WHERE rowid = ? AND name GLOB 'catchup *'"),
     ("thumbs", "coalesce(sender, '')", "DELETE FROM thumbs WHERE rowid = ?"),
+    ("hook_events", "event", "DELETE FROM hook_events WHERE rowid = ?"),
+    (
+        "tasks",
+        "task",
+        "UPDATE tasks SET task = json_set(task, '$.request', '', '$.summary', '') WHERE rowid = ?",
+    ),
+    (
+        "task_steps",
+        "arguments || result",
+        "UPDATE task_steps SET arguments = 'null', result = '' WHERE rowid = ?",
+    ),
     ("runs", "outcome", "UPDATE runs SET outcome = '' WHERE rowid = ?"),
 ];
 

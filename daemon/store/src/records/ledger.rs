@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use matins_domain::{Price, Result, Usage};
 use rusqlite::{Connection, params};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Records;
 use crate::database::{Sql, Statements};
@@ -12,6 +12,8 @@ use crate::database::{Sql, Statements};
 pub struct Call<'a> {
     pub at: Timestamp,
     pub session: Option<i64>,
+    /// The key of the message or the task that it is for.
+    pub occasion: Option<&'a str>,
     pub process: &'a str,
     pub model: &'a str,
     /// `None` when it is unknown; such calls count against the token limit instead.
@@ -58,7 +60,32 @@ pub struct Spending {
     pub usd: Option<f64>,
 }
 
+/// What one message or task has taken.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Consumed {
+    /// The first that answered.
+    pub model: Option<String>,
+    pub calls: u64,
+    /// Cached ones included.
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// Of the calls whose price is known, if any is.
+    pub usd: Option<f64>,
+}
+
 impl Records {
+    pub fn consumed_by(&self, occasion: &str) -> Result<Consumed> {
+        let sql = "SELECT (SELECT model FROM ledger WHERE occasion = ?1 ORDER BY output_tokens = 0, call), count(*),
+                          coalesce(sum(input_tokens + cached_tokens), 0), coalesce(sum(output_tokens), 0), sum(usd)
+                   FROM ledger WHERE occasion = ?1";
+        self.0.with(|db| {
+            db.prepare_cached(sql)?.query_row([occasion], |row| {
+                let (model, calls, input_tokens, output_tokens, usd) = row.try_into()?;
+                Ok(Consumed { model, calls, input_tokens, output_tokens, usd })
+            })
+        })
+    }
+
     /// Books `worst` and gives the entry's number, or else the place of the first limit that it would pass.
     pub fn reserve(&self, call: &Call, worst: Usage, limits: &[Limit]) -> Result<Result<i64, usize>> {
         let (usd, input) = (call.price.map(|price| price.usd(worst)), worst.input + worst.cache_write);
@@ -79,9 +106,10 @@ impl Records {
                 call.model,
                 input,
                 worst.output,
-                usd
+                usd,
+                call.occasion
             ];
-            let sql = "INSERT INTO ledger VALUES (NULL, ?, ?, ?, ?, ?, 0, ?, ?) RETURNING call";
+            let sql = "INSERT INTO ledger VALUES (NULL, ?, ?, ?, ?, ?, 0, ?, ?, ?) RETURNING call";
             db.query_row(sql, row, |row| row.get(0)).map(Ok)
         })
     }

@@ -1,7 +1,7 @@
 //! The latest messages with numbered lines.
 
 use jiff::Timestamp;
-use matins_domain::Result;
+use matins_domain::{Id, Result};
 use rusqlite::{Params, params};
 
 use super::{Entry, Outgoing, Records};
@@ -11,15 +11,24 @@ const IS_NUMBERED: &str = r#"about GLOB '*"place":[1-9]*'"#;
 const MOST_LISTS: u32 = 30;
 
 impl Records {
-    /// Those that went through a channel, or else those of the whole conversation. Newest first.
-    pub fn lists(&self, channel: Option<&str>, from: Timestamp, until: Timestamp) -> Result<Vec<Entry>> {
+    /// Those that went through a channel, or else those of a conversation. A side conversation that has
+    /// none goes by the main one. Newest first.
+    pub fn lists(
+        &self,
+        channel: Option<&str>,
+        side: Option<Id>,
+        from: Timestamp,
+        until: Timestamp,
+    ) -> Result<Vec<Entry>> {
         let (from, until) = (from.as_second(), until.as_second());
         let Some(channel) = channel else {
             let sql = format!(
                 "SELECT at, kind, text, about FROM conversation
-                 WHERE at BETWEEN ? AND ? AND {IS_NUMBERED} ORDER BY entry DESC LIMIT {MOST_LISTS}"
+                 WHERE side IS ? AND at BETWEEN ? AND ? AND {IS_NUMBERED} ORDER BY entry DESC LIMIT {MOST_LISTS}"
             );
-            return self.select_lists(&sql, [from, until]);
+            let of = |side: Option<Id>| self.select_lists(&sql, params![side.map(Id::bits), from, until]);
+            return of(side)
+                .and_then(|own| if own.is_empty() && side.is_some() { of(None) } else { Ok(own) });
         };
         // An answer may be read, and answered, a moment before its delivery is noted.
         let sql = format!(
@@ -36,7 +45,7 @@ impl Records {
         self.0.with(|db| {
             db.all(sql, params, |row| {
                 let (kind, text) = (row.get(1)?, row.get(2)?);
-                Ok(Entry { number: 0, at: row.instant(0)?, kind, text, about: row.json(3)? })
+                Ok(Entry { number: 0, at: row.instant(0)?, kind, text, about: row.json(3)?, side: None })
             })
         })
     }

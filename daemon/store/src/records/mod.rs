@@ -8,6 +8,7 @@ mod decisions;
 mod erase;
 mod files;
 mod forwards;
+mod hooks;
 mod inbox;
 mod jobs;
 mod ledger;
@@ -28,8 +29,10 @@ mod routines;
 mod routing;
 mod senders;
 mod sessions;
+mod sides;
 mod sittings;
 mod stay;
+mod tasks;
 mod thumbs;
 mod timing;
 
@@ -41,9 +44,10 @@ pub use audit::{AuditFilter, Audited, Ending};
 pub use conversation::Entry;
 pub use decisions::{Decision, Judged, Snooze, Verdict};
 pub use forwards::Forward;
+pub use hooks::Firing;
 pub use inbox::Arrival;
 pub use jobs::JobState;
-pub use ledger::{Call, Limit, Spending, Unit};
+pub use ledger::{Call, Consumed, Limit, Spending, Unit};
 pub use mail_rules::{Filter, MailRule, RULE_RUN, Ruled};
 use matins_domain::Result;
 pub use matters::{Matter, MatterKind};
@@ -61,8 +65,10 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, Row, params_from_iter};
 pub use senders::SenderRule;
 pub use sessions::SessionStart;
+pub use sides::Side;
 pub use sittings::{Alerted, Sitting};
 pub use stay::Stay;
+pub use tasks::{Actor, Task, TaskState, TaskStep};
 pub use thumbs::Thumb;
 pub use timing::Timing;
 
@@ -80,6 +86,7 @@ static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/records/007_one_to_ones.sql"),
         include_str!("../../../../migrations/records/008_forwards.sql"),
         include_str!("../../../../migrations/records/009_failover.sql"),
+        include_str!("../../../../migrations/records/010_terminal.sql"),
     ],
     synchronous: "full",
 };

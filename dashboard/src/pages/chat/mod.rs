@@ -45,9 +45,9 @@ async fn show(visit: Visit, Query(wish): Query<Wish>) -> Page {
     let (dialogue, approvals, has_model, choices) = visit
         .ask(move |app| {
             let has_model = app.wiring.has(&app.config.current(), Purpose::Backend);
-            let dialogue = app.as_owner().perform(Conversation { limit: Some(shown) })?;
+            let dialogue = app.as_owner().perform(Conversation { limit: Some(shown), session: None })?;
             let scene = app.scene()?;
-            let (walk, last) = (Walk::load(&scene)?, scene.records.latest_entries(1)?.pop());
+            let (walk, last) = (Walk::load(&scene)?, scene.records.latest_entries(None, 1)?.pop());
             // They belong under the draft, and not under whatever was said since.
             let is_last = last.is_some_and(|last| last.about.occasion.as_ref() == Some(&walk.occasion));
             let choices = if is_last { walk.buttons(scene.phrases) } else { Vec::new() };

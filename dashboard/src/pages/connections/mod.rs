@@ -31,7 +31,7 @@ use crate::failure::{Failed, Page};
 use crate::kit::{Empty, Heading, Icon, Rendered, Section};
 use crate::visit::{Flash, Visit};
 
-const GROUPS: [(&str, &str, Purpose); 8] = [
+const GROUPS: [(&str, &str, Purpose); 9] = [
     ("sources", "What Matins reads", Purpose::Source),
     ("models", "Models", Purpose::Backend),
     ("channels", "Where it reaches you", Purpose::Channel),
@@ -40,6 +40,7 @@ const GROUPS: [(&str, &str, Purpose); 8] = [
     ("routes", "When to leave", Purpose::Routes),
     ("speech", "Voice messages", Purpose::Speech),
     ("embeddings", "Search by meaning", Purpose::Embeddings),
+    ("hooks", "Hooks", Purpose::Hook),
 ];
 
 /// With the wizard's, since an attempt that is begun in one can be ended in the other.

@@ -23,7 +23,7 @@ const OF_CHANNELS: &[Choice] = &[
 pub fn chosen(description: &Description, sphere: Sphere, carries: Spheres) -> Option<&'static str> {
     match description.purpose {
         Purpose::Source | Purpose::Tools => Some(sphere.name()),
-        Purpose::Channel => Some(carries.name()),
+        Purpose::Channel | Purpose::Hook => Some(carries.name()),
         _ => None,
     }
 }

@@ -4,13 +4,9 @@ use leptos::prelude::*;
 use matins_actions::App;
 use matins_actions::read::{CHANGES_SHOWN, Diff, PageChange, PageChanges};
 use matins_domain::Result;
-use matins_domain::text::{head, printable};
 
-use crate::kit::{Act, Empty, Rendered, page_address, time};
+use crate::kit::{Act, Difference, Empty, Rendered, page_address, time};
 use crate::visit::Visit;
-
-const MOST_LINES: usize = 1000;
-const LONGEST_DIFF: usize = 100_000;
 
 pub fn author(change: &PageChange) -> &'static str {
     if change.author == "owner" { "You" } else { "Matins" }
@@ -43,7 +39,7 @@ pub async fn show(visit: &Visit, file: &str, chosen: Option<i64>, newest: Option
                     <span class="line">{when}</span><span class="small">{who}</span>
                 </a>
                 {restore}
-                {(version == open.version).then(|| difference(&open.diff))}
+                {(version == open.version).then(|| view! { <Difference unified=open.diff.clone() skipped=1 /> })}
             </li>
         }
     };
@@ -53,24 +49,4 @@ pub async fn show(visit: &Visit, file: &str, chosen: Option<i64>, newest: Option
     );
     let rows = changes.iter().enumerate().map(row).collect_view();
     Ok(view! { <ol id="versions" class="list versions">{rows}</ol> <p class="pager">{older}</p> }.rendered())
-}
-
-fn difference(unified: &str) -> AnyView {
-    let text = printable(head(unified, LONGEST_DIFF));
-    // The first line says where the first passage is, and any later one of its kind parts two passages.
-    let mut lines = text.lines().skip(1);
-    let line = |line: &str| match line.chars().next() {
-        Some('+') => view! { <ins>{line.to_owned()}</ins> }.rendered(),
-        Some('-') => view! { <del>{line.to_owned()}</del> }.rendered(),
-        Some('@') => view! { <hr /> }.rendered(),
-        _ => view! { <span>{line.to_owned()}</span> }.rendered(),
-    };
-    let shown = lines.by_ref().take(MOST_LINES).map(line).collect_view();
-    let note = match shown.is_empty() {
-        true => Some("Only the line ends changed."),
-        false => (lines.next().is_some() || unified.len() > LONGEST_DIFF)
-            .then_some("The rest is too long to show here."),
-    };
-    view! { <div class="diff">{shown} {note.map(|note| view! { <span class="small">{note}</span> })}</div> }
-        .rendered()
 }

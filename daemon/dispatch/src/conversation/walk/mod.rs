@@ -15,7 +15,8 @@ use self::steps::Walker;
 use super::commands::{Command, change, settle};
 use super::lines;
 use super::reference::{Numbers, first_word};
-use super::response::{Response, warning};
+use super::response::Response;
+use crate::wording::warning;
 use crate::{Dispatcher, numbering};
 
 impl Command<'_> {

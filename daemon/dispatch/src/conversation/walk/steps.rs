@@ -78,7 +78,7 @@ impl<'a> Walker<'a> {
     ) -> Result<Response> {
         let occasion = self.occasion;
         let work = async |agent: &Agent| agent.draft_reply(card.item, wish, saved, occasion).await;
-        let Some(answer) = self.dispatcher.unless_stopped(work, hung_up).await? else {
+        let Some(answer) = self.dispatcher.unless_stopped(self.occasion, work, hung_up).await? else {
             return Walk::default().keep(self.scene).map(|()| self.saying("stopped"));
         };
         let mut card = self.worded(card, &answer.text)?;

@@ -95,7 +95,8 @@ fn cost_keeps_unknown_prices_apart_and_transcripts_are_bounded_linked_and_pruned
         let start = SessionStart { at, process, tier, connection, model, parent };
         let session = records.begin_session(&start, &request).unwrap();
         let price = usd.map(|input| Price { input, ..Price::default() });
-        let call = Call { at, session: Some(session), process: &start.process, model: "m", price };
+        let call =
+            Call { at, occasion: None, session: Some(session), process: &start.process, model: "m", price };
         records.reserve(&call, Usage { input: 1_000_000, ..Usage::default() }, &[]).unwrap().unwrap();
         session
     };

@@ -26,6 +26,7 @@ mod slack;
 mod slack_inbox;
 mod spheres;
 mod stale;
+mod tasks;
 mod tidying;
 mod time;
 mod today;

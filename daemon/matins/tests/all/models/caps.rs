@@ -9,7 +9,7 @@ use crate::talk::*;
 
 fn spend(desk: &Desk, process: &str, usd: f64, at: Timestamp) {
     let price = Some(Price { input: usd, ..Price::default() });
-    let call = Call { at, session: None, process, model: "earlier", price };
+    let call = Call { at, occasion: None, session: None, process, model: "earlier", price };
     let records = Records::open(&desk.path(), Access::Write).unwrap();
     records.reserve(&call, Usage { input: 1_000_000, ..Usage::default() }, &[]).unwrap().unwrap();
 }

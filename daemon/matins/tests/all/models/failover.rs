@@ -29,7 +29,7 @@ async fn say_later(home: &TestHome, seconds: i64) {
     let time = (Timestamp::now() + SignedDuration::from_secs(seconds)).to_string();
     let dispatcher = Dispatcher::new(Arc::new(sleep::app_at(home, &time)));
     let incoming = Incoming { key: time, text: "Hello".to_owned(), ..Incoming::default() };
-    let exchange = Exchange { incoming: &incoming, channel: None, interruptions: 0, on_event: &drop };
+    let exchange = Exchange::new(&incoming, None, &drop);
     dispatcher.converse(exchange, std::future::pending()).await.unwrap();
 }
 

@@ -74,16 +74,13 @@ impl Office {
     async fn hear(&self, time: &str, channel: Option<&str>, incoming: Incoming) -> String {
         let (answer, key) = (Mutex::new(String::new()), format!("{time} {}", incoming.text));
         let on_event = |event| {
-            if let Event::Result { text, failure } = event {
+            if let Event::Result(finished) = event {
+                let matins_dispatch::Finished { text, failure, .. } = *finished;
                 *answer.lock().unwrap() = failure.map_or(text, |failure| format!("failed: {failure}"));
             }
         };
-        let exchange = Exchange {
-            incoming: &Incoming { key, ..incoming },
-            channel,
-            interruptions: 0,
-            on_event: &on_event,
-        };
+        let incoming = Incoming { key, ..incoming };
+        let exchange = Exchange::new(&incoming, channel, &on_event);
         let dispatcher = Dispatcher::new(app_at(self, &format!("2026-03-{time}:00Z")).into());
         dispatcher.converse(exchange, std::future::pending()).await.unwrap();
         answer.lock().unwrap().clone()

@@ -51,13 +51,13 @@ impl<'a> Day<'a> {
         let incoming = Incoming { key: self.turns.replace(self.turns.get() + 1).to_string(), ..incoming };
         let answer = Mutex::new(String::new());
         let on_event = |event| {
-            if let Event::Result { text, failure } = event {
+            if let Event::Result(finished) = event {
+                let matins_dispatch::Finished { text, failure, .. } = *finished;
                 let failure = failure.map(|it| format!("⚠ {it}. {}", it.fix.clone().unwrap_or_default()));
                 *answer.lock().unwrap() = text + &failure.unwrap_or_default();
             }
         };
-        let exchange =
-            Exchange { incoming: &incoming, channel: self.channel, interruptions: 0, on_event: &on_event };
+        let exchange = Exchange::new(&incoming, self.channel, &on_event);
         self.dispatcher(time).converse(exchange, std::future::pending()).await.unwrap();
         answer.into_inner().unwrap()
     }

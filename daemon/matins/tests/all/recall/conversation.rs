@@ -8,7 +8,7 @@ use super::*;
 /// As a summary does, when the conversation has grown long.
 fn fold(home: &TestHome) {
     let records = Records::open(&home.path(), Access::Write).unwrap();
-    let last = records.latest_entries(1).unwrap().remove(0);
+    let last = records.latest_entries(None, 1).unwrap().remove(0);
     let summary = Entry::new(last.at, matins_domain::kind::SUMMARY, "Small talk.", Default::default());
     records.summarise(&[summary], last.number).unwrap();
 }

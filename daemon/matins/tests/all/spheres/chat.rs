@@ -96,7 +96,8 @@ fn a_model_is_shown_only_the_channels_sphere_of_the_conversation_its_summary_and
         ask(&*phone, &format!("Marzipan secret {round}. ").repeat(170), "Gossip concerning Marzipan.");
     }
     let records = matins_store::Records::open(&desk.path(), matins_store::Access::Read).unwrap();
-    let summaries = || records.conversation().unwrap().iter().filter(|entry| entry.kind == "summary").count();
+    let summaries =
+        || records.conversation(None).unwrap().iter().filter(|entry| entry.kind == "summary").count();
     wait_for("a summary for each", || (summaries() == 2).then_some(()));
     ask(&slack, "And now?", "Gossip concerning Zircon.");
     assert_has(&model.asked().into_iter().rfind(is_chat).unwrap().user, &["A summary of the conversation"]);

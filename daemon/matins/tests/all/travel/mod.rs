@@ -90,11 +90,12 @@ impl<'a> Laptop<'a> {
             Incoming { key, text: words.to_owned(), sent_at: Some(sent_at), ..Incoming::default() };
         let answer = Mutex::new(String::new());
         let on_event = |event| {
-            if let Event::Result { text, .. } = event {
+            if let Event::Result(finished) = event {
+                let text = finished.text;
                 *answer.lock().unwrap() = text;
             }
         };
-        let exchange = Exchange { incoming: &incoming, channel: None, interruptions: 0, on_event: &on_event };
+        let exchange = Exchange::new(&incoming, None, &on_event);
         self.dispatcher.converse(exchange, std::future::pending()).await.unwrap();
         answer.into_inner().unwrap()
     }
