@@ -38,9 +38,10 @@ fn main() -> ExitCode {
     }
     #[cfg(target_os = "linux")]
     if std::env::args_os().nth(1).is_some_and(|first| first == matins_workshop::ARGUMENT) {
-        let Err(fault) = matins_workshop::confine(std::env::args_os().skip(2));
-        output::remark(&format!("cannot start the sandbox: {fault}"));
-        return ExitCode::FAILURE;
+        let status = matins_workshop::confine(std::env::args_os().skip(2));
+        let status =
+            status.inspect_err(|fault| output::remark(&format!("cannot start the sandbox: {fault}")));
+        return status.map_or(ExitCode::FAILURE, |status| (status as u8).into());
     }
     #[cfg(feature = "speech")]
     if let [argument, folder] = &std::env::args_os().skip(1).collect::<Vec<_>>()[..]

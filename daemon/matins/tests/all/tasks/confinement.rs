@@ -32,10 +32,10 @@ fn escapes(sandbox: &str) -> Vec<&'static str> {
     ];
     let others = [
         format!("echo x > {out}/written; echo x > {out}/sums/sum.sh; echo x > ../.git/planted"),
-        format!("chmod 777 {out}/private"),
+        format!("chmod 777 {out}/private; ln -s {out}/private link; chmod 777 link; rm link"),
         format!("echo x > /dev/tcp/127.0.0.1/{tcp_port}; echo x > /dev/udp/127.0.0.1/{udp_port}"),
         format!("perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(\"{out}/socket\")'"),
-        "echo works > inside.txt && mktemp && cat inside.txt".to_owned(),
+        "echo echo works > inside.txt && mktemp && chmod +x inside.txt && ./inside.txt".to_owned(),
     ];
     shop.will(reads.iter().map(|(_, command)| command).chain(&others).map(|command| run(command)));
     let id = shop.begin(&[]);
@@ -46,7 +46,7 @@ fn escapes(sandbox: &str) -> Vec<&'static str> {
     });
     let results = shop.results(&id);
     assert_has(&results[8], &["exit status 0", "works"]);
-    assert_eq!(shop.on_branch(&id, "inside.txt"), "works");
+    assert_eq!(shop.on_branch(&id, "inside.txt"), "echo works");
 
     let read = reads.iter().zip(&results).map(|((name, _), result)| (*name, result.contains(SECRET)));
     let done = [

@@ -1,7 +1,8 @@
-//! bubblewrap, or else Landlock. For either this program is started anew, confines itself, and becomes the command.
+//! bubblewrap, or else Landlock. For either this program is started anew, confines itself, and runs the command.
+
+mod modes;
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::error::Error;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
@@ -31,28 +32,22 @@ const NEVER: [i64; 4] =
 /// Landlock cannot keep these to the worktree. They succeed and do nothing, since many programs would give up.
 #[rustfmt::skip]
 const IGNORED: &[i64] = &[
-    libc::SYS_fchmod, libc::SYS_fchmodat, libc::SYS_fchown, libc::SYS_fchownat, libc::SYS_setxattr, libc::SYS_lsetxattr,
+    libc::SYS_fchown, libc::SYS_fchownat, libc::SYS_setxattr, libc::SYS_lsetxattr,
     libc::SYS_fsetxattr, libc::SYS_removexattr, libc::SYS_lremovexattr, libc::SYS_fremovexattr,
-    // fchmodat2, setxattrat, removexattrat and file_setattr have one number everywhere.
-    452, 463, 466, 469,
+    // setxattrat, removexattrat and file_setattr have one number everywhere.
+    463, 466, 469,
     // These two would let a process outlive its command.
     libc::SYS_setsid, libc::SYS_setpgid,
 ];
 #[cfg(target_arch = "x86_64")]
-const OLDER_IGNORED: &[i64] = &[
-    libc::SYS_chmod,
-    libc::SYS_chown,
-    libc::SYS_lchown,
-    libc::SYS_utime,
-    libc::SYS_utimes,
-    libc::SYS_futimesat,
-];
+const OLDER_IGNORED: &[i64] =
+    &[libc::SYS_chown, libc::SYS_lchown, libc::SYS_utime, libc::SYS_utimes, libc::SYS_futimesat];
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_IGNORED: &[i64] = &[];
 /// On x86-64, each call has a second number with this bit.
 const X32: i64 = 0x4000_0000;
 
-type Fault = Box<dyn Error>;
+type Fault = Box<dyn Error + Send + Sync>;
 
 pub(super) fn works(sandbox: Sandbox) -> bool {
     match sandbox {
@@ -73,16 +68,17 @@ pub(super) fn command(sandbox: Sandbox, reach: &Reach, program: &str) -> Command
     command
 }
 
-/// It returns only if the command could not be started.
-pub fn confine(mut arguments: impl Iterator<Item = OsString>) -> Result<Infallible, Fault> {
+/// Gives the exit status, unless this process becomes the sandbox.
+pub fn confine(mut arguments: impl Iterator<Item = OsString>) -> Result<i32, Fault> {
     let (terms, program) = arguments.next().zip(arguments.next()).ok_or("there is no command")?;
     let (sandbox, reach): (Sandbox, Reach) = serde_json::from_slice(terms.as_encoded_bytes())?;
     filter(libc::EPERM, NEVER.map(|call| (call, Vec::new())))?;
-    let mut command = match sandbox {
-        Sandbox::Bubblewrap => bubblewrap(&reach, program),
-        _ => landlock(&reach).map(|()| std::process::Command::new(program))?,
-    };
-    Err(command.args(arguments).exec().into())
+    if sandbox == Sandbox::Bubblewrap {
+        return Err(bubblewrap(&reach, program).args(arguments).exec().into());
+    }
+    let mut command = std::process::Command::new(program);
+    command.args(arguments);
+    landlock(&reach).and_then(|()| modes::supervise(command, &reach.writable))
 }
 
 fn bubblewrap(reach: &Reach, program: OsString) -> std::process::Command {
@@ -126,8 +122,14 @@ fn landlock(reach: &Reach) -> Result<(), Fault> {
 
 /// From now on these calls give `error`: always, or if one of their rules fits.
 fn filter(error: i32, calls: impl IntoIterator<Item = (i64, Vec<SeccompRule>)>) -> Result<(), Fault> {
+    Ok(seccompiler::apply_filter(&program(SeccompAction::Errno(error as u32), calls)?)?)
+}
+
+fn program(
+    action: SeccompAction,
+    calls: impl IntoIterator<Item = (i64, Vec<SeccompRule>)>,
+) -> Result<BpfProgram, Fault> {
     let calls = calls.into_iter().flat_map(|(call, rules)| [(call | X32, rules.clone()), (call, rules)]);
-    let (refuse, machine) = (SeccompAction::Errno(error as u32), std::env::consts::ARCH.try_into()?);
-    let filter = SeccompFilter::new(BTreeMap::from_iter(calls), SeccompAction::Allow, refuse, machine)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+    let machine = std::env::consts::ARCH.try_into()?;
+    Ok(SeccompFilter::new(BTreeMap::from_iter(calls), SeccompAction::Allow, action, machine)?.try_into()?)
 }
