@@ -58,19 +58,9 @@ pub async fn serve(
         served = axum::serve(listener, server::router(shared.clone())) => served.or_fix("the server failed")?,
         _ = has_ended => return Err(Failure::fix("the dispatcher has crashed").with_fix("`matins logs` says where.")),
         () = stopped => {}
-        () = interrupted() => {}
+        () = crate::platform::terminated() => {}
+        _ = tokio::signal::ctrl_c() => {}
     }
     tracing::info!("stopped");
     Ok(())
-}
-
-async fn interrupted() {
-    #[cfg(unix)]
-    if let Ok(mut terminated) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! {
-            _ = terminated.recv() => {}
-            _ = tokio::signal::ctrl_c() => {}
-        };
-    }
-    let _ = tokio::signal::ctrl_c().await;
 }

@@ -8,18 +8,31 @@ use matins_config::Home;
 use matins_domain::{Explain, Failure, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::edition::Edition;
+use crate::handover;
+
 const PATIENCE: Duration = Duration::from_secs(20);
 pub const GLANCE: Duration = Duration::from_millis(10);
 
 /// The system releases it when the process ends, however that happens.
 pub struct Lock {
     _file: File,
+    /// Where a folder can be locked, deleting the file lets no second daemon in.
+    _folder: Option<File>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Address {
     pub pid: u32,
     pub port: u16,
+}
+
+/// What a daemon says of itself.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Published {
+    #[serde(flatten)]
+    pub address: Address,
+    pub edition: Option<Edition>,
 }
 
 pub enum Holder {
@@ -36,9 +49,13 @@ impl Lock {
         let file = File::create(home.root().join("executor.lock")).or_fix("cannot open executor.lock")?;
         match file.try_lock() {
             Ok(()) => {
+                let folder = File::open(home.root()).ok();
+                if let Some(Err(TryLockError::WouldBlock)) = folder.as_ref().map(File::try_lock) {
+                    return Ok(None);
+                }
                 // Left by a daemon that has ended.
                 let _ = fs::remove_file(address_file(home));
-                Ok(Some(Self { _file: file }))
+                Ok(Some(Self { _file: file, _folder: folder }))
             }
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).or_fix("cannot lock the home"),
@@ -46,12 +63,17 @@ impl Lock {
     }
 
     pub fn publish(&self, home: &Home, address: Address) -> Result<()> {
-        let json = serde_json::to_string(&address).or_fix("daemon.json")?;
+        let published = Published { address, edition: Some(Edition::ours()) };
+        let json = serde_json::to_string(&published).or_fix("daemon.json")?;
         home.write_new(&address_file(home), &json).or_fix("cannot write daemon.json")
     }
 }
 
 pub fn published(home: &Home) -> Option<Address> {
+    read_published(home).map(|published| published.address)
+}
+
+pub fn read_published(home: &Home) -> Option<Published> {
     serde_json::from_slice(&fs::read(address_file(home)).ok()?).ok()
 }
 
@@ -63,17 +85,29 @@ pub fn daemon(home: &Home) -> Result<Option<Address>> {
     })
 }
 
-/// Takes the lock or finds the daemon. Another command that holds the lock is waited for.
+/// Takes the lock or finds the daemon, which is upgraded first if it is behind this program. Another
+/// command that holds the lock is waited for.
 pub async fn holder(home: &Home) -> Result<Holder> {
-    let start = Instant::now();
+    let (mut start, mut has_upgraded) = (Instant::now(), false);
     while start.elapsed() < PATIENCE {
-        if let Some(holder) =
-            Lock::try_take(home)?.map(Holder::Us).or_else(|| published(home).map(Holder::Daemon))
-        {
-            return Ok(holder);
+        if !handover::is_under_way(home) {
+            if let Some(lock) = Lock::try_take(home)? {
+                return Ok(Holder::Us(lock));
+            }
+            if let Some(daemon) = read_published(home) {
+                if !Edition::ours().supersedes(daemon.edition.as_ref())? || has_upgraded {
+                    return Ok(Holder::Daemon(daemon.address));
+                }
+                Box::pin(handover::upgrade(home, &daemon)).await?;
+                (start, has_upgraded) = (Instant::now(), true);
+            }
         }
         tokio::time::sleep(GLANCE).await;
     }
-    Err(Failure::wait("another matins command is working in this home")
-        .with_fix("Try again when it has finished."))
+    Err(busy())
+}
+
+pub fn busy() -> Failure {
+    Failure::wait("another matins command is working in this home")
+        .with_fix("Try again when it has finished.")
 }

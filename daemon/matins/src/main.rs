@@ -1,19 +1,24 @@
 //! The `matins` binary: the command line, the daemon and its API.
 
 mod allocator;
+mod backup;
 mod cli;
 mod commands;
 mod daemon;
+mod databases;
 mod demo;
+mod edition;
 #[cfg(feature = "embeddings")]
 mod embedder;
 mod eval;
 mod executor;
 mod follow;
+mod handover;
 mod line;
 mod lock;
 mod logging;
 mod output;
+mod platform;
 mod qr;
 mod server;
 mod service;

@@ -69,7 +69,8 @@ pub fn wiring(home: &Home) -> Arc<Wiring> {
 }
 
 /// Opens the home for writing, which only the holder of its lock may do.
-pub fn executing(home: &Home, _proof: &Lock) -> Result<Arc<App>> {
+pub fn executing(home: &Home, lock: &Lock) -> Result<Arc<App>> {
+    crate::databases::prepare(home, lock)?;
     allocator::keep_little();
     App::executing(home, wiring(home), Arc::new(SystemClock), allocator::return_free_memory).map(Arc::new)
 }

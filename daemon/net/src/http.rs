@@ -1,11 +1,12 @@
 //! The one HTTP client. Its failures name the host and never the URL, which may be a secret.
 
 use std::error::Error;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
-use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
+use jiff::{SignedDuration, Timestamp};
 use matins_domain::{Explain, Failure, Remedy, Result, Secret};
 use percent_encoding::percent_decode_str;
 use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER};
@@ -15,6 +16,8 @@ use url::{Host, Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(60);
+
+static CLOCK_ERROR: Mutex<Option<SignedDuration>> = Mutex::new(None);
 
 /// For callers that need their own redirect policy or timeout.
 pub fn builder() -> Result<ClientBuilder> {
@@ -57,7 +60,19 @@ pub fn with_form(request: RequestBuilder, fields: &[(String, String)]) -> Reques
 
 /// Sends the request; any status is a success here.
 pub async fn send(request: RequestBuilder) -> Result<Response> {
-    request.send().await.map_err(|error| transport_failure(&error))
+    request.send().await.inspect(compare_clocks).map_err(|error| transport_failure(&error))
+}
+
+fn compare_clocks(response: &Response) {
+    let date = response.headers().get(DATE).and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
+    let error = date.map(|date| Timestamp::now().duration_since(date));
+    let mut least = CLOCK_ERROR.lock().unwrap_or_else(PoisonError::into_inner);
+    *least = least.iter().copied().chain(error).min_by_key(|error| error.abs());
+}
+
+/// How far this machine's clock is ahead, by the server so far that agrees with it best.
+pub fn clock_error() -> Option<SignedDuration> {
+    *CLOCK_ERROR.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Sorts a status of 400 or more by what to do next.

@@ -1,5 +1,6 @@
 //! Opening, migrating and querying one SQLite file.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -36,7 +37,7 @@ impl Schema {
         self.open(folder, Access::Read).ok().and_then(version) == Some(self.migrations.len())
     }
 
-    fn open(&self, folder: &Path, access: Access) -> Sql<Connection> {
+    pub fn open(&self, folder: &Path, access: Access) -> Sql<Connection> {
         let flags = match access {
             Access::Read => OpenFlags::SQLITE_OPEN_READ_ONLY,
             Access::Write => OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
@@ -58,25 +59,29 @@ impl Schema {
             connection.pragma_update(None, "synchronous", self.synchronous)?;
             Ok(connection)
         };
-        open().map_err(|error| self.failure(&error))
+        let connection = open().map_err(|error| self.failure(&error))?;
+        if self.version(&connection)? > self.migrations.len() {
+            return Err(self.too_new());
+        }
+        Ok(connection)
     }
 
+    /// All migrations are one transaction.
     pub fn migrate(&self, connection: &mut Connection) -> Result<()> {
-        let version = self.version(connection)?;
-        if version > self.migrations.len() {
-            let cause = format_args!("{} was written by a newer Matins", self.file);
-            return Err(Failure::fix(cause).with_fix("Upgrade Matins; the file is untouched."));
-        }
-        if version == self.migrations.len() {
+        self.migrate_to(connection, self.migrations.len())
+    }
+
+    pub fn migrate_to(&self, connection: &mut Connection, version: usize) -> Result<()> {
+        if self.version(connection)? == version {
             return Ok(());
         }
         connection.pragma_update(None, "journal_mode", "wal").map_err(|error| self.failure(&error))?;
         Migrations::new(self.migrations.iter().map(|sql| M::up(sql)).collect())
-            .to_latest(connection)
+            .to_version(connection, version)
             .map_err(|error| Failure::fix(format_args!("cannot migrate {}: {error}", self.file)))
     }
 
-    fn version(&self, connection: &Connection) -> Result<usize> {
+    pub fn version(&self, connection: &Connection) -> Result<usize> {
         connection
             .pragma_query_value(None, "user_version", |row| row.get(0))
             .map_err(|error| self.failure(&error))
@@ -85,10 +90,27 @@ impl Schema {
     pub fn failure(&self, error: &rusqlite::Error) -> Failure {
         let cause = format!("{}: {error}", self.file);
         match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Failure::wait(cause),
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Failure::wait(cause)
+                .with_fix("Try again. If it lasts, close the program that has the file open."),
+            Some(ErrorCode::DiskFull) => Failure::fix(cause).with_fix("Free some space on the disk."),
+            _ if is_damage(error) => self.damaged(error),
             _ => Failure::fix(cause),
         }
     }
+
+    pub fn damaged(&self, flaw: impl Display) -> Failure {
+        Failure::fix(format_args!("{} is damaged: {flaw}", self.file))
+            .with_fix("Run `matins doctor --fix`, which keeps the file aside and makes a new one.")
+    }
+
+    pub fn too_new(&self) -> Failure {
+        Failure::fix(format_args!("{} was written by a newer Matins", self.file))
+            .with_fix("Upgrade Matins; the file is untouched.")
+    }
+}
+
+pub(crate) fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
 pub(crate) struct Database {

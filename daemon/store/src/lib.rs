@@ -7,8 +7,10 @@ mod database;
 mod foreign;
 mod index;
 mod records;
+mod upkeep;
 
 pub use database::Access;
 pub use foreign::Foreign;
 pub use index::*;
 pub use records::*;
+pub use upkeep::{Condition, DatabaseFile, salvage_records};

@@ -12,7 +12,7 @@ use crate::chat::{Screen, Seen};
 use crate::process::{Server, wait_for};
 
 /// It lists no services, so the bus starts nothing by itself.
-const BUS: &str = r#"<busconfig><listen>unix:path=FOLDER/bus</listen><policy context="default">
+pub(crate) const BUS: &str = r#"<busconfig><listen>unix:path=FOLDER/bus</listen><policy context="default">
     <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"#;
 const SETTINGS: &str = "[global]\nformat = \"%b\"\nhistory_length = 0\nstack_duplicates = false\nmarkup = ";
 

@@ -18,6 +18,8 @@ pub mod embeddings;
 pub mod git;
 pub mod github;
 pub mod home;
+#[cfg(target_os = "linux")]
+pub mod keyring;
 pub mod loopback;
 pub mod mailpit;
 pub mod markdown;

@@ -13,13 +13,18 @@ use super::Shell;
 use crate::cli::StartArgs;
 use crate::executor::Client;
 use crate::lock::{self, Address, GLANCE, Holder, Lock};
-use crate::{daemon, logging, output, wiring};
+use crate::{daemon, databases, handover, logging, output, platform, wiring};
 
 const PATIENCE: Duration = Duration::from_secs(30);
+pub const FOREGROUND: [&str; 3] = ["start", "--foreground", "--no-open"];
 
 pub async fn start(shell: &Shell, arguments: &StartArgs) -> Result<()> {
     let opens_browser = !arguments.no_open && std::io::stdout().is_terminal();
-    let (address, news) = match lock::holder(&shell.home).await? {
+    let holder = match arguments.foreground {
+        true => handover::holder_for_daemon(&shell.home).await?,
+        false => lock::holder(&shell.home).await?,
+    };
+    let (address, news) = match holder {
         Holder::Daemon(Address { pid, .. }) if arguments.foreground => {
             return Err(Failure::fix(format_args!("Matins is running already, as process {pid}"))
                 .with_fix("Run `matins stop` first."));
@@ -27,18 +32,19 @@ pub async fn start(shell: &Shell, arguments: &StartArgs) -> Result<()> {
         Holder::Daemon(address) => (address, "is running already"),
         Holder::Us(lock) if arguments.foreground => {
             logging::start(&shell.home)?;
-            let app = wiring::executing(&shell.home, &lock)?;
+            let app = databases::check_records(&shell.home)
+                .and_then(|()| wiring::executing(&shell.home, &lock))
+                .inspect_err(|failure| tracing::error!("cannot start: {failure}"))?;
             let greet = |shared: &crate::server::Shared| {
                 if let (true, Ok(link)) = (opens_browser, shared.guard.new_link()) {
                     browse(&link);
                 }
             };
-            return daemon::serve(&shell.home, &lock, app, matins_config::port()?, greet).await;
+            tokio::spawn(handover::watch_program(shell.home.clone()));
+            daemon::serve(&shell.home, &lock, app, matins_config::port()?, greet).await?;
+            return handover::succeed_if_asked(&shell.home);
         }
-        Holder::Us(lock) => {
-            drop(lock);
-            (detach(&shell.home).await?, "is running")
-        }
+        Holder::Us(lock) => (launch(&shell.home, lock).await?, "is running"),
     };
     shell.output.show(&address, |address| {
         format!("Matins {news} on port {}. `matins open` shows the dashboard.", address.port)
@@ -49,13 +55,19 @@ pub async fn start(shell: &Shell, arguments: &StartArgs) -> Result<()> {
     Ok(())
 }
 
-async fn detach(home: &Home) -> Result<Address> {
+async fn launch(home: &Home, lock: Lock) -> Result<Address> {
+    handover::migrate(home, &lock)?;
+    drop(lock);
+    detach(home, None).await
+}
+
+/// Without a port, on the usual one.
+pub async fn detach(home: &Home, port: Option<u16>) -> Result<Address> {
     let mut command = Command::new(std::env::current_exe().or_fix("cannot find this program")?);
-    command.args(["start", "--foreground", "--no-open"]).env("MATINS_HOME", home.root());
+    command.args(FOREGROUND).env("MATINS_HOME", home.root());
+    command.envs(port.map(|port| ("MATINS_PORT", port.to_string())));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    // Out of reach of the terminal's Ctrl-C and hang-up.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    platform::detach(&mut command);
     let mut child = command.spawn().or_fix("cannot start the daemon")?;
     let outcome = || {
         if let Some(address) = lock::published(home) {
@@ -73,7 +85,7 @@ async fn detach(home: &Home) -> Result<Address> {
     until("start", outcome).await
 }
 
-async fn until<T>(verb: &str, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+pub async fn until<T>(verb: &str, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<T> {
     let start = Instant::now();
     while start.elapsed() < PATIENCE {
         if let Some(value) = probe()? {
@@ -85,11 +97,25 @@ async fn until<T>(verb: &str, mut probe: impl FnMut() -> Result<Option<T>>) -> R
         .with_fix("`matins logs` may say why."))
 }
 
+/// Takes the lock, after stopping the daemon if one runs.
+pub async fn vacate(home: &Home) -> Result<Lock> {
+    let Some(address) = lock::daemon(home)? else {
+        return until("stop", || Lock::try_take(home)).await.map_err(|_| lock::busy());
+    };
+    let client = Client::new(home, address)?;
+    let unheard = |_| {
+        Failure::wait("the daemon does not answer").with_fix(format_args!("End process {}.", address.pid))
+    };
+    tokio::time::timeout(PATIENCE, client.post::<()>("stop", &())).await.map_err(unheard)??;
+    until("stop", || Lock::try_take(home)).await
+}
+
 /// Says whether it was running.
 async fn shut_down(home: &Home) -> Result<bool> {
-    let Some(address) = lock::daemon(home)? else { return Ok(false) };
-    Client::new(home, address)?.post::<()>("stop", &()).await?;
-    until("stop", || Lock::try_take(home)).await.map(|_| true)
+    match lock::daemon(home)? {
+        Some(_) => vacate(home).await.map(|_| true),
+        None => Ok(false),
+    }
 }
 
 pub async fn stop(shell: &Shell) -> Result<()> {
@@ -105,6 +131,10 @@ pub async fn restart(shell: &Shell, arguments: &StartArgs) -> Result<()> {
 }
 
 pub async fn status(shell: &Shell) -> Result<()> {
+    if lock::daemon(&shell.home)?.is_some() {
+        // An outdated daemon is replaced by this.
+        lock::holder(&shell.home).await?;
+    }
     let address = lock::daemon(&shell.home)?;
     let problems = shell.reading().await?.as_owner().perform(read::Problems {})?;
     let (pid, port) = address.map(|address| (address.pid, address.port)).unzip();
@@ -120,8 +150,7 @@ pub async fn status(shell: &Shell) -> Result<()> {
 
 pub async fn setup(shell: &Shell, only_print: bool) -> Result<()> {
     if let Holder::Us(lock) = lock::holder(&shell.home).await? {
-        drop(lock);
-        detach(&shell.home).await?;
+        launch(&shell.home, lock).await?;
     }
     sign_in(shell, "&setup=true", only_print).await
 }

@@ -76,22 +76,36 @@ impl Service {
         self.file.exists()
     }
 
-    /// Says what will happen from now on.
-    pub fn install(&self) -> Result<String> {
+    pub fn is_enabled(&self) -> bool {
+        self.is_installed() && self.enabling_link().is_none_or(|link| link.exists())
+    }
+
+    /// Not after the program has moved, or another was installed elsewhere.
+    pub fn starts_this_program(&self) -> bool {
+        let command = |text: String| text.lines().find(|line| line.contains("--no-open")).map(str::to_owned);
+        let installed = fs::read_to_string(&self.file).ok().and_then(command);
+        installed.is_some() && installed == self.text().ok().and_then(command)
+    }
+
+    fn text(&self) -> Result<String> {
         let launch = self.launch()?;
-        let text = match SYSTEM {
+        Ok(match SYSTEM {
             System::Systemd => launch.systemd_unit(),
             System::Launchd => launch.launchd_agent(&self.name),
             System::Windows => launch.windows_script(),
-        };
+        })
+    }
+
+    /// Says what will happen from now on.
+    pub fn install(&self) -> Result<String> {
+        let text = self.text()?;
         let write = || {
             make_room_for(&self.file)?;
             fs::write(&self.file, text)?;
             // All that `systemctl enable` does, and it needs no session to be running.
-            #[cfg(unix)]
             if let Some(link) = self.enabling_link() {
                 make_room_for(&link)?;
-                std::os::unix::fs::symlink(&self.file, link)?;
+                crate::platform::link(&self.file, &link)?;
             }
             std::io::Result::Ok(())
         };
@@ -109,7 +123,11 @@ impl Service {
     pub fn start_now(&self) -> bool {
         match SYSTEM {
             System::Systemd => succeeds("systemctl", &["--user", "start", &self.name]),
-            System::Launchd => succeeds("launchctl", &["load", &self.file.display().to_string()]),
+            System::Launchd => {
+                // It may be loaded already, and have been stopped.
+                succeeds("launchctl", &["load", &self.file.display().to_string()]);
+                succeeds("launchctl", &["start", &self.name])
+            }
             System::Windows => false,
         }
     }

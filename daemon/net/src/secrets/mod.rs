@@ -104,6 +104,23 @@ impl Secrets {
         })
     }
 
+    pub fn has_stored(&self) -> bool {
+        self.stored.path().exists()
+    }
+
+    pub fn is_in_keychain(&self) -> bool {
+        !self.stored.slots().is_empty()
+    }
+
+    /// For a home that is about to be deleted. What it shares with the home that it is a copy of stays.
+    pub fn clear_keychain(&self) -> Result<()> {
+        self.stored
+            .slots()
+            .iter()
+            .filter(|slot| !self.stored.is_borrowed(slot))
+            .try_for_each(keychain::Slot::delete)
+    }
+
     /// Without looking it up.
     pub fn reference(&self, name: &str) -> Result<Option<Reference>> {
         Ok(self.link(name)?.map(|link| link.from))

@@ -103,13 +103,21 @@ impl Stored {
     }
 
     /// Whether this home is a copy, and the original still uses the slot.
-    fn is_borrowed(&self, slot: &keychain::Slot) -> bool {
+    pub fn is_borrowed(&self, slot: &keychain::Slot) -> bool {
         let original = Self::new(&slot.home);
         slot.home.canonicalize().ok() != self.home.canonicalize().ok()
             && matches!(original.load(), Ok(Some(Store::Keychain(slots))) if slots.values().any(|kept| kept == slot))
     }
 
-    fn path(&self) -> PathBuf {
+    /// Its entries in the keychain, as far as the file still names them.
+    pub fn slots(&self) -> Vec<keychain::Slot> {
+        match self.load() {
+            Ok(Some(Store::Keychain(slots))) => slots.into_values().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn path(&self) -> PathBuf {
         self.home.join(FILE)
     }
 

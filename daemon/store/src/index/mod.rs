@@ -32,7 +32,7 @@ pub use write::{IndexWriter, ReadMail, Relocation, SourceSink};
 
 use crate::database::{Access, Database, Schema};
 
-static SCHEMA: Schema = Schema {
+pub(crate) static SCHEMA: Schema = Schema {
     file: "index.db",
     migrations: &[
         include_str!("../../../../migrations/index/001_index.sql"),

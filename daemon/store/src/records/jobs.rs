@@ -21,6 +21,12 @@ pub enum JobState {
 }
 
 impl Records {
+    /// When an action or a job was last begun.
+    pub fn last_active(&self) -> Result<Option<Timestamp>> {
+        let sql = "SELECT at FROM audit UNION ALL SELECT started_at FROM jobs ORDER BY 1 DESC LIMIT 1";
+        self.0.with(|db| db.first(sql, [], |row| row.instant(0)))
+    }
+
     pub fn job_state(&self, key: &str) -> Result<JobState> {
         let sql = "SELECT finished_at IS NOT NULL, attempts, started_at FROM jobs WHERE key = ?";
         let state = self.0.with(|db| {

@@ -74,7 +74,7 @@ pub use timing::Timing;
 
 use crate::database::{Access, Database, Schema, Statements};
 
-static SCHEMA: Schema = Schema {
+pub(crate) static SCHEMA: Schema = Schema {
     file: "matins.db",
     migrations: &[
         include_str!("../../../../migrations/records/001_records.sql"),

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -77,7 +76,11 @@ pub(super) fn only_readable(path: &Path) -> Failure {
 }
 
 pub(super) fn make_maildir(folder: &Path) -> io::Result<()> {
-    let make = |part| DirBuilder::new().recursive(true).mode(0o700).create(folder.join(part));
+    let mut builder = DirBuilder::new();
+    builder.recursive(true);
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let make = |part| builder.create(folder.join(part));
     ["tmp", "new", "cur"].into_iter().try_for_each(make)
 }
 
@@ -86,7 +89,10 @@ fn deliver(folder: &Path, flags: &str, text: &str) -> io::Result<()> {
     make_maildir(folder)?;
     let name = format!("{}.R{:016x}.matins", Timestamp::now().as_second(), fastrand::u64(..));
     let scratch = folder.join("tmp").join(&name);
-    let mut file = File::options().write(true).create_new(true).mode(0o600).open(&scratch)?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create_new(true).open(&scratch)?;
     file.write_all(text.replace("\r\n", "\n").as_bytes())
         .and_then(|()| file.sync_all())
         .and_then(|()| fs::rename(&scratch, folder.join(format!("cur/{name}:2,{flags}"))))

@@ -1,14 +1,18 @@
-//! `matins doctor`: checks the home, the settings and every connection, live.
+//! `matins doctor`: checks the home, the machine, the settings and every connection, live.
+
+mod machine;
+mod report;
+
+use std::path::Path;
 
 use matins_actions::{App, read};
-use matins_config::Home;
-use matins_domain::{Explain, Failure, Result};
+use matins_domain::{Failure, Remedy, Result};
 use matins_net::secrets::Secrets;
 use serde::Serialize;
 
 use crate::commands::Shell;
-use crate::output::with_fix;
-use crate::{daemon, lock};
+use crate::output::{self, with_fix};
+use crate::wiring::INTEGRATIONS;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,37 +28,48 @@ struct Finding {
     status: Status,
     text: String,
     fix: Option<String>,
+    /// What a bug report has in place of the name and the text, which are the owner's.
+    #[serde(skip)]
+    topic: &'static str,
+    #[serde(skip)]
+    remedy: Option<Remedy>,
 }
 
 impl Finding {
-    fn of(name: &str, outcome: Result<String>) -> Self {
-        let (status, text, fix) = match outcome {
-            Ok(text) => (Status::Ok, text, None),
-            Err(failure) => (Status::Failed, failure.cause, failure.fix),
+    fn of(topic: &'static str, outcome: Result<String>) -> Self {
+        let (status, text, fix, remedy) = match outcome {
+            Ok(text) => (Status::Ok, text, None, None),
+            Err(failure) => (Status::Failed, failure.cause, failure.fix, Some(failure.remedy)),
         };
-        Self { name: name.to_owned(), status, text, fix }
+        Self { name: topic.to_owned(), status, text, fix, topic, remedy }
     }
 
-    fn warning(name: &str, text: &str, fix: Option<&str>) -> Self {
-        Self {
-            name: name.to_owned(),
-            status: Status::Warning,
-            text: text.to_owned(),
-            fix: fix.map(str::to_owned),
-        }
+    fn warning(topic: &'static str, text: &str, fix: Option<&str>) -> Self {
+        Self { status: Status::Warning, fix: fix.map(str::to_owned), ..Self::of(topic, Ok(text.to_owned())) }
+    }
+
+    fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
     }
 }
 
-pub async fn run(shell: &Shell, fix: bool) -> Result<()> {
+pub async fn run(shell: &Shell, fix: bool, report: Option<&Path>) -> Result<()> {
+    let report = report.map(|typed| super::new_file(typed, "matins-report", ".json")).transpose()?;
     let home = &shell.home;
-    let app = shell.reading().await;
-    let mut findings = vec![
-        Finding::of("home", private_home(home, fix)),
-        Finding::of("store", app.as_ref().map(|_| "both databases open".to_owned()).map_err(Clone::clone)),
-        Finding::of("secrets", Secrets::new(home.root()).describe()),
-        running(home).await,
-    ];
-    if let Ok(app) = &app {
+    let mut findings = vec![Finding::of("home", machine::private_home(home, fix))];
+    let databases = machine::databases(home, fix).await;
+    let is_usable = databases.iter().all(|finding| finding.status != Status::Failed);
+    findings.extend(databases);
+    let mut app = None;
+    if is_usable {
+        let opened = shell.reading().await.map(|opened| app = Some(opened));
+        findings.push(Finding::of("store", opened.map(|()| "both databases are whole".to_owned())));
+    }
+    findings.push(machine::disk(home));
+    findings.extend(machine::backups(home));
+    findings.push(Finding::of("secrets", Secrets::new(home.root()).describe()));
+    findings.extend([machine::running(home).await, machine::service(home)]);
+    if let Some(app) = &app {
         findings.push(Finding::of("memory", memory(app, fix)));
         findings.extend(settings(app));
         findings.extend(skills(app));
@@ -68,30 +83,19 @@ pub async fn run(shell: &Shell, fix: bool) -> Result<()> {
             }
         }
     }
+    findings.push(machine::clock(app.as_ref()));
     shell.output.list(&findings, "", |finding| {
         let mark = ["✓", "!", "✗"][finding.status as usize];
         format!("{mark} {}: {}", finding.name, with_fix(&finding.text, finding.fix.as_deref()))
     });
+    if let Some(file) = report {
+        report::write(shell, &findings, &file)?;
+        output::remark(&format!("The report is in {}. Nothing was sent.", file.display()));
+    }
     match findings.iter().filter(|finding| finding.status == Status::Failed).count() {
         0 => Ok(()),
         failed => Err(Failure::fix(format_args!("{failed} of the checks failed"))),
     }
-}
-
-fn private_home(home: &Home, fix: bool) -> Result<String> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        if fix {
-            std::fs::set_permissions(home.root(), PermissionsExt::from_mode(0o700))
-                .or_fix("cannot make it private")?;
-        }
-        if home.root().metadata().or_fix("cannot read it")?.permissions().mode() & 0o077 != 0 {
-            return Err(Failure::fix("other users of this machine can open it")
-                .with_fix("Run `matins doctor --fix`."));
-        }
-    }
-    Ok(home.root().display().to_string())
 }
 
 fn memory(app: &App, fix: bool) -> Result<String> {
@@ -104,20 +108,6 @@ fn memory(app: &App, fix: bool) -> Result<String> {
     };
     let memory = app.memory();
     memory.folder().is_dir().then(|| memory.folder().display().to_string()).ok_or_else(missing)
-}
-
-async fn running(home: &Home) -> Finding {
-    let port_is_free = async { daemon::listen(matins_config::port()?).await };
-    match lock::daemon(home) {
-        Ok(Some(address)) => Finding::of("daemon", Ok(format!("running on port {}", address.port))),
-        Ok(None) => match port_is_free.await {
-            Ok(_) => {
-                Finding::warning("daemon", "not running, so nothing is sent", Some("Run `matins start`."))
-            }
-            Err(failure) => Finding::of("daemon", Err(failure)),
-        },
-        Err(failure) => Finding::of("daemon", Err(failure)),
-    }
 }
 
 fn settings(app: &App) -> Vec<Finding> {
@@ -157,6 +147,8 @@ async fn connections(shell: &Shell, app: &App) -> Result<Vec<Finding>> {
     let (mut findings, config) = (Vec::new(), app.config.current());
     for known in &config.connections {
         let name = &known.connection.name;
+        let mut kinds = INTEGRATIONS.iter().map(|integration| integration.describe().kind);
+        let kind = kinds.find(|kind| *kind == known.connection.kind).unwrap_or("connection");
         let with_reference = |state: String| match Secrets::new(app.home.root()).reference(name) {
             Ok(Some(reference)) if known.connection.is_on() => {
                 format!("{state}, with its secret from {reference}")
@@ -165,13 +157,17 @@ async fn connections(shell: &Shell, app: &App) -> Result<Vec<Finding>> {
         };
         let outcome = app.wiring.examine(&config, known).await.map(with_reference);
         let is_working = outcome.is_ok() && known.connection.is_on();
-        findings.push(Finding::of(name, outcome));
+        let advice = format!("Check its address and your network, or run `matins reconnect {name}`.");
+        let outcome = outcome.map_err(|failure| Failure { fix: failure.fix.or(Some(advice)), ..failure });
+        findings.push(Finding::of(kind, outcome).named(name));
         if is_working && let Some(doubt) = crate::commands::secret::out_of_daemons_reach(shell, name).await? {
-            findings.push(Finding::warning(name, &doubt.cause, doubt.fix.as_deref()));
+            findings.push(Finding::warning(kind, &doubt.cause, doubt.fix.as_deref()).named(name));
         }
         let set_aside = app.index.set_aside(name)?;
         findings.extend(
-            set_aside.iter().map(|reason| Finding::warning(name, &format!("set aside: {reason}"), None)),
+            set_aside
+                .iter()
+                .map(|reason| Finding::warning(kind, &format!("set aside: {reason}"), None).named(name)),
         );
     }
     Ok(findings)
