@@ -56,7 +56,7 @@ fn a_restore_beside_the_daemon_keeps_its_process_and_can_be_taken_back() {
     desk.ok(&["restore", text(&restored["replaced"])]);
     assert_eq!(reminders(&desk), ["Call the bank", "Water the fern"]);
     assert_eq!(page(&desk, "later.md"), "Later.");
-    assert_eq!(kept(&desk, ".unfinished"), [Path::new(""); 0]);
+    assert!(kept(&desk, ".unfinished").is_empty());
 }
 
 #[test]

@@ -83,6 +83,19 @@ fn a_command_replaces_an_older_daemon_and_refuses_a_newer_one() {
 }
 
 #[test]
+fn a_daemon_comes_back_when_the_command_that_took_its_home_is_gone() {
+    let home = home();
+    let daemon = home.start();
+    put(&home.path().join("handover.lock"), env!("CARGO_BIN_EXE_matins"));
+    let command = fs::File::open(home.path().join("handover.lock")).unwrap();
+    command.lock().unwrap();
+    home.ok(&["stop"]);
+    assert_eq!(home.json(&["status"])["running"], false);
+    drop(command);
+    wait_for("the daemon", || (home.json(&["status"])["pid"] == daemon.id()).then_some(()));
+}
+
+#[test]
 fn an_installed_program_takes_over_unasked_and_a_broken_one_does_not() {
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let (program, next) = (folder.path().join("matins"), folder.path().join("next"));
