@@ -1,5 +1,6 @@
 //! What the tasks share: running programs, and installing them.
 
+pub mod dist;
 pub mod tools;
 
 use std::path::Path;

@@ -4,17 +4,25 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
-use xtask::{cargo, tools};
+use xtask::{cargo, dist, run, tools};
 
 const USAGE: &str = "\
 Usage: cargo xtask test [ARGUMENTS]   Install what the tests need, then run them; takes the arguments of `cargo test`
-       cargo xtask bench [--help]     Measure the real binary against its targets";
+       cargo xtask bench [--help]     Measure the real binary against its targets
+       cargo xtask deps               Check the dependencies: licences, duplicate versions, and that each is used
+       cargo xtask dist [--binary FILE] [--out FOLDER]
+                                      Build the release archive, or pack a binary that is built already";
 
 fn main() -> Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let mut command = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("test", rest)) => test(rest)?,
         Some(("bench", rest)) => bench(rest),
+        Some(("deps", [])) => return deps().map(|()| ExitCode::SUCCESS),
+        Some(("dist", rest)) => {
+            println!("{}", dist::make(rest)?.display());
+            return Ok(ExitCode::SUCCESS);
+        }
         None | Some(("help" | "--help" | "-h", _)) => {
             println!("{USAGE}");
             return Ok(ExitCode::SUCCESS);
@@ -46,6 +54,17 @@ fn test(arguments: &[String]) -> Result<Command> {
     let mut command = cargo("test");
     command.args((!is_scoped).then_some("--workspace")).args(arguments);
     Ok(command)
+}
+
+fn deps() -> Result<()> {
+    let tool = |program, version| {
+        let mut command = Command::new(tools::provide_from_conda(program, version)?);
+        command.current_dir(tools::in_workspace("."));
+        anyhow::Ok(command)
+    };
+    // Advisories change without a commit, and so are no test of one.
+    run(tool("cargo-deny", "=0.19")?.args(["--locked", "check", "licenses", "bans", "sources"]))?;
+    run(tool("cargo-machete", "=0.9")?.args(["--with-metadata", "daemon", "dashboard"]))
 }
 
 fn bench(arguments: &[String]) -> Command {

@@ -127,11 +127,11 @@ fn provide_locked(name: &str, steps: &[&[&str]]) -> Result<()> {
 }
 
 /// What Debian lacks comes from conda-forge into target/tools, unless it is on the PATH.
-pub fn provide_from_conda(program: &str, version: &str) -> Result<()> {
+pub fn provide_from_conda(program: &str, version: &str) -> Result<PathBuf> {
     let folder = in_workspace("target/tools").join(program);
-    let is_there = || locate(program).is_ok() || folder.join("bin").join(program).is_file();
-    if is_there() {
-        return Ok(());
+    let find = || Some(folder.join("bin").join(program)).filter(|own| own.is_file()).or(locate(program).ok());
+    if let Some(found) = find() {
+        return Ok(found);
     }
     let advice = format!("Put `{program}` {version} on the PATH, or install micromamba, and try again");
     let installer = ["micromamba", "mamba", "conda"].into_iter().find_map(|program| locate(program).ok());
@@ -149,8 +149,7 @@ pub fn provide_from_conda(program: &str, version: &str) -> Result<()> {
     ]);
     run(install.arg(&folder).arg([program, version].concat()))
         .with_context(|| format!("the installation failed. {advice}"))?;
-    ensure!(is_there(), "the package lacks its program. {advice}");
-    Ok(())
+    find().with_context(|| format!("the package lacks its program. {advice}"))
 }
 
 pub fn in_workspace(path: &str) -> PathBuf {

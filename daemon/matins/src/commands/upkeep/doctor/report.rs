@@ -54,7 +54,7 @@ fn describe(database: DatabaseFile, home: &Path) -> Value {
         "header": condition,
         "migrations": database.migrations(),
         "bytes": home.join(database.name()).metadata().ok().map(|facts| facts.len()),
-        "rows": database.census(home).ok().map(BTreeMap::from_iter),
+        "rows": database.census(home).ok().filter(|_| condition == "current").map(BTreeMap::from_iter),
     })
 }
 
