@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use crate::platform;
 
 /// Starts the name of whatever is still being written.
-pub const UNFINISHED: &str = ".unfinished-";
+pub const UNFINISHED: &str = ".matins-unfinished-";
 
 pub fn modified(facts: &Metadata) -> Timestamp {
     facts.modified().ok().and_then(|time| time.try_into().ok()).unwrap_or_default()
@@ -35,12 +35,28 @@ pub fn dated(folder: &Path, prefix: &str, ending: &str) -> PathBuf {
     path
 }
 
-/// On the home's own disk, and as private. Those that a crash left behind are cleared.
-pub fn workroom(home: &Home) -> Result<TempDir> {
-    let (folder, long_ago) = (super::folder(home), shifted(Timestamp::now(), -days(1)));
-    for (_, left) in super::kept(home, UNFINISHED).iter().filter(|(time, _)| *time < long_ago) {
+/// Removes what a backup or a restore that was killed has left there.
+pub fn clear_unfinished(folder: &Path) {
+    let long_ago = shifted(Timestamp::now(), -days(1));
+    for (_, left) in by_age(folder, UNFINISHED).iter().filter(|(time, _)| *time < long_ago) {
         let _ = remove(left);
     }
+}
+
+/// What is in the folder with this at the start of its name, the oldest first.
+pub fn by_age(folder: &Path, prefix: &str) -> Vec<(Timestamp, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let named = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+    let mut dated: Vec<_> =
+        named.filter_map(|entry| Some((modified(&entry.metadata().ok()?), entry.path()))).collect();
+    dated.sort();
+    dated
+}
+
+/// On the home's own disk, and as private.
+pub fn workroom(home: &Home) -> Result<TempDir> {
+    let folder = super::folder(home);
+    clear_unfinished(&folder);
     fs::create_dir_all(&folder)
         .and_then(|()| tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(&folder))
         .or_fix(format_args!("cannot write to {}", folder.display()))

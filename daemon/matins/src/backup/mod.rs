@@ -76,12 +76,7 @@ fn databases() -> impl Iterator<Item = String> {
 
 /// What is in the folder of backups with this at the start of its name, the oldest first.
 pub fn kept(home: &Home, prefix: &str) -> Vec<(Timestamp, PathBuf)> {
-    let entries = std::fs::read_dir(folder(home)).into_iter().flatten().flatten();
-    let named = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
-    let mut dated: Vec<_> =
-        named.filter_map(|entry| Some((files::modified(&entry.metadata().ok()?), entry.path()))).collect();
-    dated.sort();
-    dated
+    files::by_age(&folder(home), prefix)
 }
 
 /// The newest backup that is in the home.

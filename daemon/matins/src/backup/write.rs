@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -48,7 +49,8 @@ impl Written {
 
 struct Packer<'a> {
     home: &'a Home,
-    zip: ZipWriter<BufWriter<&'a File>>,
+    /// Dropped after a failure, it would try to finish and print why it cannot.
+    zip: ManuallyDrop<ZipWriter<BufWriter<&'a File>>>,
     files: BTreeMap<String, Timestamp>,
     written: Written,
 }
@@ -57,8 +59,9 @@ struct Packer<'a> {
 pub fn write(home: &Home, file: &Path, extent: Extent) -> Result<Written> {
     let (workroom, doing) = (files::workroom(home)?, format!("cannot write {}", file.display()));
     let beside = file.parent().unwrap_or(file);
+    files::clear_unfinished(beside);
     let draft = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(beside).or_fix(&doing)?;
-    let zip = ZipWriter::new(BufWriter::new(draft.as_file()));
+    let zip = ManuallyDrop::new(ZipWriter::new(BufWriter::new(draft.as_file())));
     let mut packer = Packer { home, zip, files: BTreeMap::new(), written: Written::default() };
     packer.add_parts(extent.secrets).or_fix(&doing)?;
     // After memory, since a line's label is stored before the line is: no outside text is left without one.
@@ -140,7 +143,7 @@ impl Packer<'_> {
             .large_file(facts.len() > u64::from(u32::MAX / 2))
             .unix_permissions(platform::mode(&facts).unwrap_or(0o600));
         self.zip.start_file(name, options)?;
-        io::copy(&mut file, &mut self.zip)?;
+        io::copy(&mut file, &mut *self.zip)?;
         self.files.insert(name.to_owned(), files::modified(&facts));
         Ok(())
     }
@@ -169,8 +172,8 @@ impl Packer<'_> {
             files: self.files,
         };
         self.zip.start_file(MANIFEST, SimpleFileOptions::default())?;
-        io::Write::write_all(&mut self.zip, &serde_json::to_vec_pretty(&manifest)?)?;
-        io::Write::flush(&mut self.zip.finish()?)?;
+        io::Write::write_all(&mut *self.zip, &serde_json::to_vec_pretty(&manifest)?)?;
+        io::Write::flush(&mut ManuallyDrop::into_inner(self.zip).finish()?)?;
         Ok(written)
     }
 }

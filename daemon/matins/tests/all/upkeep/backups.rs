@@ -56,7 +56,7 @@ fn a_restore_beside_the_daemon_keeps_its_process_and_can_be_taken_back() {
     desk.ok(&["restore", text(&restored["replaced"])]);
     assert_eq!(reminders(&desk), ["Call the bank", "Water the fern"]);
     assert_eq!(page(&desk, "later.md"), "Later.");
-    assert!(kept(&desk, ".unfinished").is_empty());
+    assert!(kept(&desk, ".matins-unfinished").is_empty());
 }
 
 #[test]
@@ -96,7 +96,10 @@ fn passwords_are_saved_only_on_request_and_outlive_a_restore() {
     home.ok(&["restore", &file]);
     assert_has(&home.ok(&["doctor"]), &["✓ webhook: works"]);
 
+    let left_by_a_crash = home.scratch().join(".matins-unfinished-x");
+    fs::File::create(&left_by_a_crash).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     let whole = home.json(&["backup", "--secrets", "--no-index", "all.zip"]);
+    assert!(!left_by_a_crash.exists());
     assert!(holds(&unzipped(text(&whole["file"])), "hush-hush"));
     assert_has(&other.ok(&["restore", text(&whole["file"])]), &["no index"]);
     assert_has(&other.ok(&["doctor"]), &["✓ webhook: works"]);
