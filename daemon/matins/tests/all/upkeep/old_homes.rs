@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use matins_store::DatabaseFile;
 use matins_testkit::attachments::pdf_saying;
+use matins_testkit::git::WorkTree;
 use matins_testkit::model::Answer;
 use matins_testkit::process::wait_for;
 use matins_testkit::telegram::StandInTelegram;
@@ -88,6 +89,9 @@ fn every_earlier_home_opens_whole_and_so_does_its_backup() {
             for (name, bytes) in files.iter().filter(|(name, _)| name.contains('/')) {
                 assert!(fs::read(home.path().join(name)).unwrap() == *bytes, "{name}");
             }
+            for listing in [&["task", "list"][..], &["conversations"]] {
+                assert!(!facts(&home.json(listing)).is_empty(), "{listing:?}");
+            }
             let secrets = matins_net::secrets::Secrets::new(&home.path());
             let token = matins_domain::Vault::get(&secrets, "telegram").unwrap().unwrap();
             assert_has(token.expose(), &[StandInTelegram::TOKEN]);
@@ -104,6 +108,7 @@ fn make_the_next_home() {
     fs::create_dir_all(homes()).unwrap();
     let desk = with_sources();
     give_orders(&desk);
+    hand_off_a_task(&desk);
     converse(&desk);
     desk.ok(&["search", ""]);
 
@@ -170,6 +175,18 @@ fn give_orders(desk: &Desk) {
     }
 }
 
+fn hand_off_a_task(desk: &Desk) {
+    let repository = WorkTree::init(&desk.scratch().join("garden"), "Sam", "sam@example.org");
+    repository.commit("List the beds", &[("beds.txt", "Ferns\n")]);
+    desk.ok(&["connect", "git", "garden"]);
+    let _model = connect_model(desk, "local", |asked| match asked.new_results.is_empty() {
+        true => crate::tasks::write("beds.txt", "Ferns\nMoss\n"),
+        false => Answer::text("Add moss"),
+    });
+    desk.ok(&["task", "Add moss", "--yes"]);
+    desk.ok(&["disconnect", "local"]);
+}
+
 /// The webhook of the orders is gone by now, which leaves a problem and a setback.
 fn converse(desk: &Desk) {
     let (phone, _smtp) = (Phone::connect(desk), with_smtp(desk));
@@ -194,6 +211,8 @@ fn converse(desk: &Desk) {
         json!([["search", { "query": "contract" }], ["remember", { "text": "Dana wants the contract" }]]);
     model.turn(desk, "What does Dana want?", reads_then_acts);
     model.turn(desk, "Write to Dana", json!([mail_to("dana@example.com")]));
+    desk.ok(&["exec", "--new", "Something on the side"]);
+    desk.ok(&["connect", "hook", "false"]);
     let daemon = desk.start();
     let origin = json!({ "type": "hidden_user", "date": 1_700_000_000, "sender_user_name": "Lena" });
     let forwarded = json!({ "text": "Can you sign the form?", "forward_origin": origin });
