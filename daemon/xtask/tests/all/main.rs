@@ -1,5 +1,3 @@
 #![allow(clippy::unwrap_used, reason = "a test should stop where it broke")]
 
-mod dist;
-mod tasks;
 mod tidy;

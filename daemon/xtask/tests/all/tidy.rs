@@ -45,6 +45,7 @@ fn layer(name: &str) -> Option<usize> {
 fn objection(from: &str, to: &str) -> Option<&'static str> {
     let (is_allowed, rule) = match (from, to) {
         (_, "rusqlite" | "rusqlite_migration") => (from == "store", "all SQL is in the store"),
+        (".cargo/xtask", "xtask") => return None,
         (_, "testkit" | "xtask" | "matins") => (false, "nothing stands on the binary or the test tools"),
         ("matins", _) | ("sources/calendar", "recurrence") | ("backends", "mcp") => return None,
         ("backends" | "channels" | "documents" | "embeddings" | "mcp" | "net" | "speech", "child") => {
@@ -64,11 +65,15 @@ fn objection(from: &str, to: &str) -> Option<&'static str> {
     (!is_allowed).then_some(rule)
 }
 
-/// Between our crates, and to SQLite. Tests may use what they like.
-fn edges() -> BTreeSet<(String, String)> {
+fn metadata() -> Value {
     let metadata =
         xtask::read(xtask::cargo("metadata").args(["--no-deps", "--offline", "--format-version=1"]));
-    let metadata: Value = serde_json::from_str(&metadata.unwrap()).unwrap();
+    serde_json::from_str(&metadata.unwrap()).unwrap()
+}
+
+/// Between our crates, and to SQLite. Tests may use what they like.
+fn edges() -> BTreeSet<(String, String)> {
+    let metadata = metadata();
     let name = |folder: &Path| {
         let folder = folder.strip_prefix(metadata["workspace_root"].as_str().unwrap()).unwrap();
         folder.strip_prefix("daemon").unwrap_or(folder).display().to_string()
@@ -95,6 +100,18 @@ fn every_dependency_keeps_the_rules() {
     let fault = |(from, to): &(String, String)| Some(format!("{from} → {to}: {}\n", objection(from, to)?));
     let faults: String = edges.iter().filter_map(fault).collect();
     assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn cargo_install_finds_one_program() {
+    let metadata = metadata();
+    let hidden = Path::new(metadata["workspace_root"].as_str().unwrap()).join(".cargo");
+    let targets =
+        metadata["packages"].as_array().unwrap().iter().flat_map(|it| it["targets"].as_array().unwrap());
+    let found = targets.filter(|it| {
+        it["kind"][0] == "bin" && !Path::new(it["src_path"].as_str().unwrap()).starts_with(&hidden)
+    });
+    assert_eq!(found.map(|it| &it["name"]).collect::<Vec<_>>(), ["matins"]);
 }
 
 #[test]
