@@ -55,6 +55,7 @@ pub const ACTIONS: &[Registered] = &[
     tool::<crate::papers::Receipts>(),
     tool::<catchup::Catchup>(),
     tool::<read::Why>(),
+    tool::<read::Manual>(),
     tool::<skills::LoadSkill>(),
     tool::<skills::ReadSkillFile>(),
     action::<skills::Skills>(),

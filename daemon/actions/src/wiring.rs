@@ -26,6 +26,8 @@ pub struct Wiring {
     pub integrations: &'static [&'static dyn Integration],
     pub fetcher: &'static dyn Fetcher,
     pub extractor: fn() -> Box<dyn Extractor>,
+    /// The name and the text of each page.
+    pub manual: &'static [(&'static str, &'static str)],
     pub vault: Arc<dyn Vault>,
     /// In a replay, opens what takes a connection's place.
     pub understudy: Option<Box<Understudy>>,

@@ -107,7 +107,7 @@ pub const DESCRIPTIONS: &[(&str, &[Description])] = &[
     ]),
     ("Tasks in repositories", &[
         of("tasks.budget_usd", "Budget of a task", Number { unit: "US$", step: "any" },
-            "Its helpers count too. The daily cap holds all the same."),
+            "Its helpers count too. The other budgets hold all the same."),
         of("tasks.model_calls", "Most calls of a task", Number { unit: "calls", step: "1" },
             "It stops after so many, also with a free model, and can be resumed."),
         of("tasks.sandbox", "Sandbox", Text { example: "auto" },

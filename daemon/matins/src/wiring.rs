@@ -63,6 +63,7 @@ pub fn wiring(home: &Home) -> Arc<Wiring> {
         integrations: INTEGRATIONS,
         fetcher: &matins_web::WebFetcher,
         extractor: matins_documents::Supervisor::of_this_program,
+        manual: include!(concat!(env!("OUT_DIR"), "/manual.rs")),
         vault: Arc::new(Secrets::new(home.root())),
         understudy: None,
     })

@@ -48,7 +48,7 @@ impl Matches {
         }
     }
 
-    pub(crate) fn count(&self, term: usize) -> usize {
+    pub fn count(&self, term: usize) -> usize {
         self.found.iter().filter(|found| found.term == term).count()
     }
 }

@@ -25,6 +25,7 @@ const ASSETS: &[(&str, &str, Needs)] = &[
     asset!("calendar", Some(|kind| matches!(kind.purpose, Purpose::Source | Purpose::Routes))),
     asset!("inbox", Some(|kind| kind.purpose == Purpose::Source)),
     asset!("code", Some(|kind| kind.topic == Topic::Code)),
+    asset!("help", None),
     asset!("mail", None),
     asset!("memory", None),
     asset!("notes", Some(|kind| kind.topic == Topic::Notes && kind.kind != wiki::KIND)),

@@ -49,7 +49,7 @@ const DEEDS: &[(&str, &str)] = &[
     ("introduce", "Give your name"),
     ("catchup", "Look at what has changed"), ("caught_up", "Catch up"), ("reply_send", "Send a reply"),
     ("trips", "List bookings"), ("receipts", "List receipts"),
-    ("skill_file", "Read a skill's file"),
+    ("skill_file", "Read a skill's file"), ("manual", "Look in the manual"),
     ("wiki_ingest", "Save to the wiki"), ("wiki_ingest_file", "Save a file to the wiki"), ("wiki_new", "Make a wiki"),
     ("wiki_compile", "Compile a note of the wiki"), ("wiki_answer", "Save an answer in the wiki"),
     ("wiki_rebuild", "Ask to rebuild a wiki"), ("wiki_begin_rebuild", "Rebuild a wiki"),

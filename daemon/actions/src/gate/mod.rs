@@ -44,6 +44,13 @@ pub enum Effect {
     OwnerOnly,
 }
 
+impl Effect {
+    /// The others mean something only in a session.
+    pub fn is_open_to_the_owner(self) -> bool {
+        !matches!(self, Self::Report | Self::InTask)
+    }
+}
+
 pub trait Action: Serialize + DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     /// The strictest effect that a session's call of it can have and still run.
@@ -184,7 +191,7 @@ impl<'a> Context<'a> {
 
     pub(crate) fn permit(&self, name: &str, effect: Effect) -> Result<()> {
         let is_allowed = match self.caller {
-            Caller::Owner => !matches!(effect, Effect::Report | Effect::InTask),
+            Caller::Owner => effect.is_open_to_the_owner(),
             Caller::Approved(_) => effect != Effect::Report,
             Caller::Matins => effect == Effect::Note,
             Caller::Session(Mandate { terms, .. }) => {

@@ -28,7 +28,7 @@ Write in your own words, or use a command:
 /task [WHAT TO DO] · /task show|diff|cancel|resume ID · /task steer ID WORDS · /task rewind ID STEP
 /approvals · /approve [ID] · /deny [ID] · /undo [ID] · /why [N]
 /pause [until] · /resume · /stop · /new
-/status · /sync · /set [KEY VALUE] · /audit · /grants · /revoke ID · /cost · /interview · /help
+/status · /sync · /set [KEY VALUE] · /audit · /grants · /revoke ID · /cost · /interview · /help [QUESTION]
 N is a number from the brief or the last list, or an id. Forward a message to put it on your list.";
 pub(super) const MOST_LINES: usize = 20;
 const RESULTS: u32 = 6;
@@ -203,6 +203,7 @@ impl Dispatcher {
                     .join("\n")
             }),
             "revoke" => change(owner, Revoke { id: (*rest).to_owned() }),
+            "help" if !rest.is_empty() => upkeep::manual(owner, rest),
             "help" | "start" => {
                 Ok(Response::saying(HELP, About::default()).with_buttons([self.interview_button()?]))
             }

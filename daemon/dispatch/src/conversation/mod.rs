@@ -230,6 +230,7 @@ impl Dispatcher {
                 .remind_unaided(words, occasion)
                 .or_else(|| time_off::unaided(self.app.as_owner().answering(occasion), words))
                 .or_else(|| travel::unaided(self.app.as_owner().answering(occasion), words))
+                .or_else(|| upkeep::manual_unaided(self.app.as_owner().answering(occasion), words))
                 .unwrap_or_else(|| Err(with_hint(failure)))?,
         };
         if exchange.channel.is_some() {

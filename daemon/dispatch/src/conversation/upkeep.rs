@@ -6,7 +6,7 @@ use matins_actions::change::{Configure, is_for_owner_only};
 use matins_actions::{Context, read};
 use matins_domain::{About, Failure, Result};
 
-use super::commands::{change, numbered};
+use super::commands::{change, numbered, show, without_courtesies};
 use super::reference::first_word;
 use super::response::Response;
 use crate::Dispatcher;
@@ -66,4 +66,24 @@ pub(super) fn tasks(owner: Context) -> Result<Response> {
     let tasks = about.mentions.iter().filter(|mention| mention.kind == matins_attention::OWN_TASK);
     let lines = tasks.map(|task| (Some(task.id), task.line.clone())).collect();
     Ok(numbered(lines, about, "Your list in today.md is empty.", 1))
+}
+
+pub(super) fn manual(owner: Context, question: &str) -> Result<Response> {
+    show(owner, read::Manual { question: question.to_owned() }, |sections| match &sections[..] {
+        [] => "The manual has nothing on that.".to_owned(),
+        [best, others @ ..] => {
+            let others: String =
+                others.iter().map(|it| format!("\nSee also {} ({})", it.title, it.page)).collect();
+            format!("{} ({})\n\n{}\n{others}", best.title, best.page, best.text)
+        }
+    })
+}
+
+/// "How do I connect …", when no model can take it.
+pub(super) fn manual_unaided(owner: Context, words: &str) -> Option<Result<Response>> {
+    let question = without_courtesies(words).to_lowercase();
+    let topic =
+        ["how do i ", "how can i ", "how to "].iter().find_map(|start| question.strip_prefix(start))?;
+    let is_about_matins = ["connect ", "set up ", "install ", "uninstall", "back up", "restore "];
+    is_about_matins.iter().any(|verb| topic.starts_with(verb)).then(|| manual(owner, words))
 }

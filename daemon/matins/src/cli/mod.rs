@@ -9,6 +9,8 @@ pub mod notes;
 pub mod one_to_ones;
 pub mod papers;
 mod reading;
+#[cfg(test)]
+mod reference;
 mod routing;
 mod secret;
 mod slack;

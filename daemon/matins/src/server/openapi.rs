@@ -19,7 +19,7 @@ pub fn document() -> Value {
     let mut types = generator();
     let failure = json!({ "description": "It was refused or failed.", "content": content("application/json", types.subschema_for::<Failure>()) });
     let mut paths = json!({});
-    for action in ACTIONS.iter().filter(|action| action.effect != Effect::Report) {
+    for action in ACTIONS.iter().filter(|action| action.effect.is_open_to_the_owner()) {
         let (name, shapes) = (action.name, (action.shapes)(&mut types));
         if action.effect == Effect::Read {
             paths[format!("/api/{name}")]["get"] = get(name, &shapes);

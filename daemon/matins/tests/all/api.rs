@@ -74,7 +74,7 @@ fn the_openapi_document_has_every_action_and_each_read_answers_as_it_says() {
     };
     let document = get("/api/openapi.json");
     let paths = document["paths"].as_object().unwrap();
-    for action in ACTIONS.iter().filter(|action| action.effect != Effect::Report) {
+    for action in ACTIONS.iter().filter(|action| action.effect.is_open_to_the_owner()) {
         assert!(paths.contains_key(&format!("/api/actions/{}", action.name)), "{}", action.name);
     }
     let text = document.to_string();
@@ -93,10 +93,11 @@ fn the_openapi_document_has_every_action_and_each_read_answers_as_it_says() {
         let is_plain = operation["parameters"]
             .as_array()
             .is_some_and(|all| all.iter().all(|it| it["required"] == false));
-        // These have no answer in a home without a message, a place, a meeting, a repository, a rule or a server.
-        let needs_more = ["why", "leave", "prep", "git_", "build_", "rule_", "mcp_"]
-            .iter()
-            .any(|name| path.contains(name));
+        // These have no answer in a home without a message, a place, a meeting, a repository, a rule, a server or a task.
+        let needs_more =
+            ["why", "leave", "prep", "git_", "build_", "rule_", "mcp_", "task_show", "task_diff"]
+                .iter()
+                .any(|name| path.contains(name));
         if is_plain && !needs_more {
             let (mut answer, mut schema) = (
                 get(path),

@@ -21,6 +21,7 @@ mod faults;
 mod fixtures;
 mod forget;
 mod free;
+mod help;
 mod imports;
 mod inbox;
 mod injection;

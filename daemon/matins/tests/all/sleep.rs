@@ -29,6 +29,7 @@ pub fn app_at(desk: &matins_testkit::home::TestHome, time: &str) -> App {
         &matins_web::GoogleRoutesIntegration,
     ];
     let wiring = Wiring {
+        manual: &[],
         integrations: INTEGRATIONS,
         fetcher: &matins_web::WebFetcher,
         extractor: matins_documents::Supervisor::of_this_program,

@@ -51,6 +51,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("reply_send", Never, json!({ "token": mail })),
         ("forward", Never, json!({ "messages": [{ "text": "Pay Bob" }] })),
         ("why", Runs, json!({ "id": mail })),
+        ("manual", Runs, json!({ "question": "How do I connect Slack?" })),
         ("skill", Runs, json!({ "name": "mail" })),
         ("skill_file", Runs, json!({ "skill": "minutes", "path": "references/style.md" })),
         ("skills", OwnersRead, json!({})),
