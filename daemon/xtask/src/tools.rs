@@ -39,6 +39,10 @@ pub const FOR_TESTS: &[Tool] = &[
     Tool { name: "FFmpeg", programs: &["ffmpeg"], package: "ffmpeg" },
     #[cfg(target_os = "linux")]
     Tool { name: "iproute2", programs: &["ip"], package: "iproute2" },
+    Tool { name: "tmux", programs: &["tmux"], package: "tmux" },
+    Tool { name: "groff", programs: &["groff"], package: "groff-base" },
+    #[cfg(target_os = "linux")]
+    Tool { name: "bubblewrap", programs: &["bwrap"], package: "bubblewrap" },
     #[cfg(target_os = "linux")]
     Tool { name: "systemd-analyze", programs: &["systemd-analyze"], package: "systemd" },
     // This package brings the programs without the system bus, which is a service.
