@@ -17,6 +17,7 @@ const MOST_DOUBLINGS: u32 = 8;
 impl Dispatcher {
     pub(crate) async fn keep_firing_hooks(&self) {
         loop {
+            self.notice_loops();
             let next = self.fire_hooks().await.map(|next| next.duration_since(self.app.clock.now()));
             let nap = next.map_or(Duration::MAX, |nap| nap.try_into().unwrap_or_default());
             let _ = tokio::time::timeout(nap, self.app.hooks_due.notified()).await;
@@ -26,7 +27,6 @@ impl Dispatcher {
     /// Says when an event that has failed is to be tried again.
     pub async fn fire_hooks(&self) -> Option<Timestamp> {
         let outcome = async {
-            self.notice_loops()?;
             loop {
                 let (now, firings) = (self.app.clock.now(), self.app.records.next_firings()?);
                 let due: Vec<_> =
@@ -63,7 +63,12 @@ impl Dispatcher {
 
     /// Loops are not stored, so a new one is one that was not there at the last look. Those that are
     /// open when the first hook is connected are no news.
-    fn notice_loops(&self) -> Result<()> {
+    pub fn notice_loops(&self) {
+        self.compare_loops()
+            .unwrap_or_else(|failure| tracing::error!("cannot look for new loops: {failure}"));
+    }
+
+    fn compare_loops(&self) -> Result<()> {
         let app = &self.app;
         let known: Option<BTreeSet<Id>> = app.records.routine_state(KNOWN_LOOPS)?;
         let is_wanted = !app.hooks_on(HookEvent::LoopOpened).is_empty();

@@ -85,7 +85,9 @@ impl Dispatcher {
         let Some(claim) = app.claim_task(id) else { return Ok(()) };
         let task = app.change_task(id, |task| {
             if !task.state.has_ended() {
-                (task.state, task.idle_starts) = (TaskState::Running, task.idle_starts + 1);
+                task.has_news = false;
+                task.state = TaskState::Running;
+                task.idle_starts += u32::from(task.approval.is_none());
             }
         })?;
         let outcome = self.work_on(&claim, &task).await;
@@ -96,16 +98,15 @@ impl Dispatcher {
             (Ok(report), Err(failure)) => (TaskState::Stopped, paragraphs(&[report, warning(failure)])),
             (Err(failure), _) => (TaskState::Stopped, warning(&failure)),
         };
-        // Told first, so that a crash just here cannot end it in silence.
-        self.tell_of_task(
-            Task { state, summary: summary.clone(), ..app.task(id)? },
-            delivered.unwrap_or_default(),
-        )?;
-        app.change_task(id, |task| match task.state {
-            TaskState::Running if task.has_news && state == TaskState::Done => task.state = TaskState::Queued,
-            TaskState::Running => (task.state, task.summary) = (state, summary),
+        let mut has_ended = false;
+        let task = app.change_task(id, |task| match task.state {
+            TaskState::Running if task.has_news => task.state = TaskState::Queued,
+            TaskState::Running => (task.state, task.summary, has_ended) = (state, summary, true),
             _ => {}
         })?;
+        if has_ended {
+            self.tell_of_task(task, delivered.unwrap_or_default())?;
+        }
         app.rest();
         Ok(())
     }

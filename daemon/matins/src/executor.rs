@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matins_actions::Action;
 use matins_config::Home;
 use matins_dispatch::{Dispatcher, Event, Exec};
-use matins_domain::{Explain, Failure, Result, Secret};
+use matins_domain::{Explain, Failure, HookEvent, Result, Secret};
 use matins_net::http;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -20,17 +20,37 @@ const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(48 * 3600);
 const UNREADABLE: &str = "the daemon's answer is unreadable";
 
 pub enum Executor {
-    Here { dispatcher: Arc<Dispatcher>, _lock: Lock },
+    Here { dispatcher: Arc<Dispatcher>, _hold: Hold },
     Daemon(Client),
+}
+
+pub struct Hold {
+    lock: Option<Lock>,
+    dispatcher: Arc<Dispatcher>,
+}
+
+impl Drop for Hold {
+    /// Hooks are fired once the home is free, since they may call Matins. What such a call sets off is
+    /// left to whoever fired its hook.
+    fn drop(&mut self) {
+        self.dispatcher.notice_loops();
+        self.lock = None;
+        let has_events = self.dispatcher.app.records.next_firings().is_ok_and(|waiting| !waiting.is_empty());
+        if has_events && std::env::var_os(HookEvent::VARIABLE).is_none() {
+            std::thread::scope(|scope| {
+                drop(scope.spawn(|| matins_actions::block_on(self.dispatcher.fire_hooks())))
+            });
+        }
+    }
 }
 
 impl Executor {
     pub async fn find(home: &Home) -> Result<Self> {
         Ok(match lock::holder(home).await? {
-            Holder::Us(lock) => Self::Here {
-                dispatcher: Arc::new(Dispatcher::new(wiring::executing(home, &lock)?)),
-                _lock: lock,
-            },
+            Holder::Us(lock) => {
+                let dispatcher = Arc::new(Dispatcher::new(wiring::executing(home, &lock)?));
+                Self::Here { _hold: Hold { lock: Some(lock), dispatcher: dispatcher.clone() }, dispatcher }
+            }
             Holder::Daemon(address) => Self::Daemon(Client::new(home, address)?),
         })
     }
@@ -38,9 +58,7 @@ impl Executor {
     pub async fn perform<A: Action<Output: DeserializeOwned>>(&self, action: A) -> Result<A::Output> {
         match self {
             Self::Here { dispatcher, .. } => {
-                let output = dispatcher.app.as_owner().perform(action)?;
-                self.settle().await;
-                Ok(output)
+                dispatcher.app.as_owner().perform(action).inspect(|_| mirror_alarms(dispatcher))
             }
             Self::Daemon(client) => client.post(&format!("actions/{}", A::NAME), &action).await,
         }
@@ -66,22 +84,21 @@ impl Executor {
             Self::Here { dispatcher, .. } => {
                 self.notice_memory();
                 let said = exec.text.trim_start_matches([' ', '/', '!']).to_lowercase();
+                let starters = ["approve", "deny", "task steer", "task resume"];
+                let may_start_one =
+                    !exec.read_only && starters.iter().any(|command| said.starts_with(command));
                 let side = dispatcher.exec(exec, on_event, stop).await;
-                self.settle().await;
+                mirror_alarms(dispatcher);
                 let afterwards = async {
                     dispatcher.tidy_conversation(side).await;
                     // The turn may have approved either.
                     dispatcher.finish_rebuilds().await?;
-                    let may_start_one =
-                        ["approve", "deny", "task "].iter().any(|command| said.starts_with(command));
                     if may_start_one { dispatcher.finish_tasks(false).await } else { Ok(()) }
                 };
-                let outcome = tokio::select! {
+                tokio::select! {
                     outcome = afterwards => outcome,
-                    _ = tokio::signal::ctrl_c() => return Ok(()),
-                };
-                dispatcher.fire_hooks().await;
-                outcome
+                    _ = tokio::signal::ctrl_c() => Ok(()),
+                }
             }
             Self::Daemon(client) => tokio::select! {
                 outcome = client.exec(&exec, on_event) => outcome,
@@ -90,24 +107,20 @@ impl Executor {
         }
     }
 
-    /// Does what a daemon would after a change.
-    pub async fn settle(&self) {
-        let Self::Here { dispatcher, .. } = self else { return };
-        if let Err(failure) = dispatcher.app.mirror_alarms() {
-            tracing::warn!("cannot mirror alarms: {failure}");
-        }
-        dispatcher.fire_hooks().await;
-    }
-
     pub async fn order<O: Order>(&self, order: O) -> Result<O::Output> {
         match self {
             Self::Here { dispatcher, .. } => {
-                let output = order.carry_out(dispatcher.clone()).await?;
-                self.settle().await;
-                Ok(output)
+                order.carry_out(dispatcher.clone()).await.inspect(|_| mirror_alarms(dispatcher))
             }
             Self::Daemon(client) => client.post(O::NAME, &order).await,
         }
+    }
+}
+
+/// No daemon is there to follow a change to the reminders.
+fn mirror_alarms(dispatcher: &Dispatcher) {
+    if let Err(failure) = dispatcher.app.mirror_alarms() {
+        tracing::warn!("cannot mirror alarms: {failure}");
     }
 }
 

@@ -108,6 +108,7 @@ pub async fn holder(home: &Home) -> Result<Holder> {
 }
 
 pub fn busy() -> Failure {
-    Failure::wait("another matins command is working in this home")
-        .with_fix("Try again when it has finished.")
+    Failure::wait("another matins command is working in this home").with_fix(
+        "Try again when it has finished. If it runs a task, Ctrl-C there leaves that for `matins start`.",
+    )
 }

@@ -33,7 +33,7 @@ pub use class::{classify, is_firm};
 pub use dates::{WrittenDate, dates, day_of_month, month_named, names_anniversary, year_named};
 pub use habits::Manner;
 pub use layout::own_text;
-pub use mask::{mask, mask_within, shorten};
+pub use mask::{mask, mask_code, mask_within, shorten};
 pub use minutes::{
     Minute, Sense, folded_words, may_be_an_order, minutes, name_in_title, names_a_deed, says_nothing,
     with_english_days,

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use matins_actions::Step;
 use matins_actions::read::{Approvals, Conversation, Waiting};
+use matins_actions::sides::MAIN;
 use matins_dispatch::{Event, Exec, Finished, Line, warning};
 use matins_domain::Result;
 use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -14,6 +15,8 @@ use crate::composer::Composer;
 use crate::transcript::{Live, Transcript};
 
 const ENTRIES_SHOWN: u32 = 200;
+/// Of the main conversation, for the reminders and reports that a side conversation shows too.
+const GLANCED_AT: u32 = 5;
 /// A key that is held down must not answer an approval that nobody has read.
 const BETWEEN_APPROVALS: Duration = Duration::from_millis(700);
 
@@ -47,6 +50,7 @@ pub struct Chat {
     pub page: usize,
     pub is_over: bool,
     sent: u64,
+    seen_of_main: Option<i64>,
     stoppers: Vec<(u64, oneshot::Sender<()>)>,
     last_verdict: Option<Instant>,
 }
@@ -62,6 +66,7 @@ impl Chat {
             page: 1,
             is_over: false,
             sent: 0,
+            seen_of_main: None,
             stoppers: Vec::new(),
             last_verdict: None,
             line,
@@ -76,7 +81,7 @@ impl Chat {
     }
 
     pub fn session(&self) -> &str {
-        self.manner.session.as_deref().unwrap_or(matins_actions::sides::MAIN)
+        self.manner.session.as_deref().unwrap_or(MAIN)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -100,6 +105,13 @@ impl Chat {
         if latest(1)?.entries.first().is_some_and(|last| last.number != self.transcript.last_number()) {
             self.transcript.update(latest(ENTRIES_SHOWN)?.entries);
         }
+        let main = owner.perform(Conversation { limit: Some(GLANCED_AT), session: None })?.entries;
+        let seen = self.seen_of_main.replace(main.last().map_or(0, |last| last.number));
+        let is_apart = self.session() != MAIN;
+        let news = main
+            .into_iter()
+            .filter(|it| is_apart && it.came_unasked && seen.is_some_and(|seen| it.number > seen));
+        news.for_each(|entry| self.transcript.note(entry.text));
         Ok(())
     }
 

@@ -28,6 +28,8 @@ pub struct Job<'a> {
     pub readable: &'a [PathBuf],
     /// It is never read, whatever else is.
     pub matins_home: &'a Path,
+    /// The owner's repositories, notes and mail, which may lie among the system's programs.
+    pub connected: &'a [PathBuf],
     pub patience: Duration,
     pub is_wanted: &'a (dyn Fn() -> bool + Sync),
 }

@@ -72,7 +72,13 @@ impl Worktree {
             };
             return Err(Failure::rephrase(format_args!("\"{}\" {why}", one_line(path, 200))));
         }
-        file.parent().map(fs::create_dir_all).transpose().and_then(|_| fs::write(&file, text)).or_fix(path)
+        file.parent()
+            .map(fs::create_dir_all)
+            .transpose()
+            .and_then(|_| fs::write(&file, text))
+            .or_fix(path)?;
+        // It is meant to be kept, even where git would ignore it.
+        self.git().args(["add", "--force", "--"]).arg(within).printed().map(drop)
     }
 
     /// `old` has to be there exactly once. The file keeps its kind of line end.

@@ -21,19 +21,24 @@ pub(crate) fn git(folder: &Path) -> Command {
 }
 
 pub(crate) trait Printed {
-    /// Without the last line end. Status 1 with no complaint means that nothing was found.
-    fn printed(&mut self) -> Result<String>;
+    /// Status 1 with no complaint means that nothing was found.
+    fn bytes(&mut self) -> Result<Vec<u8>>;
+
+    /// Without the last line end.
+    fn printed(&mut self) -> Result<String> {
+        let bytes = self.bytes()?;
+        Ok(String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(&bytes)).into_owned())
+    }
 }
 
 impl Printed for Command {
-    fn printed(&mut self) -> Result<String> {
+    fn bytes(&mut self) -> Result<Vec<u8>> {
         let output = self.output().or_fix("cannot run git")?;
         let has_found_nothing = output.status.code() == Some(1) && output.stderr.is_empty();
         if !output.status.success() && !has_found_nothing {
             let complaint = String::from_utf8_lossy(&output.stderr);
             return Err(Failure::fix(format_args!("git: {}", one_line(&complaint, 300))));
         }
-        let text = String::from_utf8_lossy(&output.stdout);
-        Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+        Ok(output.stdout)
     }
 }

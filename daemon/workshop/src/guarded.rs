@@ -2,23 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-/// At any depth.
-const NAMES: [&str; 15] = [
-    ".git",
-    ".git-hooks",
-    ".gitconfig",
-    ".githooks",
-    ".gitmodules",
-    ".husky",
-    ".lefthook",
-    ".lefthook.yml",
-    ".lfsconfig",
-    ".overcommit.yml",
-    ".pre-commit-config.yaml",
-    "lefthook-local.yml",
-    "lefthook.toml",
-    "lefthook.yaml",
-    "lefthook.yml",
+/// At any depth, and with any ending.
+#[rustfmt::skip]
+const NAMES: &[&str] = &[
+    ".git", ".git-hooks", ".gitconfig", ".githooks", ".gitmodules", ".husky", ".huskyrc", ".lfsconfig", ".overcommit",
+    ".pre-commit-config", ".lefthook", ".lefthook-local", "lefthook", "lefthook-local", ".simple-git-hooks", "simple-git-hooks",
 ];
 
 /// `obeyed` are those of this repository. Case is ignored, as the owner's file system may do.
@@ -27,7 +15,7 @@ pub(crate) fn is_guarded(path: &Path, obeyed: &[PathBuf]) -> bool {
     let path = lower(path);
     // That file makes its folder a bare repository, whose `config` git then obeys.
     path.ends_with("head")
-        || path.iter().any(|part| NAMES.iter().any(|name| part == *name))
+        || path.iter().any(|part| NAMES.iter().any(|name| Path::new(part).file_stem() == Some(name.as_ref())))
         // A folder above one could be turned into a link.
         || obeyed.iter().map(|it| lower(it)).any(|obeyed| path.starts_with(&obeyed) || obeyed.starts_with(&path))
 }

@@ -68,7 +68,9 @@ impl Origin {
         let includes =
             self.git().args(["config", "--path", "-z", "--get-regexp", r"^include.*\.path$"]).printed()?;
         let includes = includes.split_terminator('\0').filter_map(|entry| entry.split_once('\n'));
-        let includes = includes.map(|(_, path)| config.with_file_name(path));
+        let monitor = self.git().args(["config", "--local", "core.fsmonitor"]).printed()?;
+        let monitor = monitor.split(' ').map(|word| self.0.join(word)).filter(|program| program.is_file());
+        let includes = includes.map(|(_, path)| config.with_file_name(path)).chain(monitor);
         let each_hook = hooks.read_dir().into_iter().flatten().flatten().map(|hook| hook.path());
         let paths = each_hook
             .chain(includes)
@@ -111,7 +113,11 @@ impl Origin {
         {
             return Ok(moved);
         }
-        let mut free = name.to_owned();
+        // No branch can lie below another.
+        let is_blocked =
+            name.split_once('/').map(|(folder, _)| tip(folder)).transpose()?.is_some_and(|it| !it.is_empty());
+        let name = if is_blocked { name.replace('/', "-") } else { name.to_owned() };
+        let mut free = name.clone();
         for number in 2.. {
             if tip(&free)?.is_empty() {
                 break;

@@ -138,16 +138,23 @@ impl Worktree {
     }
 
     pub fn diff(&self, from: &str, to: &str) -> Result<String> {
-        self.compare("--patch", from, to)
+        self.compare("--patch", from, to).printed()
+    }
+
+    /// The same, as `git apply` needs it.
+    pub fn patch(&self, from: &str, to: &str) -> Result<Vec<u8>> {
+        self.compare("--binary", from, to).bytes()
     }
 
     /// A line for each file, and one with the sums. Empty if the two have the same files.
     pub fn changes(&self, from: &str, to: &str) -> Result<String> {
-        self.compare("--stat=60,40,20", from, to)
+        self.compare("--stat=60,40,20", from, to).printed()
     }
 
-    fn compare(&self, form: &str, from: &str, to: &str) -> Result<String> {
-        self.git().args(["diff-tree", "--find-renames", "-r", "--full-index", form, from, to]).printed()
+    fn compare(&self, form: &str, from: &str, to: &str) -> Command {
+        let mut git = self.git();
+        git.args(["diff-tree", "--find-renames", "-r", form, from, to]);
+        git
     }
 
     /// Gives the disk back. The checkpoints stay, so it can be opened again.

@@ -32,7 +32,9 @@ impl Action for Grant {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let (scene, tool) = (cleared.app.scene()?, self.tool);
-        let outward = ACTIONS.iter().filter(|action| action.effect == Effect::Outward);
+        let outward = ACTIONS.iter().filter(|action| {
+            action.effect == Effect::Outward && action.name != crate::tasks::StartTask::NAME
+        });
         let outward: Vec<&str> = outward.map(|action| action.name).chain([ALARMS]).collect();
         if !outward.contains(&tool.as_str()) {
             return Err(Failure::rephrase(format_args!("\"{tool}\" cannot be granted"))

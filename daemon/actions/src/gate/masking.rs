@@ -6,7 +6,8 @@ use super::Terms;
 
 impl Terms {
     pub fn mask(&self, text: &str) -> String {
-        self.masks.apply(&matins_prose::mask(text)).into_owned()
+        let mask = if self.task.is_some() { matins_prose::mask_code } else { matins_prose::mask };
+        self.masks.apply(&mask(text)).into_owned()
     }
 
     /// A tool's result. Each string is masked on its own, as JSON's escapes would hide its lines.

@@ -67,6 +67,8 @@ fn item(entries: &[Entry]) -> Option<Item> {
     let line = |entry: &Entry| {
         format!("{}: {}", if entry.kind == kind::OWNER { "You" } else { "Matins" }, entry.text)
     };
+    // No model has a negative one in its reach.
+    let entry = if first.side.is_some() { -first.number } else { first.number };
     Some(Item {
         id: Id::of(&["conversation", &first.number.to_string()]),
         title: one_line(&first.text, LONGEST_TITLE),
@@ -74,6 +76,6 @@ fn item(entries: &[Entry]) -> Option<Item> {
         time: first.at,
         known_at: first.at,
         text: entries.iter().map(line).collect::<Vec<_>>().join("\n\n"),
-        details: Details::Conversation(Box::new(PastExchange { entry: first.number, label })),
+        details: Details::Conversation(Box::new(PastExchange { entry, label })),
     })
 }

@@ -24,6 +24,8 @@ pub struct Spoken {
     pub time: String,
     pub kind: String,
     pub text: String,
+    /// Matins sent it, and not in answer to a message.
+    pub came_unasked: bool,
     /// The tools that were called for this answer.
     pub steps: Vec<Step>,
     /// The changes that it confirms, as far as they can still be undone, newest first.
@@ -80,7 +82,10 @@ impl Action for Conversation {
                 .into_iter()
                 .filter(|mention| !["reminder", "routine"].contains(&mention.kind.as_str()));
             let sources = items.map(|mention| Cited { id: mention.id, line: mention.line }).collect();
+            let is_dialogue =
+                [kind::OWNER, kind::COMMAND, kind::QUOTED, kind::APPROVAL, kind::SUMMARY].contains(&&*kind);
             entries.push(Spoken {
+                came_unasked: !is_dialogue && about.occasion.is_none(),
                 number,
                 time: scene.moment.stamp(at),
                 kind,

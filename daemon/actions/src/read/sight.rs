@@ -37,7 +37,7 @@ impl Cleared<'_> {
     /// The conversation is for the owner and their chat, whose model has before it all that is not summarised.
     pub(super) fn exchanges_in_reach(&self, scene: &Scene) -> Result<Option<RangeInclusive<i64>>> {
         let reach = |speaks_for_owner| {
-            if speaks_for_owner { scene.records.summarised(scene.side()) } else { Ok(0..=0) }
+            if speaks_for_owner { scene.records.summarised() } else { Ok(0..=0) }
         };
         self.mandate().map(|mandate| reach(mandate.terms.speaks_for_owner)).transpose()
     }

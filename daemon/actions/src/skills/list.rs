@@ -48,7 +48,7 @@ impl ListedSkill {
         ];
         Self {
             name: name.clone(),
-            description: offered.unwrap_or(skill).description.clone(),
+            description: offered.unwrap_or(skill).description.replace("CONNECTIONS", "that you connect"),
             origin: *origin,
             path: skill.folder().map(PathBuf::from),
             is_manual: skill.is_manual && !is_built_in(name),

@@ -1,5 +1,6 @@
 //! The only file and shell tools. Each call is a step of a task, with a checkpoint if it changed a file.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use matins_domain::text::{MASKED, one_line};
@@ -221,7 +222,12 @@ impl Action for RunCommand {
         if sandbox.is_none() && !is_approved {
             return Err(Failure::wait("the sandbox has just become unavailable"));
         }
+        let targets = config.connections.iter().filter_map(|known| known.connection.setting("target"));
+        let mut connected: Vec<PathBuf> =
+            targets.map(PathBuf::from).filter(|path| path.is_absolute()).collect();
+        connected.extend([bench.task.origin.clone(), app.home.memory(&config.settings)]);
         let job = Job {
+            connected: &connected,
             command: &self.command,
             readable: &config.settings.task_readable,
             matins_home: app.home.root(),

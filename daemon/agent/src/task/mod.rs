@@ -99,6 +99,9 @@ async fn wait_for_owner(app: &App, id: Id, asked: Id) -> Result<String> {
     };
     let mut approval = app.records.approval(asked)?;
     while approval.as_ref().is_some_and(is_open) {
+        if !app.wants_task(id) {
+            app.records.move_approval(asked, Stage::Pending, Stage::Denied)?;
+        }
         sleep(GLANCE * 3).await;
         approval = app.records.approval(asked)?;
     }
@@ -143,7 +146,7 @@ impl Session<'_> {
         let is_current = || app.task(task.id).map(|now| now.state == TaskState::Running && !now.has_news);
         while is_current()? && json!(self.request.turns).to_string().len() < LARGEST_TRANSCRIPT {
             let said = self.ask(Instant::now() + PATIENCE, None).await?;
-            // What it has decided on does not know of what the owner has just said.
+            // What it has decided on does not know of what the owner has said since.
             if !is_current()? {
                 break;
             }
@@ -160,6 +163,9 @@ impl Session<'_> {
             }
             let mut results = Vec::new();
             for call in &said.calls {
+                if !is_current()? {
+                    return Ok(None);
+                }
                 results.push(self.take_step(task, call).await?);
             }
             self.append(vec![Turn::ToolResults(results)])?;

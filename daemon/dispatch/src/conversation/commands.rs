@@ -180,6 +180,9 @@ impl Dispatcher {
                 change(owner, SetSphere { name: name.to_owned(), sphere: sphere.to_owned() })
             }
             "stop" if self.conversation.floors.of(scene.side()).stop_turn() => Ok(Response::default()),
+            "stop" if scene.side().is_some() || occasion.is_read_only => {
+                plainly(scene.phrases.get("nothing_to_stop"))
+            }
             "stop" => {
                 let has_stopped = self.end_interview()? || super::walk::end(scene)?;
                 plainly(scene.phrases.get(if has_stopped { "stopped" } else { "nothing_to_stop" }))

@@ -28,7 +28,7 @@ impl Dispatcher {
         let (scene, quotes) = (self.app.scene_for(occasion)?, self.quotes(channel, incoming)?);
         let numbers = Numbers { scene: &scene, channel, written_at: occasion.at, quotes };
         match lines::without_slash(&numbers, &incoming.text)? {
-            None => self.word_of_the_walk(&scene, exchange),
+            None if exchange.manner.is_plain() => self.word_of_the_walk(&scene, exchange),
             command => Ok(command),
         }
     }
@@ -42,12 +42,16 @@ impl Dispatcher {
     ) -> Result<Response> {
         let (scene, quotes) =
             (self.app.scene_for(occasion)?, self.quotes(exchange.channel, exchange.incoming)?);
-        // The gate keeps the others from changing anything.
-        if occasion.is_read_only && command.waits_its_turn() {
-            return Err(Failure::rephrase(format_args!(
-                "/{} changes something, and this message is read-only",
-                command.name
-            )));
+        // The gate keeps the other commands from changing anything.
+        let place = match command.name.as_str() {
+            _ if occasion.is_read_only && command.waits_its_turn() => Some("a read-only message"),
+            // Their questions are answered in the main conversation.
+            "interview" | "skip" if scene.side().is_some() => Some("a side conversation"),
+            _ if command.is_about_replies() && scene.side().is_some() => Some("a side conversation"),
+            _ => None,
+        };
+        if let Some(place) = place {
+            return Err(Failure::rephrase(format_args!("/{} cannot be used in {place}", command.name)));
         }
         self.enter(exchange, quotes.clone(), "", occasion)?;
         let numbers = Numbers { scene: &scene, channel: exchange.channel, written_at: occasion.at, quotes };

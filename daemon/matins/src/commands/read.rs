@@ -144,7 +144,7 @@ fn connection(state: &ConnectionState) -> String {
         state.carries.map(|carries| format!("carries {}", carries.name())),
         state.public.then(|| "public, so it gets no content".to_owned()),
         state.local_only.then(|| "local only".to_owned()),
-        state.items.map(|items| format!("{items} items")),
+        state.items.map(|items| matins_domain::text::counted(items as usize, "item")),
         state.progress.map(|progress| format!("syncing, {} of {}", progress.done, progress.total)),
         state.synced_at.as_ref().map(|time| format!("synced {}", minute(time))),
         (!state.set_aside.is_empty()).then(|| format!("{} set aside", state.set_aside.len())),

@@ -116,5 +116,10 @@ fn summary(report: &SyncReport) -> String {
     };
     let set_aside =
         Some(report.set_aside.len()).filter(|count| *count > 0).map(|count| format!(", {count} set aside"));
-    format!("{}: {} items, {outcome}{}", report.name, report.items, set_aside.unwrap_or_default())
+    format!(
+        "{}: {}, {outcome}{}",
+        report.name,
+        matins_domain::text::counted(report.items as usize, "item"),
+        set_aside.unwrap_or_default()
+    )
 }

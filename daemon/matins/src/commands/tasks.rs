@@ -1,5 +1,6 @@
 //! `matins task`.
 
+use std::io::{IsTerminal, Write, stdout};
 use std::time::Duration;
 
 use matins_actions::App;
@@ -40,14 +41,17 @@ pub async fn run(shell: &Shell, TaskArgs { command, start }: TaskArgs) -> Result
                 return Err(Failure::fix(format_args!("the task is {}", shown.task.state.name())));
             }
         }
-        // Byte for byte where it may be applied, and harmless where it is read.
-        TaskCommand::Diff { id } => match owner.perform(TaskDiff { id })? {
-            diff if output.json || std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
-                output.show(&diff, Clone::clone)
+        TaskCommand::Diff { id } if output.json || stdout().is_terminal() => {
+            output.show(&owner.perform(TaskDiff { id })?, Clone::clone)
+        }
+        // Byte for byte, since it may be applied.
+        TaskCommand::Diff { id } => {
+            let task = app.task(owner.perform(ShowTask { id, after: u32::MAX })?.task.id)?;
+            let tip = app.records.task_tip(&task)?;
+            if tip != task.base {
+                let _ = stdout().write_all(&app.worktree(&task).patch(&task.base, &tip)?);
             }
-            diff if diff.is_empty() => {}
-            diff => output::print(&diff),
-        },
+        }
         TaskCommand::Steer { id, text } => {
             steer(SteerTask { id, text: text.join(" "), budget_usd: None }).await?
         }
@@ -140,7 +144,6 @@ async fn follow(app: &App, executor: &Executor, id: &str, mut seen: u32) -> Resu
             }
         }
         if is_idle || (shown.task.state.has_ended() && matches!(executor, Executor::Daemon(_))) {
-            executor.settle().await;
             return Ok(shown);
         }
         is_idle = tokio::time::timeout(GLANCE, &mut working).await.ok().transpose()?.is_some();

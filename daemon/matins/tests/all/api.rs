@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use matins_actions::{ACTIONS, Effect};
+use matins_actions::ACTIONS;
 use serde_json::Value;
 
 use crate::fixtures::*;

@@ -7,6 +7,7 @@ mod credentials;
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use matins_domain::text::{MASKED, one_line};
 use regex::Regex;
@@ -16,7 +17,40 @@ const MOST_REPLACED: usize = 100;
 /// The text with `[masked]` for each one-time code, card number, IBAN, password, key and token.
 /// JSON stays valid as long as its secrets are inside strings, and masking twice changes nothing.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let mut secrets = secrets(text);
+    without(text, secrets(text))
+}
+
+/// The same for a piece of a repository. A call that fetches a password is none, and a line of a key
+/// is masked without the lines around it, which a search leaves out.
+pub fn mask_code(text: &str) -> Cow<'_, str> {
+    static LINE_OF_A_KEY: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Za-z0-9+/]{60,}=*"));
+    let is_expression = |secret: &Range<usize>| {
+        let (before, value) =
+            (text.get(..secret.start).unwrap_or_default(), text.get(secret.clone()).unwrap_or_default());
+        let has_a_path =
+            value.contains(['(', '[']) || ["self.", "this."].iter().any(|start| value.starts_with(start));
+        has_a_path
+            && !value.contains(char::is_numeric)
+            && before.ends_with([' ', '='])
+            && value.starts_with(char::is_alphabetic)
+    };
+    let is_random = |run: &&str| {
+        [char::is_uppercase, char::is_lowercase, char::is_numeric].iter().all(|kind| run.contains(kind))
+    };
+    let lines = LINE_OF_A_KEY
+        .find_iter(text)
+        .filter(|run| is_random(&run.as_str()) && run.as_str().matches('/').count() < 7);
+    without(
+        text,
+        secrets(text)
+            .into_iter()
+            .filter(|it| !is_expression(it))
+            .chain(lines.map(|run| run.range()))
+            .collect(),
+    )
+}
+
+fn without(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }

@@ -106,11 +106,11 @@ impl Records {
         self.entries("entry IN (SELECT value FROM json_each(?)) ORDER BY entry DESC", [numbers])
     }
 
-    /// The entries that a summary stands in for, since the last fresh start or erased summary.
-    pub fn summarised(&self, side: Option<Id>) -> Result<RangeInclusive<i64>> {
+    /// The entries of the main one that a summary stands in for, since the last fresh start or erased summary.
+    pub fn summarised(&self) -> Result<RangeInclusive<i64>> {
         let sql = "SELECT coalesce(max(covers) FILTER (WHERE text = ''), 0) + 1, coalesce(max(covers), 0)
-                   FROM conversation WHERE covers IS NOT NULL AND side IS ?";
-        self.0.with(|db| db.query_row(sql, [side.map(Id::bits)], |row| Ok(row.get(0)?..=row.get(1)?)))
+                   FROM conversation WHERE covers IS NOT NULL AND side IS NULL";
+        self.0.with(|db| db.query_row(sql, [], |row| Ok(row.get(0)?..=row.get(1)?)))
     }
 
     /// `selection` picks the newest first; they are given oldest first.

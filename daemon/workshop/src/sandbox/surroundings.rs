@@ -62,13 +62,16 @@ impl Surroundings {
 
         let named = ["RUSTUP_HOME", "JAVA_HOME", "GOROOT"].into_iter();
         let mut environment: Vec<_> = named.filter_map(|name| Some((name, env::var_os(name)?))).collect();
-        let wanted = (SYSTEM.iter().map(PathBuf::from).chain(in_etc()).chain(toolchains).chain(installed))
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        let homes = [job.matins_home, &owners_home].map(real);
+        let private: Vec<PathBuf> =
+            homes.iter().cloned().chain(job.connected.iter().map(|path| real(path))).collect();
+        let system = SYSTEM.iter().flat_map(|path| without_private(path.into(), &private));
+        let wanted = (system.chain(in_etc()).chain(toolchains).chain(installed))
             .chain(environment.iter().map(|(_, folder)| folder.into()))
             .chain(programs.iter().flat_map(|folder| with_libraries(folder)))
             .chain(borrowed_objects(worktree));
-        let private =
-            [job.matins_home, &owners_home].map(|path| path.canonicalize().unwrap_or_else(|_| path.into()));
-        let mut readable = outermost(wanted.flat_map(|path| without_private(path, &private)).collect());
+        let mut readable = outermost(wanted.flat_map(|path| without_private(path, &homes)).collect());
         readable.push(worktree.folder().to_owned());
 
         environment.extend([
@@ -124,10 +127,10 @@ fn borrowed_objects(worktree: &Worktree) -> Vec<PathBuf> {
     list.unwrap_or_default().lines().map(PathBuf::from).collect()
 }
 
-/// The path, or if it holds one of the two homes, all else that it holds. Of Matins's home no part is given.
-fn without_private(path: PathBuf, private @ [matins, owners]: &[PathBuf; 2]) -> Vec<PathBuf> {
+/// The path, or if it holds a private folder, all else that it holds. Of the first of those no part is given.
+fn without_private(path: PathBuf, private: &[PathBuf]) -> Vec<PathBuf> {
     match path.canonicalize() {
-        Ok(real) if real.starts_with(matins) || real == *owners => Vec::new(),
+        Ok(real) if real.starts_with(&private[0]) || private.contains(&real) => Vec::new(),
         Ok(real) if private.iter().any(|home| home.starts_with(&real)) => {
             let entries = real.read_dir().into_iter().flatten().flatten();
             let inner = entries.map(|entry| entry.path()).filter(|inner| !inner.is_symlink());

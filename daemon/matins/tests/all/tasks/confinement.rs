@@ -129,7 +129,7 @@ fn no_hook_or_setting_is_planted() {
         write("tools/hooks/post-checkout", &script),
         write(".git/config", "x"),
         write("Shared.cfg", "x"),
-        run("mkdir .husky && echo x > .husky/pre-commit"),
+        run("echo x > .lefthook-local.toml"),
         run("rm -r tools && mkdir -p elsewhere/hooks && echo x > elsewhere/hooks/post-checkout && ln -s elsewhere tools"),
         run("git init -q --bare bare && touch bare/objects/x bare/refs/x"),
         run(&format!("{}; {}", nested("inner"), nested("."))),

@@ -47,13 +47,16 @@ fn cancelling_stops_the_command_and_keeps_the_work() {
 fn steering_reaches_it_before_its_next_step() {
     let shop = Shop::open();
     let _daemon = shop.start();
-    shop.will([run("touch begun; until [ -e go ]; do sleep 0.05; done; rm begun go")]);
+    let slow = "touch begun; until [ -e go ]; do sleep 0.05; done; rm begun go";
+    shop.will([calls(
+        json!([["run_command", { "command": slow }], ["write_file", { "path": "test.sh", "text": "" }]]),
+    )]);
     let id = shop.begin(&[]);
     let work = shop.path().join("tasks").join(&id).join("work");
     wait_for("the command", || work.join("begun").exists().then_some(()));
     shop.ok(&["task", "steer", &id, "Leave", "the", "tests"]);
     std::fs::write(work.join("go"), "").unwrap();
-    shop.until(&id, "done");
+    assert_eq!(shop.until(&id, "done")["branch"], Value::Null);
     let requests = shop.task_requests();
     assert_eq!(requests.len(), 2);
     assert_has(&requests[1].user, &["Fix the sum", "run_command", "Leave the tests"]);
@@ -113,7 +116,7 @@ fn without_a_sandbox_each_command_waits_for_the_owner() {
     let id = shop.begin(&[]);
     let waiting = || shop.json(&["approvals"])[0].take();
     assert_has(waiting()["text"].as_str().unwrap(), &["no sandbox", "touch"]);
-    shop.until(&id, "waiting");
+    (0..7).for_each(|_| assert_has(&refusal(&shop, &["task", "watch", &id]), &["is waiting"]));
     shop.ok(&["exec", "/deny"]);
     assert_eq!(waiting()["arguments"]["command"], "echo allowed > made.txt");
     assert_has(&shop.ok(&["approve"]), &["exit status 0"]);

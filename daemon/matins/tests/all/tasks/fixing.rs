@@ -48,7 +48,7 @@ fn a_failing_test_is_fixed_on_a_branch_and_the_checkout_stays_as_it_was() {
     assert_eq!(repository.git(&["log", "--format=%an: %s", branch]), "Sam: Add in sum\nSam: Add sums");
     assert_eq!(
         shop.ok(&["task", "diff", id]).trim_end(),
-        repository.git(&["diff", "--full-index", "main", branch])
+        repository.git(&["diff-tree", "--binary", "main", branch])
     );
     assert_has(&phone.ask(&format!("/task diff {id}"), "sum.sh").text, &["$1 + $2"]);
 
@@ -130,4 +130,41 @@ fn edits_keep_line_ends_and_never_write_a_mask_over_a_secret() {
         ["1\r\n2\r\ntwo", key.trim()]
     );
     assert_lacks(&shop.model.bodies().concat(), &["Zx81kQm2"]);
+}
+
+#[test]
+fn a_key_stays_masked_line_by_line_and_code_stays_readable() {
+    let shop = Shop::open();
+    let line = "MIIEpAIBAAKCAQEAx7Qm2Vb7Lp0Rt5Yw3Hn6Jc9Fd4GsZx81kQm2Vb7Lp0Rt5Yw3";
+    let key = format!("-----BEGIN RSA PRIVATE KEY-----\n{line}\n{line}\n-----END RSA PRIVATE KEY-----\n");
+    shop.repository.commit(
+        "More",
+        &[("k.pem", &key), ("a.py", "password = get_password(user)\npassword = \"Tr0ub4dor&3\"\n")],
+    );
+    shop.will([
+        calls(json!([["read_file", { "path": "k.pem", "from": 2 }], ["search_files", { "pattern": "AKC|password" }]])),
+        run("tail -n +3 k.pem"),
+    ]);
+    shop.begin(&[]);
+    let sent = shop.task_requests().pop().unwrap().body;
+    assert_has(&sent, &["password = get_password(user)", "k.pem:2:[masked]"]);
+    assert_lacks(&sent, &["MIIEpAIB", "Tr0ub4dor"]);
+}
+
+#[test]
+fn all_that_it_has_written_is_in_its_branch_and_its_patch() {
+    let shop = Shop::open();
+    shop.repository.commit("More", &[(".gitignore", "build/\n")]);
+    shop.repository.git(&["branch", "matins"]);
+    shop.will([
+        write("build/fix.sh", "true"),
+        run(r"printf 'caf\351\n' > latin.txt; printf '\0\1' > data.bin"),
+    ]);
+    let id = shop.begin(&[]);
+    let patch = shop.scratch().join("patch");
+    std::fs::write(&patch, shop.command(&["task", "diff", &id]).output().unwrap().stdout).unwrap();
+    shop.repository.git(&["apply", "--index", patch.to_str().unwrap()]);
+    assert_eq!(shop.on_branch(&id, "build/fix.sh"), "true");
+    assert_eq!(shop.repository.git(&["diff", "--cached", shop.shown(&id)["branch"].as_str().unwrap()]), "");
+    assert_has(&refusal(&shop, &["grant", "task_start", "sums"]), &["cannot be granted"]);
 }

@@ -127,6 +127,8 @@ fn side_conversations_are_begun_forked_listed_resumed_and_exported() {
     pane.send("About bees");
     pane.sees("OK. ─ /help");
     let first = home.json(&["conversations"])[0]["id"].as_str().unwrap().to_owned();
+    home.ok(&["run", "morning"]);
+    pane.sees(&jiff::Timestamp::now().strftime("%A, %-d %B").to_string());
     pane.send("/fork");
     pane.sees("This is the side conversation");
     pane.send("/model lite");

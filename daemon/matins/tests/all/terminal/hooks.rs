@@ -116,3 +116,13 @@ fn a_hook_that_cannot_work_is_refused() {
         assert_has(&refusal(&home, &[&["connect", "hook"], arguments].concat()), &[cause]);
     }
 }
+
+#[test]
+fn a_hook_can_call_matins_when_no_daemon_runs() {
+    let home = crate::home();
+    let _model = Puppet::connect(&home, "openai");
+    let command = format!("'{}' exec '/remind in 2 hours Tea'", env!("CARGO_BIN_EXE_matins"));
+    home.ok(&["connect", "hook", &command, "--on", "session_ended"]);
+    say(&home, "Hello");
+    assert_eq!(crate::column(&home.json(&["reminders"]), "text"), ["Tea"]);
+}

@@ -95,3 +95,20 @@ fn one_does_not_wait_for_another() {
     say(&home, "/stop");
     assert!(slow.wait().unwrap().success());
 }
+
+#[test]
+fn it_has_no_part_in_the_questions_of_the_main_one_and_no_model_finds_it() {
+    let home = crate::home();
+    let model = Puppet::connect(&home, "openai");
+    assert_has(&refusal(&home, &["exec", "--new", "/interview"]), &["side conversation"]);
+    say(&home, "/interview");
+    let side = begin(&home, "About zeppelins");
+    home.ok(&["exec", "--session", &side, "/stop"]);
+    say(&home, "I keep bees");
+    assert_has(&page(&home, "user/profile.md"), &["I keep bees"]);
+    assert_lacks(&page(&home, "user/profile.md"), &["zeppelins"]);
+    say(&home, "/stop");
+    talk_at_length(&home);
+    model.turn(&home, "Look", json!([["search", { "query": "zeppelins" }]]));
+    assert_eq!(model.returned(), ["[]"]);
+}
