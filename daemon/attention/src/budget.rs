@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{Timestamp, ToSpan};
 use matins_config::Settings;
 use matins_domain::{Id, Label, Moment, Result};
 use matins_store::{Limit, Records, Unit};
@@ -42,7 +42,13 @@ impl Cap {
     pub fn all(settings: &Settings, moment: &Moment) -> Vec<Self> {
         let daily = |key: &str, unit, most, process: Option<&String>| Self {
             key: key.to_owned(),
-            limit: Limit { since: moment.day(0), process: process.cloned(), unit, most },
+            limit: Limit {
+                since: moment.day(0),
+                until: moment.day(1),
+                process: process.cloned(),
+                unit,
+                most,
+            },
             period: "today's",
         };
         let tokens = settings.daily_tokens as f64;
@@ -50,6 +56,7 @@ impl Cap {
             key: "budget.monthly_usd".to_owned(),
             limit: Limit {
                 since: moment.start_of(moment.today().first_of_month()),
+                until: moment.start_of(moment.today().last_of_month().saturating_add(1.day())),
                 process: None,
                 unit: Unit::Usd,
                 most,
@@ -96,7 +103,7 @@ impl Cap {
     }
 
     fn problem(&self, records: &Records, reached: Reached) -> Result<Problem> {
-        let (used, Limit { since, most, unit, process }) = (records.used(&self.limit)?, &self.limit);
+        let (used, Limit { since, most, unit, process, .. }) = (records.used(&self.limit)?, &self.limit);
         let amounts = match unit {
             Unit::Usd => format!("${used:.2} of ${most:.2}"),
             Unit::UnpricedTokens => format!("{used:.0} of {most:.0} tokens"),

@@ -25,7 +25,7 @@ impl Scene<'_> {
     /// A problem counts, though it is never held back. What the owner has asked for does not: the
     /// brief, reviews, reminders, alerts and mail from VIPs.
     pub fn interruptions_left(&self) -> Result<u32> {
-        let sent = |kind| self.records.sent_unasked(kind, self.moment.day(0));
+        let sent = |kind| self.records.sent_unasked(kind, self.moment.day(0)..self.moment.day(1));
         let spent = sent(kind::NOTICE)? + sent(kind::QUESTION)? + sent(kind::PROBLEM)?;
         Ok(self.config.settings.daily_notices.saturating_sub(spent))
     }

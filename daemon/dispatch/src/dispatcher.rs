@@ -141,11 +141,16 @@ impl Dispatcher {
 
     async fn run_what_is_due(self: &Arc<Self>, has_slept: bool) -> Result<Timestamp> {
         self.begin_reviewing()?;
+        if has_slept {
+            self.rewind()?;
+        }
         if has_slept && !self.app.is_replay() && !self.look()?.due.is_empty() {
             self.sources.catch_up(CATCH_UP).await;
         }
         let (began, outlook) = (self.app.clock.now(), self.look()?);
         for job in outlook.due {
+            // Here, so that on a full disk the whole pass fails and waits: a job's end begins the next pass at once.
+            self.app.records.begin_job(&job.key, job.due, self.app.clock.now())?;
             self.running().insert(job.key.clone());
             // Sessions have a lane of their own, so no alert waits for a model. Only an overdue
             // brief is waited for, since it goes out in one message with whatever else is overdue.
@@ -255,7 +260,6 @@ impl Dispatcher {
         // What became due only now, such as the alert for a meeting just made, is not late.
         let due = if has_slept { job.due } else { job.due.max(now) };
         let outcome = async {
-            self.app.records.begin_job(&job.key, job.due, now)?;
             match &job.routine {
                 Routine::Plan => self.begin_day(),
                 Routine::Brief => self.brief(&job.key, due, false).await?,

@@ -19,7 +19,8 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
     let brief_for = |outgoing: &Outgoing| {
         (outgoing.message.kind == kind::BRIEF).then(|| outgoing.about.audience.unwrap_or_default())
     };
-    let briefs: Vec<_> = waiting.iter().map(brief_for).collect();
+    // One that was written under a clock that was ahead must not stand in for all until its day.
+    let briefs: Vec<_> = waiting.iter().map(|it| brief_for(it).filter(|_| it.due <= now)).collect();
     let is_paused = scene.records.paused_until(now)?.is_some();
     let mut admitted = Vec::new();
     for (place, outgoing) in waiting.into_iter().enumerate() {

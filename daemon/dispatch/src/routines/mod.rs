@@ -15,6 +15,7 @@ mod papers;
 mod reading;
 mod remind;
 mod review;
+mod rewind;
 mod vip;
 mod zone;
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use matins_attention::{Brief, Loop, LoopKind, Scene};
-use matins_domain::{Id, Label, Message, Purpose, Rank, Result, Spheres, kind};
+use matins_domain::{Id, Label, Message, Purpose, Rank, Result, Spheres, days, kind};
 use matins_memory::{Line, Plan, Section};
 use matins_store::{Outgoing, Verdict};
 
@@ -14,19 +14,27 @@ use crate::Dispatcher;
 
 /// The subject of the problem that an unwritable memory folder is.
 pub(crate) const MEMORY: &str = "today.md";
+const PRUNED: &str = "last pruning";
+const LEAP: SignedDuration = days(14);
 const BRIEFS_WITH_A_HINT: u32 = 3;
 const MOST_LOOPS_IN_PLAN: usize = 40;
 
 impl Dispatcher {
     pub(crate) fn begin_day(&self) {
         self.refresh_plan();
-        let now = self.app.clock.now();
-        let pruned = self.app.records.prune(now).and_then(|()| self.app.writer()?.prune(now));
-        if let Err(failure) =
-            pruned.and_then(|()| self.app.notice_conversation()).and(self.app.prune_worktrees())
-        {
+        let pruned = self.prune().and_then(|()| self.app.notice_conversation());
+        if let Err(failure) = pruned.and(self.app.prune_worktrees()) {
             tracing::warn!("cannot prune: {failure}");
         }
+    }
+
+    /// A clock that is years ahead for a minute would have everything deleted, so a leap waits for a second day.
+    fn prune(&self) -> Result<()> {
+        let (records, now) = (&self.app.records, self.app.clock.now());
+        let (last, has_waited): (Option<Timestamp>, bool) = records.routine_state(PRUNED)?;
+        let waits = !has_waited && last.is_some_and(|last| now.duration_since(last) > LEAP);
+        records.keep_routine_state(PRUNED, &(now, waits))?;
+        if waits { Ok(()) } else { records.prune(now).and_then(|()| self.app.writer()?.prune(now)) }
     }
 
     pub(crate) fn refresh_plan(&self) {
@@ -52,6 +60,7 @@ impl Dispatcher {
     }
 
     async fn brief_for(&self, audience: Spheres, occasion: &str, due: Timestamp, asked: bool) -> Result<()> {
+        let day = self.app.scene()?.moment.today();
         let (mut remarks, mut session) = (Vec::new(), None);
         if let Some(agent) = &self.agent {
             let scene = self.app.scene()?.within(audience);
@@ -66,6 +75,10 @@ impl Dispatcher {
             tokio::time::sleep(rest).await;
         }
         let scene = self.app.scene()?.within(audience);
+        // The lid was shut meanwhile, and the day on which it is opened has a brief of its own.
+        if !asked && scene.moment.today() != day {
+            return Ok(());
+        }
         let mut brief = self.app.brief(&scene)?;
         if scene.is_divided() && brief.is_needless(&scene) {
             return Ok(());
@@ -110,7 +123,8 @@ impl Dispatcher {
         let wiring = &self.app.wiring;
         let is_chat = |kind: &str| wiring.integration(kind).is_ok_and(|it| it.rank() == Rank::Chat);
         Ok(wiring.serving(&scene.config, Purpose::Channel).any(|channel| is_chat(&channel.kind))
-            && scene.records.sent_unasked(kind::BRIEF, Timestamp::UNIX_EPOCH)? < BRIEFS_WITH_A_HINT)
+            && scene.records.sent_unasked(kind::BRIEF, Timestamp::UNIX_EPOCH..Timestamp::MAX)?
+                < BRIEFS_WITH_A_HINT)
     }
 }
 

@@ -211,9 +211,18 @@ async fn records_are_pruned_on_schedule_and_the_owners_files_never() {
     let webhook = desk.webhook();
 
     // A transcript, an observation, the owner's words, an earlier version, a run, and a change.
-    for (age, kept) in
-        [(29, "111111"), (31, "011111"), (89, "011111"), (91, "000011"), (399, "000011"), (401, "000000")]
-    {
+    // After a leap of the clock, as to 500, nothing is pruned before a second day has begun.
+    for (age, kept) in [
+        (29, "111111"),
+        (500, "111111"),
+        (31, "011111"),
+        (88, "011111"),
+        (89, "011111"),
+        (91, "000011"),
+        (398, "000011"),
+        (399, "000011"),
+        (401, "000000"),
+    ] {
         // The daily pruning waits for 04:00.
         desk.set("timezone", &zone_at_noon());
         live(&desk, &webhook, &(start + matins_domain::days(age)).strftime("%Y-%m-%dT%H:%M").to_string())

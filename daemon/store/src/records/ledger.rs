@@ -23,6 +23,8 @@ pub struct Call<'a> {
 #[derive(Debug, Clone)]
 pub struct Limit {
     pub since: Timestamp,
+    /// What a clock that was ahead has booked later is no part of it.
+    pub until: Timestamp,
     /// `None` for all of them together.
     pub process: Option<String>,
     pub unit: Unit,
@@ -43,8 +45,10 @@ fn used(db: &Connection, limit: &Limit) -> Sql<f64> {
             "total(input_tokens + cached_tokens + output_tokens) FILTER (WHERE usd IS NULL)"
         }
     };
-    let sql = format!("SELECT {amount} FROM ledger WHERE at >= ? AND process = coalesce(?, process)");
-    db.prepare_cached(&sql)?.query_row(params![limit.since.as_second(), limit.process], |row| row.get(0))
+    let sql =
+        format!("SELECT {amount} FROM ledger WHERE at >= ? AND at < ? AND process = coalesce(?, process)");
+    db.prepare_cached(&sql)?
+        .query_row(params![limit.since.as_second(), limit.until.as_second(), limit.process], |row| row.get(0))
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

@@ -1,5 +1,7 @@
 //! Messages are rows before they are sent.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use matins_domain::{About, Message, Result, instant};
 use rusqlite::{Connection, Row, params};
@@ -227,10 +229,21 @@ impl Records {
         self.0.with(|db| db.run("UPDATE outbox SET next_try = due WHERE id = ?", [id]).map(drop))
     }
 
-    /// Messages of this kind that were sent unasked since then.
-    pub fn sent_unasked(&self, kind: &str, since: Timestamp) -> Result<u32> {
-        let sql =
-            "SELECT count(*) FROM outbox WHERE state = 'sent' AND settled_at >= ? AND kind = ? AND NOT asked";
-        self.0.with(|db| db.query_row(sql, params![since.as_second(), kind], |row| row.get(0)))
+    /// No message waits past `latest` for its next attempt, unless it is not due by then.
+    pub fn bring_attempts_forward(&self, latest: Timestamp) -> Result<()> {
+        let sql = "UPDATE outbox SET next_try = max(due, ?1)
+                   WHERE state = 'waiting' AND attempts > 0 AND next_try > max(due, ?1)";
+        self.0.with(|db| db.run(sql, [latest.as_second()]).map(drop))
+    }
+
+    /// Messages of this kind that were sent unasked in that time.
+    pub fn sent_unasked(&self, kind: &str, within: Range<Timestamp>) -> Result<u32> {
+        let sql = "SELECT count(*) FROM outbox
+                   WHERE state = 'sent' AND settled_at >= ? AND settled_at < ? AND kind = ? AND NOT asked";
+        self.0.with(|db| {
+            db.query_row(sql, params![within.start.as_second(), within.end.as_second(), kind], |row| {
+                row.get(0)
+            })
+        })
     }
 }

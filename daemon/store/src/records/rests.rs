@@ -48,6 +48,10 @@ impl Records {
         self.0.with(|db| db.query_row(sql, params![connection, now.as_millisecond()], |row| row.get(0)))
     }
 
+    pub fn forget_rests_past(&self, time: Timestamp) -> Result<()> {
+        self.0.with(|db| db.run("DELETE FROM rests WHERE until > ?", [time.as_millisecond()]).map(drop))
+    }
+
     /// For a connection with a new key, or one that is gone.
     pub fn forget_rests(&self, connection: &str) -> Result<()> {
         self.0.with(|db| db.run("DELETE FROM rests WHERE connection = ?", [connection]).map(drop))

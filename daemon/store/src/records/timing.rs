@@ -50,6 +50,15 @@ impl Timing {
         Self { time: due, last_date: Some(moment.local(due).date()), repeat: self.repeat.clone() }
     }
 
+    /// `None` unless a clock that was ahead has used up days that are still to come. The owner
+    /// can tick off tomorrow's occurrence, but no later one.
+    pub fn rewound(&self, moment: &Moment) -> Option<Self> {
+        let is_ahead = self.last_date? > moment.today().saturating_add(1.day())
+            && self.time > shifted(moment.now, days(1));
+        let time = instant(moment.day(0).as_second() - 1);
+        is_ahead.then(|| Self { time, last_date: None, repeat: self.repeat.clone() })
+    }
+
     /// "Fri 8 Jan 2027, 17:00 (every Friday at 17:00)".
     pub fn in_words(&self, moment: &Moment) -> String {
         let next = moment.local(self.due(moment)).strftime("%a %-d %b %Y, %H:%M");

@@ -154,7 +154,10 @@ impl Dispatcher {
         changed: &[Audited],
     ) -> Result<()> {
         let (since, now) = (since.unwrap_or(scene.moment.day(0)), self.app.clock.now());
-        let sent = UNASKED.iter().map(|kind| scene.records.sent_unasked(kind, since)).sum::<Result<u32>>()?;
+        let sent = UNASKED
+            .iter()
+            .map(|kind| scene.records.sent_unasked(kind, since..scene.moment.day(1)))
+            .sum::<Result<u32>>()?;
         let calls: u64 = scene.records.spending(since, now)?.iter().map(|spent| spent.calls).sum();
         let (title, local) = (scene.review_title(period), scene.moment.local(now));
         let values = [("title", &title), ("messages", &sent.to_string()), ("calls", &calls.to_string())];
