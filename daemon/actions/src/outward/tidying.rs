@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::mem::discriminant;
+use std::time::Duration;
 
 use matins_domain::{Chore, Details, Failure, FolderRole, Id, Location, Remedy, Result, Tidied, Tidying};
 use matins_store::{Relocation, Stored};
@@ -9,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::App;
 use crate::change::Inverse;
+
+/// For a sync that is under way. A first one may take hours, and the next puts right what it has missed.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// What takes back the change to one copy of a mail. Its JSON form is stored: only ever add to it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -106,6 +110,9 @@ fn chore(mail: &Stored, location: Location, tidying: &Tidying) -> Chore {
 
 fn perform(app: &App, connection: &str, chores: Vec<(Id, Chore)>) -> Vec<(Id, Tidied)> {
     let (items, chores): (Vec<Id>, Vec<Chore>) = chores.into_iter().unzip();
+    // A sync that goes from folder to folder meanwhile may find the mail in neither, and take it for deleted.
+    let _turn =
+        super::wait_for(async || Ok(tokio::time::timeout(PATIENCE, app.turn_to_sync(connection)).await));
     let outcomes = super::with_source(app, connection, async |source| source.tidy(&chores).await)
         .unwrap_or_else(|failure| vec![Tidied::Failed(failure); chores.len()]);
     let relocation = |((item, chore), tidied): ((&Id, Chore), &Tidied)| match tidied {
