@@ -80,7 +80,10 @@ fn figure(before: &str, digits: &str, after: &str, assumed: &str, sender: &str) 
     let lead = before.trim_end_matches(MINUS).trim_end().trim_end_matches('.');
     let (ahead, mark_before) = lead.split_at(lead.trim_end_matches(is_mark).len());
     let mark_after = after.trim_start().split(|c| !is_mark(c)).next().unwrap_or_default();
-    let code_ahead = ahead.split_whitespace().next_back().filter(|_| mark_before == "$").unwrap_or_default();
+    // Four bytes tell a code from a longer word. The whole line, for each of its figures, would take quadratic time.
+    let end = ahead.trim_end();
+    let end = end.split_at(end.floor_char_boundary(end.len().saturating_sub(4))).1;
+    let code_ahead = end.split_whitespace().next_back().filter(|_| mark_before == "$").unwrap_or_default();
     let sign_before = currency(mark_before, sender);
     // A code says more than a sign, as in "$12 CAD".
     let is_code = |mark: &&str| mark.len() == 3 && mark.is_ascii();

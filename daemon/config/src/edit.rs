@@ -1,6 +1,5 @@
 //! Changes `config.toml` and leaves its comments and order alone.
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -21,7 +20,8 @@ impl Editor {
     pub fn open(path: &Path) -> Result<Self> {
         // Resolved, so that a link into the owner's dotfiles stays a link.
         let path = path.canonicalize().or_fix("cannot find config.toml")?;
-        let text = fs::read_to_string(&path).or_fix("cannot read config.toml")?;
+        let doing = "cannot read config.toml";
+        let text = String::from_utf8(crate::live::read(&path).or_fix(doing)?).or_fix(doing)?;
         let document = text.parse().map_err(|error: toml_edit::TomlError| {
             let flaw = Config::parse(&text).flaws.into_iter().find(|flaw| flaw.breaks);
             flaw.map_or_else(

@@ -1,12 +1,12 @@
 //! `matins note` and `matins notion`.
 
-use std::io::{Read, read_to_string, stdin};
+use std::io::{Read, stdin};
 
 use matins_actions::notes::{
     Jotting, NoteCreate, NoteDaily, NotionArchive, NotionCreate, NotionQuery, NotionUpdate,
 };
 use matins_domain::text::one_line;
-use matins_domain::{DatabaseRow, Explain, Result, Rows};
+use matins_domain::{DatabaseRow, Explain, Failure, Result, Rows};
 
 use super::Shell;
 use crate::cli::notes::{JottingArgs, NoteCommand, NotionCommand};
@@ -48,7 +48,17 @@ pub async fn notion(shell: &Shell, command: NotionCommand) -> Result<()> {
 
 fn typed_or_piped(text: Option<String>) -> Result<String> {
     match text.unwrap_or_default() {
-        text if text == "-" => read_to_string(stdin().take(MOST_INPUT)).or_fix("cannot read standard input"),
+        text if text == "-" => {
+            let mut bytes = Vec::new();
+            stdin().take(MOST_INPUT + 1).read_to_end(&mut bytes).or_fix("cannot read standard input")?;
+            if bytes.len() as u64 > MOST_INPUT {
+                return Err(Failure::rephrase(format_args!(
+                    "what is piped in has at most {} MiB",
+                    MOST_INPUT >> 20
+                )));
+            }
+            String::from_utf8(bytes).or_fix("cannot read standard input")
+        }
         text => Ok(text),
     }
 }

@@ -1,5 +1,6 @@
 //! `matins run` and `matins replay`.
 
+use std::io::{Read, read_to_string};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,6 +13,8 @@ use super::Shell;
 use crate::executor::Executor;
 use crate::output;
 use crate::server::orders::Run;
+
+const LARGEST_SCRIPT: u64 = 2 << 20;
 
 pub async fn run(shell: &Shell, routine: String) -> Result<()> {
     let ran = Executor::find(&shell.home).await?.order(Run { routine }).await?;
@@ -34,7 +37,11 @@ pub fn read_script(file: &Path) -> Result<Vec<Step>> {
         steps: Vec<Step>,
     }
     let doing = format!("cannot read {}", file.display());
-    let text = std::fs::read_to_string(file).or_fix(&doing)?;
+    let text = std::fs::File::open(file).and_then(|file| read_to_string(file.take(LARGEST_SCRIPT + 1)));
+    let text = text.or_fix(&doing)?;
+    if text.len() as u64 > LARGEST_SCRIPT {
+        return Err(format!("it is larger than {} MiB", LARGEST_SCRIPT >> 20)).or_fix(&doing);
+    }
     toml_edit::de::from_str(&text).map(|Script { steps }| steps).or_fix(&doing)
 }
 

@@ -45,7 +45,10 @@ impl Given {
 
 pub(super) fn read_secret() -> Result<Secret> {
     let mut text = String::new();
-    stdin().take(LONGEST_SECRET).read_to_string(&mut text).or_fix("cannot read the secret")?;
+    stdin().take(LONGEST_SECRET + 1).read_to_string(&mut text).or_fix("cannot read the secret")?;
+    if text.len() as u64 > LONGEST_SECRET {
+        return Err(Failure::rephrase(format_args!("a secret has at most {} KiB", LONGEST_SECRET >> 10)));
+    }
     match text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
         "" => Err(Failure::rephrase("--secret-stdin was given, but standard input is empty")),
         secret => Ok(Secret::new(secret)),
