@@ -116,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_days_log_ends_at_its_limit_and_says_so() {
-        let (mut log, line) = (Rationed { files: Vec::new(), day: today(), written: 0 }, [b'x'; 1 << 20]);
+        let (mut log, line) = (Rationed { files: Vec::new(), day: today(), written: 0 }, vec![b'x'; 1 << 20]);
         (0..20).for_each(|_| log.write_all(&line).unwrap());
         assert!(log.files.len() == BYTES_A_DAY as usize + FULL.len() && log.files.ends_with(FULL));
         log.day = log.day.yesterday().unwrap();
