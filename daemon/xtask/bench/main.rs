@@ -1,12 +1,15 @@
 //! `cargo xtask bench`: measures the real binary from outside, and prints a Markdown table.
 
 mod figures;
+mod homes;
 mod http;
 mod interrupt;
 mod isolation;
 mod made_up;
 mod measure;
+mod paths;
 mod peers;
+mod real_mail;
 mod report;
 mod resident;
 mod served;
@@ -21,6 +24,7 @@ use serde_json::Value;
 use xtask::tools;
 
 use crate::figures::Benchmark;
+use crate::homes::Size;
 use crate::stage::Stage;
 
 /// Measures the real binary against its targets, on Linux. Exits with 1 if one is missed.
@@ -44,6 +48,18 @@ pub struct Options {
     /// How long to watch the idle daemon; its slowest timer for mail takes 300
     #[arg(long, value_name = "N", default_value_t = 360, value_parser = clap::value_parser!(u32).range(1..))]
     idle_seconds: u32,
+    /// The homes that `everything` is timed on
+    #[arg(long, value_delimiter = ',', default_value = "empty,real,usual,tenfold")]
+    sizes: Vec<Size>,
+    /// Keep those homes' data and indexes in this folder, and use them again for two days
+    #[arg(long, value_name = "FOLDER")]
+    keep: Option<PathBuf>,
+    /// Sync the kept homes from nothing, to time that too
+    #[arg(long, requires = "keep")]
+    sync_afresh: bool,
+    /// Have `everything` time only the paths with one of these texts in their names
+    #[arg(long, value_name = "TEXT", value_delimiter = ',')]
+    only: Vec<String>,
     /// Measure nothing, and write daemon/matins/resident.txt anew
     #[arg(long, conflicts_with = "names")]
     list_resident: bool,

@@ -47,6 +47,7 @@ pub fn markdown(rows: &[Row], stage: &Stage) -> Result<String> {
         let verdict = if *is_met { "" } else { "**Missed:** " };
         text += &format!("| {figure} | {target} | {verdict}{result} |\n");
     }
+    stage.tables.borrow().iter().for_each(|table| text += &format!("\n{table}"));
     Ok(format!("{text}\n{}\n{}", hardware()?, stage.describe()?))
 }
 

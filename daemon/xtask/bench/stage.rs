@@ -1,6 +1,6 @@
 //! What the benchmarks share. Each part is set up when it is first needed, and removed at the end.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Instant;
@@ -19,7 +19,7 @@ use crate::measure::{self, Usage};
 use crate::served::Served;
 
 /// Everything in the calendar and the notes is at least this many days old.
-const UNTOUCHED_DAYS: i64 = 30;
+pub const UNTOUCHED_DAYS: i64 = 30;
 
 pub struct Stage {
     pub options: Options,
@@ -28,7 +28,9 @@ pub struct Stage {
     pub model: StandInModel,
     /// When the model had read each request.
     pub asked_at: mpsc::Receiver<Instant>,
-    webhook: WebhookReceiver,
+    pub webhook: WebhookReceiver,
+    /// Markdown, to be printed after the figures.
+    pub tables: RefCell<Vec<String>>,
     synced: OnceCell<(TestHome, Usage)>,
     is_furnished: OnceCell<()>,
     served: OnceCell<Served>,
@@ -47,6 +49,7 @@ impl Stage {
             }),
             asked_at,
             webhook: WebhookReceiver::start(),
+            tables: RefCell::default(),
             synced: OnceCell::new(),
             is_furnished: OnceCell::new(),
             served: OnceCell::new(),
@@ -107,7 +110,7 @@ impl Stage {
     pub fn furnish(&self, home: &TestHome) -> Result<()> {
         let (seed, edited) = (self.options.seed, self.now - days(UNTOUCHED_DAYS));
         calendar::write(&home.scratch().join("work.ics"), calendar::SERIES, seed, self.now, edited)?;
-        notes::write(&home.scratch().join("notes"), seed, self.now, edited)?;
+        notes::write(&home.scratch().join("notes"), notes::COUNT, seed, self.now, edited)?;
         home.ok(&["connect", "calendar", "./work.ics"]);
         home.ok(&["connect", "notes", "./notes"]);
         home.ok(&["connect", "model", &self.model.url()]);

@@ -4,6 +4,7 @@ mod brief;
 mod busy_day;
 mod chat;
 mod chat_apps;
+mod everything;
 mod failover;
 mod first_sync;
 mod free;
@@ -52,6 +53,8 @@ pub enum Benchmark {
     Wiki,
     /// Every kind of page of the dashboard, and a first visit's weight
     Pages,
+    /// Every command, chat command, route, tool and page, the first sync and idle memory, on homes of each size
+    Everything,
     /// The daemon's memory and CPU time at rest
     Idle,
     /// The request for "hello", the time until a message reaches the model, and chat commands
@@ -79,6 +82,7 @@ impl Benchmark {
             Self::Free => free::run(stage),
             Self::Wiki => wiki::run(stage),
             Self::Pages => pages::run(stage),
+            Self::Everything => everything::run(stage),
             Self::Idle => idle::run(stage),
             Self::Chat => chat::run(stage),
             Self::ChatApps => chat_apps::run(stage),

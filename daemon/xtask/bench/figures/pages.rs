@@ -1,11 +1,10 @@
 //! Each kind of page that a chain of links leads to from Today, and the weight of a first visit.
 
-use std::collections::{BTreeMap, VecDeque};
-
 use anyhow::{Result, ensure};
 
 use crate::http;
 use crate::measure::Samples;
+use crate::paths::links::{addresses, follow};
 use crate::report::Row;
 use crate::stage::{Stage, list};
 
@@ -29,18 +28,7 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
     let token = home.ok(&["token"]);
     let get = |path: &str| http::get(home.port, path, Some(token.trim()));
 
-    let (mut unseen, mut pages) = (
-        VecDeque::from(["/".to_owned(), format!("/search?q={word}"), "/setup/mail".to_owned()]),
-        BTreeMap::new(),
-    );
-    while let Some(path) = unseen.pop_front() {
-        if !pages.contains_key(&kind(&path))
-            && let Ok(page) = get(&path)
-        {
-            unseen.extend(addresses(&page, "href=\"").filter(|address| !address.starts_with("/assets")));
-            pages.insert(kind(&path), (path, page));
-        }
-    }
+    let pages = follow(["/".to_owned(), format!("/search?q={word}"), "/setup/mail".to_owned()], get);
     ensure!(pages.len() > 10, "links lead to only {:?}", pages.keys());
 
     let mut rows = Vec::new();
@@ -62,26 +50,4 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
         rows.push(Row::new(name, format_args!("{kb:.1} kB")).under(kb, FIRST_VISIT_KB, "kB"));
     }
     Ok(rows)
-}
-
-/// The address without its ids, names of files and values.
-fn kind(address: &str) -> String {
-    let (path, query) = address.split_once('?').unwrap_or((address, ""));
-    let is_fixed = |part: &&str| part.chars().all(|c| c.is_ascii_lowercase() || c == '-') && part.len() != 10;
-    let parts: Vec<&str> = path.split('/').collect();
-    let fixed = parts
-        .iter()
-        .copied()
-        .take(2)
-        .chain(parts.iter().copied().skip(2).take_while(is_fixed))
-        .collect::<Vec<_>>();
-    let names =
-        query.split_terminator('&').filter_map(|pair| pair.split('=').next()).collect::<Vec<_>>().join("&");
-    let more = if fixed.len() < parts.len() { "/…" } else { "" };
-    format!("{}{more}{}{names}", fixed.join("/"), if names.is_empty() { "" } else { "?" })
-}
-
-fn addresses<'a>(page: &'a str, attribute: &'a str) -> impl Iterator<Item = String> {
-    let values = page.split(attribute).skip(1).filter_map(|rest| rest.split(['"', '#']).next());
-    values.filter(|value| value.starts_with('/')).map(|value| value.replace("&amp;", "&"))
 }
