@@ -48,6 +48,10 @@ impl Server {
         Self(command.spawn().unwrap_or_else(|error| panic!("{name}: {error}; run `cargo xtask test`")))
     }
 
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
     /// Starts the command and returns once `port` accepts connections.
     pub fn start(command: &mut Command, port: u16) -> Self {
         let name = command.get_program().display().to_string();

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use crate::made_up::{OWNER, calendar, days, notes};
 use crate::measure::{self, Usage};
 use crate::served::{self, Served};
-use crate::stage::{Stage, UNTOUCHED_DAYS};
+use crate::stage::{Stage, UNTOUCHED_DAYS, list};
 
 /// After that, too little of a kept home's mail is recent.
 const KEPT_DAYS: i64 = 2;
@@ -116,20 +116,25 @@ impl Sources {
     pub fn fill(&self, home: &TestHome, afresh: bool) -> Result<FirstSync> {
         let (kept, record) = (self.folder.join("index"), self.folder.join("index/first-sync.json"));
         let is_old = record.exists() && !afresh;
-        if !is_old && kept.exists() {
-            fs::remove_dir_all(&kept)?;
-        }
         fs::create_dir_all(&kept)?;
+        if !is_old {
+            fs::read_dir(&kept)?.try_for_each(|file| fs::remove_file(file?.path()))?;
+        }
         fs::create_dir_all(home.path())?;
         symlink(kept.join("index.db"), home.path().join("index.db"))?;
         self.connect(home);
+        // The wikis that an earlier run's samples made.
+        for problem in list(&home.json(&["status"])["problems"]) {
+            if let Some(name) = problem["text"].as_str().and_then(|text| text.split('"').nth(1)).filter(|name| name.starts_with("wiki-")) {
+                home.ok(&["disconnect", name]);
+            }
+        }
         eprintln!("  Syncing");
         let usage = measure::usage(&home.command(&["sync"]))?;
         self.served.require_all_in(home)?;
         if !is_old {
             let connections = home.json(&["connections"]);
-            let items: u64 =
-                crate::stage::list(&connections).iter().filter_map(|it| it["items"].as_u64()).sum();
+            let items: u64 = list(&connections).iter().filter_map(|it| it["items"].as_u64()).sum();
             fs::write(&record, json!([items, usage.seconds, usage.cpu_seconds, usage.peak_mib]).to_string())?;
         }
         recorded(&record, is_old).with_context(|| format!("{} is damaged", record.display()))

@@ -65,6 +65,14 @@ pub fn pss_mib(pid: u32) -> Result<f64> {
     Ok(proc_kib(&format!("{pid}/smaps_rollup"), "Pss")? / 1024.0)
 }
 
+/// The process, and then all below it.
+pub fn family(pid: u32) -> Vec<u32> {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let children: String =
+        threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
+    std::iter::once(pid).chain(children.split_whitespace().flat_map(str::parse).flat_map(family)).collect()
+}
+
 /// Of all its threads, and of the children that it has waited for.
 pub fn cpu_seconds(pid: u32) -> Result<f64> {
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;

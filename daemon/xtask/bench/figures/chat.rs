@@ -7,14 +7,15 @@ use matins_testkit::home::TestHome;
 use matins_testkit::process::wait_for;
 use matins_testkit::telegram::StandInTelegram;
 
-use crate::interrupt;
 use crate::measure::{self, Samples};
 use crate::report::Row;
 use crate::stage::Stage;
+use crate::{http, interrupt};
 
 const RUNS: usize = 60;
 const LIMIT_KB: f64 = 10.0;
 const LIMIT_MS: f64 = 20.0;
+const ADDED_LIMIT_MS: f64 = 15.0;
 /// Nobody writes again before the daemon has finished with their last message.
 const BREATH: Duration = Duration::from_millis(100);
 
@@ -48,6 +49,7 @@ pub fn with_telegram(home: &TestHome) -> StandInTelegram {
 }
 
 fn latencies(stage: &Stage, home: &TestHome, size: &str) -> Result<Vec<Row>> {
+    let alone = whole_exec(stage, home, &format!("no daemon, {size}"))?;
     let telegram = with_telegram(home);
     let daemon = home.start();
     measure::settle(daemon.id())?;
@@ -67,6 +69,8 @@ fn latencies(stage: &Stage, home: &TestHome, size: &str) -> Result<Vec<Row>> {
     let mut rows = vec![
         Row::p95(format_args!("From Telegram to the model ({size})"), &by_telegram, Some(LIMIT_MS)),
         Row::p95(format_args!("From starting `exec` to the model ({size})"), &by_exec, Some(LIMIT_MS)),
+        whole_exec(stage, home, &format!("with the daemon, {size}"))?,
+        alone,
     ];
     // Long answers make the conversation due for a summary, which is no turn and does not stream.
     let turns = || stage.model.asked().iter().filter(|asked| asked.streams).count();
@@ -78,6 +82,29 @@ fn latencies(stage: &Stage, home: &TestHome, size: &str) -> Result<Vec<Row>> {
     }
     ensure!(turns() == earlier, "a command was put to the model");
     Ok(rows)
+}
+
+/// Less what the stand-in takes for the same request.
+fn whole_exec(stage: &Stage, home: &TestHome, when: &str) -> Result<Row> {
+    let port = stage.model.url().rsplit(':').next().unwrap_or_default().parse()?;
+    let (mut whole, mut model) = (Samples::default(), Samples::default());
+    for _ in 0..RUNS {
+        whole.time(|| xtask::read(&mut home.command(&["exec", "hello"])))?;
+        std::thread::sleep(BREATH);
+        let turn = stage
+            .model
+            .asked()
+            .into_iter()
+            .rfind(|asked| asked.streams)
+            .context("the model was not asked")?;
+        model.time(|| http::post(port, "/v1/chat/completions", "", &turn.body))?;
+    }
+    let added = Samples(whole.0.iter().map(|ms| ms - model.percentile(50)).collect());
+    Ok(Row::p95(
+        format_args!("Added by a whole `exec` to the model's time ({when})"),
+        &added,
+        Some(ADDED_LIMIT_MS),
+    ))
 }
 
 /// `converse` returns when it has its answer, and says when it began.

@@ -1,9 +1,11 @@
 //! One file for each benchmark.
 
+mod agents;
 mod brief;
 mod busy_day;
 mod chat;
 mod chat_apps;
+mod during_sync;
 mod everything;
 mod failover;
 mod first_sync;
@@ -55,6 +57,10 @@ pub enum Benchmark {
     Pages,
     /// Every command, chat command, route, tool and page, the first sync and idle memory, on homes of each size
     Everything,
+    /// Chat and pages during a first sync
+    DuringSync,
+    /// Memory, start and "hello", against Hermes and OpenClaw if they are on the PATH
+    Agents,
     /// The daemon's memory and CPU time at rest
     Idle,
     /// The request for "hello", the time until a message reaches the model, and chat commands
@@ -83,6 +89,8 @@ impl Benchmark {
             Self::Wiki => wiki::run(stage),
             Self::Pages => pages::run(stage),
             Self::Everything => everything::run(stage),
+            Self::DuringSync => during_sync::run(stage),
+            Self::Agents => agents::run(stage),
             Self::Idle => idle::run(stage),
             Self::Chat => chat::run(stage),
             Self::ChatApps => chat_apps::run(stage),

@@ -1,5 +1,6 @@
 //! A stand-in model that answers "call TOOL JSON" by calling that tool, after loading its skill.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::Instant;
 
@@ -25,23 +26,25 @@ pub struct Caller {
 impl Caller {
     pub fn start() -> Result<Self> {
         let (skills, (report, steps)) = (skills_by_tool()?, mpsc::channel());
+        let is_calling = AtomicBool::new(false);
         let script = move |asked: &Asked| {
             let order = asked.last_user.lines().find_map(|line| line.strip_prefix(PREFIX));
             let Some((tool, arguments)) = order.filter(|_| asked.streams).and_then(|it| it.split_once(' '))
             else {
                 return Answer::text("NONE");
             };
-            let skill = skills.get(tool);
-            if let Some(result) = asked.new_results.get(usize::from(skill.is_some())) {
+            let was_calling = is_calling.swap(false, Ordering::Relaxed);
+            if let Some(result) = asked.new_results.last().filter(|_| was_calling) {
                 let _ = report.send(Step::Returned(Instant::now(), result.clone()));
                 return Answer::text("Done.");
             }
-            if let Some(name) = skill.filter(|_| asked.new_results.is_empty()) {
-                return Answer::call("skill", json!({ "name": name }));
-            }
             if !asked.tools.iter().any(|offered| offered == tool) {
-                return Answer::text("It is not offered.");
+                return match skills.get(tool).filter(|_| asked.new_results.is_empty()) {
+                    Some(name) => Answer::call("skill", json!({ "name": name })),
+                    None => Answer::text("It is not offered."),
+                };
             }
+            is_calling.store(true, Ordering::Relaxed);
             let _ = report.send(Step::Called(Instant::now()));
             Answer::call(tool, serde_json::from_str(arguments).unwrap_or_default())
         };

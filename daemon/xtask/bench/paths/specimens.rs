@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use matins_testkit::home::TestHome;
-use serde_json::Value;
 
 use crate::made_up::days;
 use crate::stage::list;
@@ -15,13 +14,15 @@ pub struct Specimens(BTreeMap<&'static str, String>);
 impl Specimens {
     pub fn take(home: &TestHome, now: Timestamp) -> Self {
         let (loops, agenda) = (home.json(&["loops"]), home.json(&["agenda"]));
-        let owed = list(&loops).iter().find(|open| open["kind"] == "reply").unwrap_or(&Value::Null);
-        let mail = owed["sources"][0].as_str().map(|id| home.json(&["show", id])).unwrap_or_default();
+        let owed = list(&loops).iter().find(|open| open["kind"] == "reply");
+        let newest = home.json(&["search", "is:personal", "--kind", "mail"]);
+        let mail = owed.map_or(&newest[0]["id"], |open| &open["sources"][0]).as_str();
+        let mail = mail.map(|id| home.json(&["show", id])).unwrap_or_default();
         let (notes, history) =
             (home.json(&["search", "", "--kind", "note"]), home.json(&["memory", "history"]));
         let messages = home.json(&["messages"]);
         let found = [
-            ("loop", &owed["id"]),
+            ("loop", &owed.unwrap_or(&loops[0])["id"]),
             ("mail", &mail["id"]),
             ("person", &mail["from"]),
             ("event", &agenda[0]["id"]),

@@ -39,8 +39,10 @@ impl<'a> Visitor<'a> {
         }
         home.ok(&["routine", "add", "digest", "every Friday at 5pm", "Sum up the week"]);
         home.ok(&["wiki", "new", "default"]);
-        home.ok(&["run", "morning"]);
+        fs::write(home.path().join("wiki/20_wiki/Leases.md"), "# Leases\n\nA lease is renewed each year.\n")?;
+        home.ok(&["sphere", "wiki-default", "work"]);
         home.ok(&["exec", r#"call remember {"text":"Likes tea"}"#]);
+        home.ok(&["run", "morning"]);
         let token = home.ok(&["token"]).trim().to_owned();
         Ok(Self { home, caller, token, specimens: Specimens::take(home, now), runs: 0 })
     }
