@@ -1,8 +1,7 @@
 //! Which mail triage is asked about promises, and whether what it reports holds.
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use matins_domain::{Id, Mention, Moment, Result, days};
+use matins_domain::{Id, Mention, Moment, Result};
 use matins_store::Stored;
 
 use crate::loops::{Letter, name};
@@ -55,12 +54,6 @@ impl Scene<'_> {
             .then(|| Binding { mention: Mention { line, ..item.mention() }, sentences }))
     }
 
-    /// A Date header can be anything.
-    pub(crate) fn written_at(&self, mail: &Stored) -> Timestamp {
-        let is_credible = mail.time.duration_since(mail.known_at).abs() <= days(2);
-        if is_credible { mail.time } else { mail.known_at }
-    }
-
     /// The sentence of the mail's own text that has `quote`, and the day that `due` means in it.
     pub fn obligation_in(
         &self,
@@ -68,7 +61,7 @@ impl Scene<'_> {
         quote: &str,
         due: &str,
     ) -> Result<Option<(String, Option<Date>)>> {
-        let written = Moment { now: self.written_at(mail), zone: self.moment.zone.clone() };
+        let written = Moment { now: mail.written_at(), zone: self.moment.zone.clone() };
         Ok(matins_prose::sentence_with(&mail.title, &self.index.text(mail)?, quote).map(|sentence| {
             let day = due::resolve(&sentence, due, &written);
             (sentence, day)

@@ -10,7 +10,7 @@ use crate::layout::Layout;
 use crate::mask::{mask_within, shorten};
 use crate::sentence::{Sentence, sentences};
 use crate::subject::strip_prefixes;
-use crate::{course, names, obligation, voice};
+use crate::{Dating, course, names, obligation, voice};
 
 /// How much of a body is searched for the sender's own lines.
 pub(crate) const BODY_BYTES: usize = 64 * 1024;
@@ -79,6 +79,8 @@ pub struct Reading {
     pub asks_unnamed: bool,
     /// The names of those who are said to have the answer: "Sam can confirm".
     pub left_to: Vec<String>,
+    /// [`read`] leaves it out, for whoever keeps the reading and knows when the mail was written.
+    pub dating: Option<Dating>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -115,6 +117,7 @@ pub fn read(subject: &str, body: &str) -> Reading {
     let defers = has(Cue::Deferral);
     let greeting = names::greeted(&letter);
     Reading {
+        dating: None,
         ask: best(&asks).map(|ask| quote(ask.sentence.text.trim_start_matches(['-', '*', '•']), topic, body)),
         wants_answer: asks.iter().any(Ask::wants_answer),
         has_question: asks.iter().any(|ask| ask.sentence.is_question),

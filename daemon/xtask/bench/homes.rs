@@ -125,7 +125,11 @@ impl Sources {
         self.connect(home);
         // The wikis that an earlier run's samples made.
         for problem in list(&home.json(&["status"])["problems"]) {
-            if let Some(name) = problem["text"].as_str().and_then(|text| text.split('"').nth(1)).filter(|name| name.starts_with("wiki-")) {
+            if let Some(name) = problem["text"]
+                .as_str()
+                .and_then(|text| text.split('"').nth(1))
+                .filter(|name| name.starts_with("wiki-"))
+            {
                 home.ok(&["disconnect", name]);
             }
         }

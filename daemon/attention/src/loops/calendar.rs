@@ -68,6 +68,7 @@ fn clash(scene: &Scene, first: &Meeting, second: &Meeting) -> Loop {
         person: None,
         adjustment: None,
         witness: None,
+        is_timeless: false,
         quote: None,
         since: first.known_at.max(second.known_at),
         weight: match days {
@@ -99,6 +100,7 @@ fn invitation(scene: &Scene, meeting: &Meeting) -> Loop {
         person: meeting.host.clone(),
         adjustment: None,
         witness: None,
+        is_timeless: false,
         quote: None,
         since: meeting.known_at,
         weight: if is_near { 76 - 8 * days } else { 44 - days / 2 },

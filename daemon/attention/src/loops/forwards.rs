@@ -32,6 +32,7 @@ impl Scene<'_> {
             person: None,
             adjustment: None,
             witness: None,
+            is_timeless: false,
             since: *at,
             weight: match due {
                 Some(due) => (74 - 4 * self.moment.days_since(*due).abs()).max(32),

@@ -173,6 +173,7 @@ fn mail_loop(scene: &Scene, kind: LoopKind, letter: &Letter, other: &Person) -> 
         person: Some(other.clone()),
         adjustment: None,
         witness: None,
+        is_timeless: letter.reading(scene)?.dating.as_ref().is_some_and(|dating| !dating.has_terms()),
         since: item.known_at,
         weight: 0,
         is_pressing: false,

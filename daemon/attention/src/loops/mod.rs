@@ -94,6 +94,9 @@ pub struct Loop {
     /// A further item whose change can open it.
     #[serde(skip)]
     pub witness: Option<Id>,
+    /// What it asks is known to have no term, so its mail need not be looked at for one.
+    #[serde(skip)]
+    pub is_timeless: bool,
     /// When its newest source became known.
     #[serde(skip)]
     pub since: Timestamp,

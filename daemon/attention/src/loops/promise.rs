@@ -82,6 +82,7 @@ fn promise_loop(scene: &Scene, id: Id, promised: Promised, letter: &Letter, othe
         person: Some(other.clone()),
         adjustment: None,
         witness: None,
+        is_timeless: false,
         since: item.known_at,
         // Anyone can set a deadline.
         weight: weight - if letter.is_own { 0 } else { 8 },

@@ -33,6 +33,7 @@ fn record_loop(scene: &Scene, item: &Stored) -> Option<Loop> {
         person: None,
         adjustment: None,
         witness: None,
+        is_timeless: false,
         since: item.known_at,
         weight: match overdue {
             Some(days @ 0..) => (74 - 4 * days).max(32),

@@ -46,6 +46,7 @@ fn demand_loop(scene: &Scene, item: &Stored, ticket: &Ticket, demand: &Demand) -
         person: None,
         adjustment: None,
         witness: None,
+        is_timeless: false,
         quote: demand.quote.as_ref().map(|quote| matins_prose::shorten(quote, 200)),
         since: demand.since,
         weight: weight - scene.moment.days_since(day).clamp(0, 20),

@@ -52,6 +52,7 @@ fn agreed_loop(scene: &Scene, matter: &Matter) -> Loop {
         person: Some(matter.person.clone()),
         adjustment: None,
         witness: None,
+        is_timeless: false,
         since: matter.since,
         weight: weight_of_promise(scene, matter.due).min(heaviest),
         is_pressing: false,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use matins_domain::{Details, FolderRole, Id, Label, Location, Mention, Person, Result, instant};
+use matins_domain::{Details, FolderRole, Id, Label, Location, Mention, Person, Result, days, instant};
 use matins_prose::Reading;
 use rusqlite::{Connection, Params, params};
 
@@ -27,10 +27,21 @@ pub struct Stored {
     /// The names of the connections that hold it.
     pub connections: Vec<Arc<str>>,
     text_row: i64,
+    /// As JSON, since only some are asked for.
+    reading: Option<Box<str>>,
     pub(super) doc: i64,
 }
 
 impl Stored {
+    /// Whether its reading is kept, and so costs nothing.
+    pub fn has_reading(&self) -> bool {
+        self.reading.is_some()
+    }
+
+    pub fn written_at(&self) -> Timestamp {
+        written_at(self.time, self.known_at)
+    }
+
     pub fn mention(&self) -> Mention {
         let label = match &self.details {
             Details::Conversation(exchange) => exchange.label.clone(),
@@ -38,6 +49,11 @@ impl Stored {
         };
         Mention::new(self.id, self.details.kind(), &self.title, label)
     }
+}
+
+/// A Date header counts only if it is near the mail's arrival.
+pub(super) fn written_at(time: Timestamp, known_at: Timestamp) -> Timestamp {
+    if time.duration_since(known_at).abs() <= days(2) { time } else { known_at }
 }
 
 pub struct DueTask {
@@ -65,7 +81,7 @@ pub(super) fn select(db: &Connection, selection: &str, params: impl Params) -> S
     let mut places = db.prepare_cached("SELECT source, marks FROM locations WHERE doc = ?")?;
     let sql = format!(
         "SELECT i.doc, i.id, i.title, i.from_name, i.from_address, i.time, i.known_at, i.details, i.text_row,
-                (SELECT thread FROM mails WHERE doc = i.doc)
+                (SELECT thread FROM mails WHERE doc = i.doc), (SELECT reading FROM readings WHERE doc = i.doc)
          FROM items i {selection}"
     );
     let mut items = db.all(&sql, params, |row| {
@@ -79,6 +95,7 @@ pub(super) fn select(db: &Connection, selection: &str, params: impl Params) -> S
             details: row.json(7)?,
             text_row: row.get(8)?,
             thread: row.get(9)?,
+            reading: row.get(10)?,
             marks: Marks::default(),
             connections: Vec::new(),
         };
@@ -116,12 +133,10 @@ impl Index {
 
     /// What a mail's text asks for.
     pub fn reading(&self, item: &Stored) -> Result<Reading> {
-        self.0.with(|db| {
-            match db.first("SELECT reading FROM readings WHERE doc = ?", [item.doc], |row| row.json(0))? {
-                Some(reading) => Ok(reading),
-                None => Ok(matins_prose::read(&item.title, &text_of(db, item)?)),
-            }
-        })
+        match item.reading.as_deref().and_then(|kept| serde_json::from_str(kept).ok()) {
+            Some(reading) => Ok(reading),
+            None => Ok(matins_prose::read(&item.title, &self.text(item)?)),
+        }
     }
 
     pub fn has_mail_but_no_readings(&self) -> Result<bool> {

@@ -121,6 +121,7 @@ fn chat_loop(scene: &Scene, kind: LoopKind, request: &Request, other: &Person) -
         person: Some(other.clone()),
         adjustment: None,
         witness: None,
+        is_timeless: false,
         quoted: Label::default(),
         since: item.known_at,
         weight: 0,

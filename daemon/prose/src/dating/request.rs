@@ -2,11 +2,11 @@
 
 use jiff::civil::Date;
 use matins_domain::text::head;
-use matins_prose::split_subject;
 
 use super::days::{PAUSE, Sentence};
 use super::occasion::{announced, imminent, is_bare, is_tied, leans};
 use super::words::{ANSWERING, BY, DELIVERING};
+use crate::split_subject;
 
 /// A longer mail is about more than one day.
 const LONGEST_TEXT: usize = 2000;
@@ -14,7 +14,7 @@ const LONGEST_TEXT: usize = 2000;
 const REACH_OF_BY: usize = 5;
 const TITLE_WORDS: usize = 4;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Term {
     /// It is of no use after that day.
     Occasion(Date),
@@ -48,7 +48,7 @@ pub fn terms(subject: &str, text: &str, ask: Option<&str>, written: Date) -> Opt
     let is_own_request = opens_thread
         && (mail[0].names_a_day() || mail[0].has(&DELIVERING) || mail[0].words.len() > TITLE_WORDS);
     let own = mail.iter().skip(usize::from(!is_own_request));
-    let others = own.filter(|it| matins_prose::read("", it.text).ask.is_some());
+    let others = own.filter(|it| crate::read("", it.text).ask.is_some());
     let ask = ask.map(Sentence::of);
     let (mut terms, mut answers) = (Vec::new(), Vec::new());
     for request in ask.iter().chain(others) {
@@ -79,8 +79,7 @@ pub fn terms(subject: &str, text: &str, ask: Option<&str>, written: Date) -> Opt
 fn sentences(text: &str) -> Vec<String> {
     let runs_on = |word: &&str, next: &&str| match word.strip_suffix('.') {
         Some(rest) if rest.parse::<u8>().is_ok() => {
-            !next.starts_with(char::is_uppercase)
-                || !matins_prose::dates(&format!("{word} {next}")).is_empty()
+            !next.starts_with(char::is_uppercase) || !crate::dates(&format!("{word} {next}")).is_empty()
         }
         Some(_) => false,
         None => !word.ends_with(['?', '!']),

@@ -52,7 +52,7 @@ impl<'a> Sentence<'a> {
     }
 
     pub fn names_a_day(&self) -> bool {
-        self.words.iter().any(|word| is_day(word)) || !matins_prose::dates(self.text).is_empty()
+        self.words.iter().any(|word| is_day(word)) || !crate::dates(self.text).is_empty()
     }
 
     pub fn has(&self, list: &List) -> bool {
@@ -64,10 +64,9 @@ impl<'a> Sentence<'a> {
         if self.has(&DOUBTS) || (0..self.words.len()).any(|at| self.is_shift(at)) {
             return None;
         }
-        let dates = matins_prose::dates(self.text);
+        let dates = crate::dates(self.text);
         // "Tickets for the June gig go on sale on Friday". Shorter names are other words too.
-        let is_month =
-            |word: &String| word.len() > 3 && !matins_prose::dates(&format!("1 {word}")).is_empty();
+        let is_month = |word: &String| word.len() > 3 && !crate::dates(&format!("1 {word}")).is_empty();
         if dates.is_empty() && self.words.iter().any(|word| !is_number(word) && is_month(word)) {
             return None;
         }

@@ -1,19 +1,12 @@
 //! Loops whose date has passed. A request that is wrongly hidden is worse than one that lingers, so
 //! whatever is in doubt stays.
 
-mod days;
-mod list;
-mod occasion;
-mod request;
-mod words;
-
 use jiff::ToSpan;
 use jiff::civil::Date;
 use matins_domain::{Id, Result};
+use matins_prose::{Term, may_have_term, names_a_day, terms};
 use matins_store::{Snooze, Stored};
 
-use self::days::Sentence;
-use self::request::Term;
 use super::{Letter, Loop, LoopKind};
 use crate::Scene;
 
@@ -84,7 +77,8 @@ fn end_of(scene: &Scene, open: &mut Loop) -> Result<Option<(Date, String)>> {
     let overdue = |days| format!("it was more than {days} days overdue");
     let opened = scene.moment.local(open.since).date();
     // What someone undertook in a meeting is their promise.
-    let is_agreed = open.kind == LoopKind::Waiting && scene.records.matter(open.id)?.is_some();
+    let is_agreed =
+        open.kind == LoopKind::Waiting && !open.is_timeless && scene.records.matter(open.id)?.is_some();
     Ok(match (if is_agreed { LoopKind::Promise } else { open.kind }, open.due) {
         (LoopKind::Task, Some(due)) => {
             Some((after(due, DAYS_OVERDUE_OF_TASK), overdue(DAYS_OVERDUE_OF_TASK)))
@@ -115,23 +109,26 @@ fn end_of(scene: &Scene, open: &mut Loop) -> Result<Option<(Date, String)>> {
 fn terms_of(scene: &Scene, open: &Loop) -> Result<Option<Vec<Term>>> {
     // A short chat message is its loop's title.
     let (ask, day) = (open.quote.as_ref().unwrap_or(&open.title), |time| scene.moment.local(time).date());
-    if !request::may_have_term(ask) {
+    if open.is_timeless || !may_have_term(ask) {
         return Ok(None);
     }
     if open.kind == LoopKind::Mention {
         let whole = open.quote.as_ref().filter(|quote| !quote.ends_with('…'));
-        return Ok(whole.and_then(|comment| request::terms("", comment, None, day(open.since))));
+        return Ok(whole.and_then(|comment| terms("", comment, None, day(open.since))));
     }
-    let mut terms = Vec::new();
+    let mut all = Vec::new();
     for item in requests_in(scene, open)?.unwrap_or_default() {
         let subject = item.details.mail().map_or("", |_| &item.title);
-        let (text, ask) = (own_text(scene, &item)?, scene.index.reading(&item)?.ask);
-        let found = request::terms(subject, &text, ask.as_deref(), day(scene.written_at(&item)));
+        let (reading, written) = (scene.index.reading(&item)?, day(item.written_at()));
+        let found = match reading.dating {
+            Some(dating) => dating.terms_if_written_on(written),
+            None => terms(subject, &own_text(scene, &item)?, reading.ask.as_deref(), written),
+        };
         // A flag is the owner's way of keeping a mail.
         let Some(found) = found.filter(|_| !item.marks.flags().flagged) else { return Ok(None) };
-        terms.extend(found);
+        all.extend(found);
     }
-    Ok(Some(terms))
+    Ok(Some(all))
 }
 
 /// The mails or messages that ask, or `None` if a later one names a day: the plan may have changed.
@@ -147,7 +144,7 @@ fn requests_in(scene: &Scene, open: &Loop) -> Result<Option<Vec<Stored>>> {
     let mut parts = conversation.split(|item| item.id == latest.id);
     let (earlier, later) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
     for item in later {
-        if Sentence::of(&own_text(scene, item)?).names_a_day() {
+        if mentions_a_day(scene, item)? {
             return Ok(None);
         }
     }
@@ -159,6 +156,12 @@ fn requests_in(scene: &Scene, open: &Loop) -> Result<Option<Vec<Stored>>> {
         }
     }
     Ok(Some(requests))
+}
+
+fn mentions_a_day(scene: &Scene, item: &Stored) -> Result<bool> {
+    let kept =
+        item.has_reading().then(|| scene.index.reading(item)).transpose()?.and_then(|reading| reading.dating);
+    kept.map_or_else(|| Ok(names_a_day(&own_text(scene, item)?)), |dating| Ok(dating.names_a_day))
 }
 
 fn own_text(scene: &Scene, item: &Stored) -> Result<String> {
