@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use matins_domain::series::{Answer, Extent, Occurrence};
+use matins_domain::series::{Answer, Extent, Occurrence, Particulars, Series};
 use matins_domain::{Details, Id, Label, Mention, Person, Result, Spheres, days};
 use matins_prose::shorten;
 
@@ -79,27 +79,61 @@ impl Meeting {
 impl Scene<'_> {
     /// What overlaps `[from, to)`, in order and each once, without what is cancelled or declined.
     pub fn agenda(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Meeting>> {
-        let mut meetings = self.whole_agenda(from, to)?;
-        meetings.retain(|meeting| self.lets_through(&Label::of(&meeting.connections)));
-        Ok(meetings)
+        self.whole_agenda(from, to).map(|meetings| self.let_through(meetings))
+    }
+
+    /// The same for the series in which someone who `fits` is ever a guest or the host.
+    pub(crate) fn agenda_with(
+        &self,
+        fits: &dyn Fn(&Person) -> bool,
+        from: Timestamp,
+        to: Timestamp,
+    ) -> Result<Vec<Meeting>> {
+        let has_them = |event: &Particulars| {
+            event.attendees.iter().map(|guest| &guest.person).chain(&event.organizer).any(fits)
+        };
+        let meetings = self.occurrences(&|series| series.particulars.iter().any(has_them), from, to)?;
+        Ok(self.let_through(self.in_order(meetings)))
+    }
+
+    fn let_through(&self, mut meetings: Vec<Meeting>) -> Vec<Meeting> {
+        if self.spheres() != Spheres::Both {
+            meetings.retain(|meeting| self.lets_through(&Label::of(&meeting.connections)));
+        }
+        meetings
     }
 
     /// With the other sphere's meetings, of which nothing but the time may be shown.
     pub fn whole_agenda(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Meeting>> {
-        let mut meetings = self.agenda_with_copies(from, to)?;
+        self.agenda_with_copies(from, to).map(|meetings| self.in_order(meetings))
+    }
+
+    fn in_order(&self, mut meetings: Vec<Meeting>) -> Vec<Meeting> {
+        // Within one calendar nothing is a copy.
+        if meetings.windows(2).any(|pair| pair[0].connections != pair[1].connections) {
+            meetings.sort_by_cached_key(|meeting| {
+                let is_work = self.spheres_of(&Label::of(&meeting.connections)) == Spheres::Work;
+                (meeting.start, std::cmp::Reverse(meeting.standing()), is_work, meeting.id)
+            });
+            drop_copies(&mut meetings);
+        }
         meetings.sort_by_cached_key(|meeting| {
-            let is_work = self.spheres_of(&Label::of(&meeting.connections)) == Spheres::Work;
-            (meeting.start, std::cmp::Reverse(meeting.standing()), is_work, meeting.id)
-        });
-        drop_copies(&mut meetings);
-        meetings.sort_by_key(|meeting| {
             (meeting.start, !meeting.is_all_day(), meeting.end, !meeting.is_mine, meeting.id)
         });
-        Ok(meetings)
+        meetings
     }
 
     /// In no order.
     pub(crate) fn agenda_with_copies(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Meeting>> {
+        self.occurrences(&|_| true, from, to)
+    }
+
+    fn occurrences(
+        &self,
+        is_wanted: &dyn Fn(&Series) -> bool,
+        from: Timestamp,
+        to: Timestamp,
+    ) -> Result<Vec<Meeting>> {
         let (mut meetings, mut declined) = (Vec::new(), HashSet::new());
         for item in self
             .index
@@ -108,6 +142,9 @@ impl Scene<'_> {
             .filter(|item| item.known_at <= self.until() && !self.is_retired(&item.connections))
         {
             let Details::Event(series) = &item.details else { continue };
+            if !is_wanted(series) {
+                continue;
+            }
             let is_info = |name| {
                 self.config
                     .connection(name)

@@ -1,7 +1,7 @@
 //! What has changed since the owner last looked. The index has no history of events, tasks or loops,
 //! so a look keeps what there was to see.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use matins_domain::series::Extent;
@@ -42,6 +42,8 @@ struct Planned {
 
 #[derive(Default)]
 pub struct Changes {
+    /// All that are open, new or not.
+    pub open: Vec<Loop>,
     pub opened: Vec<Loop>,
     pub closed: Vec<Mention>,
     pub answers: Vec<Mention>,
@@ -80,24 +82,27 @@ impl Scene<'_> {
         self.open_among(self.undecided_loops(&self.snoozes()?)?, &[], ticked)
     }
 
-    /// `open` are the loops that are open now.
-    pub fn changes_since(&self, look: &Look, open: &[Loop], ticked: &[Id]) -> Result<Changes> {
-        let nothing = Seen::default();
-        let (seen, unsettled) = (look.seen.as_ref().unwrap_or(&nothing), self.unsettled(ticked)?);
+    pub fn changes_since(&self, look: &Look, ticked: &[Id]) -> Result<Changes> {
+        let (nothing, snoozes) = (Seen::default(), self.snoozes()?);
+        let (seen, all) = (look.seen.as_ref().unwrap_or(&nothing), self.loops_of_all_spheres(&snoozes)?);
+        let mut unsettled = self.open_among(all, &[], ticked)?;
+        let mut open = self.open_among(unsettled.clone(), &snoozes, ticked)?;
+        open.retain(|open| self.lets_through(&open.label()));
+        unsettled.retain(|open| self.covers(&open.label()));
+        let known: HashSet<Id> = seen.loops.iter().map(|known| known.id).collect();
         let is_new = |open: &&Loop| match look.seen {
-            Some(_) => seen.loops.iter().all(|known| known.id != open.id),
+            Some(_) => !known.contains(&open.id),
             None => open.since >= look.at,
         };
         let opened: Vec<Loop> = open.iter().filter(is_new).cloned().collect();
         // A nudge gives a thread's loop another id, but has not closed it.
-        let was_named = |open: &Loop, id: Id| {
-            let named_after = |source: &Id| Id::of_loop(&[open.kind.into(), source.to_string().as_str()]);
-            open.id == id || open.sources.iter().any(|source| named_after(source) == id)
-        };
-        let closed =
-            seen.loops.iter().filter(|known| !unsettled.iter().any(|open| was_named(open, known.id)));
+        let former_ids =
+            unsettled.iter().flat_map(|open| open.sources.iter().map(|source| open.kind.id_for(*source)));
+        let names: HashSet<Id> = unsettled.iter().map(|open| open.id).chain(former_ids).collect();
+        let closed = seen.loops.iter().filter(|known| !names.contains(&known.id));
         let events = self.changed_events(look, seen)?;
-        let mut changes = Changes { closed: closed.cloned().collect(), opened, events, ..Changes::default() };
+        let mut changes =
+            Changes { closed: closed.cloned().collect(), open, opened, events, ..Changes::default() };
 
         let mut threads = HashSet::new();
         for mail in self.mail_since(look.at)?.iter().filter(|mail| !seen.mails.contains(&mail.id)) {
@@ -149,17 +154,28 @@ impl Scene<'_> {
     /// One line for a series, about its first occurrence that is affected.
     fn changed_events(&self, look: &Look, seen: &Seen) -> Result<Vec<(&'static str, Mention)>> {
         let meetings = self.agenda(self.moment.now, self.moment.day(DAYS_AHEAD + 1))?;
-        let is_same = |old: &Planned, meeting: &Meeting| {
-            old.extent == meeting.occurrence.extent
-                && (old.id == meeting.id || old.title == self.phrases.title(&meeting.occurrence.title))
+        let is_namesake =
+            |old: &Planned, meeting: &Meeting| old.title == self.phrases.title(&meeting.occurrence.title);
+        let (mut planned, mut present) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        seen.events.iter().for_each(|old| planned.entry(old.extent).or_default().push(old));
+        meetings
+            .iter()
+            .for_each(|meeting| present.entry(meeting.occurrence.extent).or_default().push(meeting));
+        let stands = |old: &Planned| {
+            let then = || present.get(&old.extent).into_iter().flatten();
+            then().any(|meeting| meeting.id == old.id) || then().any(|meeting| is_namesake(old, meeting))
+        };
+        let was_planned = |meeting: &Meeting| {
+            let then = || planned.get(&meeting.occurrence.extent).into_iter().flatten();
+            then().any(|old| old.id == meeting.id) || then().any(|old| is_namesake(old, meeting))
         };
         let is_fresh = |meeting: &&Meeting| match meeting.start < seen.horizon {
-            true => !seen.events.iter().any(|old| is_same(old, meeting)),
+            true => !was_planned(meeting),
             false => meeting.known_at > look.at && seen.events.iter().all(|old| old.id != meeting.id),
         };
         let fresh: Vec<&Meeting> = meetings.iter().filter(is_fresh).collect();
         let (mut changes, mut told) = (Vec::new(), HashSet::new());
-        for old in seen.events.iter().filter(|old| !meetings.iter().any(|meeting| is_same(old, meeting))) {
+        for old in seen.events.iter().filter(|old| !stands(old)) {
             let (start, was) = self.start_in_words(old.extent);
             let is_connected = old.label.sources.iter().any(|name| self.config.connection(name).is_ok());
             if start <= self.moment.now || !is_connected || told.contains(&old.id) {

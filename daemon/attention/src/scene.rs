@@ -6,6 +6,7 @@ use matins_config::Config;
 use matins_domain::{Label, Mode, Moment, Person, Result, days, shifted};
 use matins_store::{Index, Records, SenderRule, SourceState, Stored, TimeOff};
 
+use crate::loops::Focus;
 use crate::owner::Owner;
 use crate::{Audience, Carrier, Phrases};
 
@@ -36,6 +37,7 @@ pub struct Scene<'a> {
     pub(crate) audience: Audience,
     pub(crate) time_off: Option<TimeOff>,
     pub(crate) owner: Owner,
+    pub(crate) focus: Focus,
     /// The sources that were removed without their items, and those that are not synced on purpose.
     retired: Vec<String>,
     sender_rules: BTreeMap<String, SenderRule>,
@@ -65,6 +67,7 @@ impl<'a> Scene<'a> {
             sender_rules: records.sender_rules()?,
             carriers: Vec::new(),
             audience: Audience::default(),
+            focus: Focus::Everything,
             time_off: records.time_off()?,
             sources,
             retired,

@@ -107,8 +107,8 @@ impl Sources {
     pub fn connect(&self, home: &TestHome) {
         home.ok(&["config", "set", "owner.addresses", OWNER]);
         self.served.connect(home);
-        for (kind, name) in [("calendar", "work.ics"), ("notes", "notes")] {
-            home.ok(&["connect", kind, &self.folder.join(name).display().to_string()]);
+        for (kind, name, file) in [("calendar", "work", "work.ics"), ("notes", "notes", "notes")] {
+            home.ok(&["connect", kind, &self.folder.join(file).display().to_string(), "--name", name]);
         }
     }
 
@@ -125,11 +125,8 @@ impl Sources {
         self.connect(home);
         // The wikis that an earlier run's samples made.
         for problem in list(&home.json(&["status"])["problems"]) {
-            if let Some(name) = problem["text"]
-                .as_str()
-                .and_then(|text| text.split('"').nth(1))
-                .filter(|name| name.starts_with("wiki-"))
-            {
+            let advice = problem["fix"].as_str().and_then(|fix| fix.split_once("`matins disconnect "));
+            if let Some((name, _)) = advice.and_then(|(_, rest)| rest.split_once('`')) {
                 home.ok(&["disconnect", name]);
             }
         }

@@ -51,8 +51,9 @@ impl Action for Catchup {
 
     fn run(self, cleared: &Cleared) -> Result<Changed> {
         let (app, scene) = (cleared.app, cleared.app.scene()?);
-        let (look, mut replies) = (app.last_look(&scene)?, app.loops(&scene)?);
-        let mut changes = scene.changes_since(&look, &replies, &app.read_today(Memory::ticked))?;
+        let look = app.last_look(&scene)?;
+        let mut changes = scene.changes_since(&look, &app.read_today(Memory::ticked))?;
+        let mut replies = std::mem::take(&mut changes.open);
         let shows = |mention: &Mention| cleared.shows(&scene, &mention.label);
         replies.retain(|open| open.kind == LoopKind::Reply && shows(&open.mention()));
         changes.opened.retain(|open| shows(&open.mention()));

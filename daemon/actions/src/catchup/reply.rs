@@ -76,7 +76,11 @@ impl Action for PrepareReply {
         let items = if is_own { Vec::new() } else { behind(&scene, id)?.1 };
         let item = items.into_iter().next().filter(can_be_answered);
         let item = item.ok_or_else(|| Failure::rephrase("there is nobody to answer there"))?;
-        let open = cleared.app.loops(&scene)?.into_iter().find(|open| open.awaits_reply_to(item.id));
+        let open = cleared
+            .app
+            .loops(&scene.focused_on(item.id)?)?
+            .into_iter()
+            .find(|open| open.awaits_reply_to(item.id));
         let mention = open.as_ref().map_or_else(|| item.mention(), |open| open.mention());
         let line = one_line(&mention.line, 200);
         if !cleared.admits(&scene, mention) {

@@ -98,7 +98,10 @@ impl Walk {
 impl Card {
     pub fn standing(&self, app: &App, scene: &Scene) -> Result<Standing> {
         let Some(item) = scene.index.item(self.item)? else { return Ok(Standing::Settled) };
-        let open = app.loops(scene)?.into_iter().find(|open| open.awaits_reply_to(self.item));
+        let open = app
+            .loops(&scene.focused_on(self.item)?)?
+            .into_iter()
+            .find(|open| open.awaits_reply_to(self.item));
         let is_unchanged = latest_beside(scene, &item)?.id == self.latest;
         Ok(match open {
             None if self.open.is_some() => Standing::Settled,

@@ -94,7 +94,7 @@ impl Target {
             cleared.names(mention);
             return Ok(Self { id, what, thing: Thing::Line(line) });
         }
-        let mut loops = scene.undecided_loops(&scene.snoozes()?)?;
+        let mut loops = scene.focused_on(id)?.undecided_loops(&scene.snoozes()?)?;
         loops.retain(|open| open.id == id || open.sources.contains(&id));
         let cause = match (loops.pop(), loops.len()) {
             (Some(open), 0) => {

@@ -55,6 +55,7 @@ fn still_open(cleared: &Cleared, scene: &Scene, told: &Outgoing, named: Id) -> R
         open.id == named || (open.awaits_reply_to(named) && has_no_later)
     };
     let ticked = cleared.app.read_today(Memory::ticked);
-    let loops = scene.open_among(scene.undecided_loops(&scene.snoozes()?)?, &[], &ticked)?;
+    let loops =
+        scene.open_among(scene.focused_on(named)?.undecided_loops(&scene.snoozes()?)?, &[], &ticked)?;
     Ok(loops.into_iter().find(is_meant).map(|open| open.id))
 }

@@ -141,7 +141,8 @@ impl App {
         meeting: Option<&Meeting>,
         allowed: &dyn Fn(&Label) -> bool,
     ) -> Result<Preparation> {
-        let mut preparation = scene.preparation(with, self.loops(scene)?)?;
+        let loops = self.loops(&scene.focused_on_person(&with.person))?;
+        let mut preparation = scene.preparation(with, loops)?;
         preparation.lines.retain(|(_, line)| allowed(&line.label));
         preparation.notes = self.last_notes(scene, &preparation.with.person, meeting, allowed)?;
         Ok(preparation)

@@ -96,7 +96,11 @@ struct Subject {
 
 impl Subject {
     fn of(cleared: &Cleared, scene: &Scene, id: Id) -> Result<Self> {
-        let loops = if id.is_of_a_loop() { scene.undecided_loops(&scene.snoozes()?)? } else { Vec::new() };
+        let loops = if id.is_of_a_loop() {
+            scene.focused_on(id)?.undecided_loops(&scene.snoozes()?)?
+        } else {
+            Vec::new()
+        };
         let subject = if let Some(matter) = scene.records.matter(id)? {
             Self { title: matter.text, label: matter.label, item: matter.item }
         } else if let Some(open) = loops.iter().find(|open| open.id == id) {

@@ -61,7 +61,7 @@ impl Action for Open {
 
 /// The loop with this id, and the items behind it; or the item with this id, and a loop that rests on it.
 pub(crate) fn behind(scene: &Scene, id: Id) -> Result<(Option<Loop>, Vec<Stored>)> {
-    let mut loops = scene.undecided_loops(&scene.snoozes()?)?.into_iter();
+    let mut loops = scene.focused_on(id)?.undecided_loops(&scene.snoozes()?)?.into_iter();
     if let Some(item) = scene.index.item(id)?.filter(|item| item.known_at <= scene.until()) {
         let is_event = matches!(item.details, Details::Event(_));
         return Ok((loops.find(|open| !is_event && open.sources.contains(&id)), vec![item]));
@@ -73,9 +73,8 @@ pub(crate) fn behind(scene: &Scene, id: Id) -> Result<(Option<Loop>, Vec<Stored>
     }
     // A mail's loop that has closed since the list was sent is still named after that mail.
     let recent = scene.index.conversations_since(shifted(scene.moment.now, -days(45)), scene.until())?;
-    let is_named = |mail: &Stored| {
-        ["reply", "waiting"].iter().any(|kind| Id::of_loop(&[*kind, mail.id.to_string().as_str()]) == id)
-    };
+    let is_named =
+        |mail: &Stored| [LoopKind::Reply, LoopKind::Waiting].iter().any(|kind| kind.id_for(mail.id) == id);
     let gone = || Failure::fix("that has been settled, or is gone").with_fix("/today has the present list.");
     recent.into_iter().find(is_named).map(|mail| (None, vec![mail])).ok_or_else(gone)
 }

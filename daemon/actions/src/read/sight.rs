@@ -19,7 +19,7 @@ pub(crate) fn label_of_page(page: &Page) -> Label {
 pub fn item_or_source(scene: &Scene, id: Id) -> Result<Stored> {
     let mut item = scene.index.item(id)?;
     if item.is_none() && id.is_of_a_loop() {
-        let loops = scene.undecided_loops(&scene.snoozes()?)?;
+        let loops = scene.focused_on(id)?.undecided_loops(&scene.snoozes()?)?;
         let source = loops.iter().find(|open| open.id == id).and_then(|open| open.sources.first());
         item = source.map_or(Ok(None), |source| scene.index.item(*source))?;
     }

@@ -113,7 +113,7 @@ impl Action for Thread {
             is_unread: marks().any(|marks| is_received(marks) && !marks.flags().seen),
         };
         let mails = thread.map_or_else(|| Ok(Vec::new()), |thread| mails(&scene, &stored, thread))?;
-        let mut loops = cleared.app.loops(&scene)?;
+        let mut loops = cleared.app.loops(&scene.focused_on(stored.id)?)?;
         let lines = || item.chat.iter().flat_map(|chat| &chat.lines).map(|line| line.id);
         let is_here =
             |id: &Id| mails.iter().map(|mail| mail.id).chain(lines()).chain([stored.id]).any(|it| it == *id);

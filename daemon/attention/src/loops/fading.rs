@@ -33,7 +33,7 @@ impl Scene<'_> {
     /// The loop with this id, or those that rest on this item, if they have faded and were not closed.
     pub fn faded(&self, id: Id) -> Result<Vec<Faded>> {
         let (snoozes, closed) = (self.snoozes()?, self.records.closed_loops()?);
-        let mut loops = self.loops_before_fading(&snoozes, true)?;
+        let mut loops = self.focused_on(id)?.loops_before_fading(&snoozes, true)?;
         loops.retain(|open| (open.id == id || open.sources.contains(&id)) && !closed.contains(&open.id));
         Ok(sift(self, &snoozes, loops)?.1)
     }

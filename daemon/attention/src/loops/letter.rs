@@ -75,7 +75,7 @@ impl<'a> Letter<'a> {
     }
 
     pub fn loop_id(&self, kind: LoopKind) -> Id {
-        Id::of_loop(&[kind.into(), self.item.id.to_string().as_str()])
+        kind.id_for(self.item.id)
     }
 
     pub fn is_answered_in(&self, later: &[Letter]) -> bool {

@@ -10,7 +10,7 @@ use super::addressee::Addressee;
 use super::feedback::Habits;
 use super::letter::is_robot;
 use super::request::{self, Request};
-use super::{Letter, Loop, LoopKind, name};
+use super::{Focus, Letter, Loop, LoopKind, name};
 use crate::Scene;
 
 /// A mail that nobody has followed up for this many days no longer holds a loop open.
@@ -21,7 +21,10 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
     let expired = shifted(scene.moment.now, -days(LIFETIME));
     let from =
         scene.earliest_horizon().max(snoozes.iter().map(|snooze| snooze.since).fold(expired, Timestamp::min));
-    let items = scene.index.conversations_since(from, scene.until())?;
+    let items = match scene.focus {
+        Focus::Thread(thread) => scene.index.conversation_and_lists_since(thread, from, scene.until())?,
+        _ => scene.index.conversations_since(from, scene.until())?,
+    };
     let mut threads: HashMap<_, Vec<Letter>> = HashMap::new();
     for letter in items.iter().filter_map(|item| Letter::of(scene, item)) {
         threads.entry(letter.item.thread).or_default().push(letter);
@@ -29,7 +32,7 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
     let lists = list_addresses(scene, threads.values().flatten());
     let mut habits = Habits::new(scene.records.decided_since(expired)?);
     let mut loops = Vec::new();
-    for thread in threads.values_mut() {
+    for thread in threads.values_mut().filter(|thread| scene.focus.takes_in(thread)) {
         put_parents_first(thread);
         let (mut owed, mut awaited) = (Vec::new(), None);
         for (place, letter) in thread.iter().enumerate() {

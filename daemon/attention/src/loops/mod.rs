@@ -6,6 +6,7 @@ mod calendar;
 mod chat;
 mod fading;
 mod feedback;
+mod focus;
 mod forwards;
 mod letter;
 mod mail;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 pub use fading::Faded;
 pub(crate) use fading::last_day_of_promise;
 pub use feedback::Adjustment;
+pub(crate) use focus::Focus;
 use jiff::Timestamp;
 use jiff::civil::Date;
 pub(crate) use letter::Letter;
@@ -48,6 +50,13 @@ pub enum LoopKind {
     Assigned,
     Build,
     Forward,
+}
+
+impl LoopKind {
+    /// Of a reply that is owed or awaited.
+    pub fn id_for(self, mail: Id) -> Id {
+        Id::of_loop(&[self.into(), mail.to_string().as_str()])
+    }
 }
 
 impl From<LoopKind> for &'static str {
@@ -164,7 +173,7 @@ impl Scene<'_> {
         Ok(loops)
     }
 
-    fn loops_of_all_spheres(&self, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
+    pub(crate) fn loops_of_all_spheres(&self, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
         Ok(fading::sift(self, snoozes, self.loops_before_fading(snoozes, false)?)?.0)
     }
 
@@ -173,8 +182,10 @@ impl Scene<'_> {
         let mut loops = mail::loops(self, snoozes)?;
         loops.extend(promise::loops(self, snoozes, &loops, with_old_promises)?);
         loops.extend(crate::one_to_ones::loops(self)?);
-        loops.extend(calendar::loops(self)?);
-        loops.extend(work::tasks(self)?);
+        if matches!(self.focus, Focus::Everything) {
+            loops.extend(calendar::loops(self)?);
+            loops.extend(work::tasks(self)?);
+        }
         loops.extend(forwards::loops(self)?);
         loops.extend(work::overlaps(self)?);
         loops.extend(chat::loops(self, snoozes)?);

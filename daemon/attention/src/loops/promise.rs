@@ -26,7 +26,9 @@ pub(super) fn loops(
             continue;
         }
         let Some(item) = scene.index.item(promised.item)? else { continue };
-        let Some(letter) = Letter::of(scene, &item).filter(|letter| !letter.is_discarded()) else { continue };
+        let is_wanted =
+            |letter: &Letter| !letter.is_discarded() && scene.focus.takes_in(std::slice::from_ref(letter));
+        let Some(letter) = Letter::of(scene, &item).filter(is_wanted) else { continue };
         if let Some(other) = letter.other_party(scene)
             && !is_settled(scene, &letter, other)?
         {

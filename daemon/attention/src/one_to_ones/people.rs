@@ -1,5 +1,7 @@
 //! Who a meeting is with, and who a name stands for.
 
+use std::collections::{HashMap, HashSet};
+
 use jiff::Timestamp;
 use matins_domain::series::Answer;
 use matins_domain::{Details, Id, Label, Person, Result, days, shifted};
@@ -35,8 +37,11 @@ pub fn is_same_person(one: &Person, other: &Person) -> bool {
         words.sort_unstable();
         words
     };
+    let may_be_full = |person: &Person| person.name.contains(|c: char| !c.is_ascii_alphabetic());
     one.address == other.address
-        || Some(sorted(one)).is_some_and(|name| name.len() > 1 && name == sorted(other))
+        || may_be_full(one)
+            && may_be_full(other)
+            && Some(sorted(one)).is_some_and(|name| name.len() > 1 && name == sorted(other))
 }
 
 /// The words of their name, and of their address before the `@`.
@@ -92,12 +97,13 @@ impl Scene<'_> {
             }
         };
         let mut found: Vec<Contact> = Vec::new();
-        let everyone = [
-            self.guests()?,
-            self.correspondents(address.as_ref().unwrap_or(first), since)?,
-            self.people_with_matters()?,
-        ]
-        .concat();
+        let others =
+            [self.correspondents(address.as_ref().unwrap_or(first), since)?, self.people_with_matters()?]
+                .concat();
+        let addresses: HashSet<&String> =
+            others.iter().map(|it| &it.person).filter(|it| fits(it)).map(|it| &it.address).collect();
+        let guests = self.guests(&|guest| addresses.contains(&guest.address) || fits(guest))?;
+        let everyone = [guests, others].concat();
         for contact in everyone.iter().filter(|contact| fits(&contact.person) && self.covers(&contact.label))
         {
             if found.iter().all(|known| !is_same_person(&known.person, &contact.person)) {
@@ -116,7 +122,11 @@ impl Scene<'_> {
 
     /// Whom a loop, a mail, a meeting or a pull request is with, if that is plain.
     pub fn person_behind(&self, id: Id) -> Result<Option<Person>> {
-        let loops = if id.is_of_a_loop() { self.undecided_loops(&self.snoozes()?)? } else { Vec::new() };
+        let loops = if id.is_of_a_loop() {
+            self.focused_on(id)?.undecided_loops(&self.snoozes()?)?
+        } else {
+            Vec::new()
+        };
         let open = loops.into_iter().find(|open| open.id == id);
         if let Some(person) = open.as_ref().and_then(|open| open.person.clone()) {
             return Ok(Some(person));
@@ -152,17 +162,21 @@ impl Scene<'_> {
 
     /// Between the starts of two days, counted from today.
     fn one_to_ones(&self, first: i16, last: i16) -> Result<Vec<(Meeting, Contact)>> {
-        let mut found: Vec<(Meeting, Contact)> = Vec::new();
+        let (mut found, mut first_of_series) =
+            (Vec::<(Meeting, Contact)>::new(), HashMap::<Id, usize>::new());
         for meeting in self.agenda(self.moment.day(first), self.moment.day(last))? {
             let is_alike = |(other, _): &&(Meeting, Contact)| {
                 let (one, other) = (&meeting.occurrence, &other.occurrence);
                 (&one.title, &one.attendees, &one.organizer)
                     == (&other.title, &other.attendees, &other.organizer)
             };
-            let known = found.iter().filter(|(other, _)| other.id == meeting.id).find(is_alike);
+            let known = first_of_series.get(&meeting.id).map(|place| &found[*place]).filter(is_alike);
             let partner =
                 known.map_or_else(|| self.partner(&meeting), |(_, contact)| Ok(Some(contact.clone())))?;
-            found.extend(partner.map(|contact| (meeting, contact)));
+            if let Some(contact) = partner {
+                first_of_series.entry(meeting.id).or_insert(found.len());
+                found.push((meeting, contact));
+            }
         }
         Ok(found)
     }
@@ -223,10 +237,12 @@ impl Scene<'_> {
         Ok(senders.find(|sender| !sender.name.is_empty()).unwrap_or(person))
     }
 
-    pub(crate) fn guests(&self) -> Result<Vec<Contact>> {
-        let mut meetings = self.agenda(self.moment.day(-CALENDAR_REACH), self.moment.day(CALENDAR_REACH))?;
+    /// Those of the meetings with someone who `fits`.
+    pub(crate) fn guests(&self, fits: &dyn Fn(&Person) -> bool) -> Result<Vec<Contact>> {
+        let mut meetings =
+            self.agenda_with(fits, self.moment.day(-CALENDAR_REACH), self.moment.day(CALENDAR_REACH))?;
         meetings.retain(|meeting| meeting.is_mine && meeting.occurrence.attendees.len() <= LARGEST_MEETING);
-        meetings.sort_by_key(|meeting| (meeting.occurrence.attendees.len(), meeting.id));
+        meetings.sort_by_cached_key(|meeting| (meeting.occurrence.attendees.len(), meeting.id));
         meetings.dedup_by(|one, other| {
             one.id == other.id && one.occurrence.attendees == other.occurrence.attendees
         });

@@ -81,7 +81,8 @@ impl Scene<'_> {
     pub(crate) fn has_one_to_one_news(&self, meeting: &Meeting) -> Result<bool> {
         let scene = self.around(meeting);
         let Some(with) = scene.partner(meeting)? else { return Ok(false) };
-        let preparation = scene.preparation(with, scene.loops(&[])?)?;
+        let loops = scene.focused_on_person(&with.person).loops(&[])?;
+        let preparation = scene.preparation(with, loops)?;
         let alerts = self.records.alerts_since(shifted(self.moment.now, -days(DAYS_TOLD)))?;
         let was_told = |id| alerts.iter().flat_map(|alert| &alert.about.mentions).any(|told| told.id == id);
         let mut shown = preparation.parts(true).flat_map(|(shown, _)| shown);

@@ -181,6 +181,31 @@ impl Index {
         self.0.with(|db| select(db, selection, [from.as_second(), until.as_second()]))
     }
 
+    /// The same for one thread, and all posts to lists.
+    pub fn conversation_and_lists_since(
+        &self,
+        thread: u64,
+        from: Timestamp,
+        until: Timestamp,
+    ) -> Result<Vec<Stored>> {
+        let selection = r#"JOIN mails m USING (doc) WHERE m.conversational AND m.known_at BETWEEN ? AND ?
+                           AND (m.thread = ? OR instr(i.details, '"origin":"list"'))
+                           ORDER BY m.known_at, i.time"#;
+        self.0.with(|db| select(db, selection, params![from.as_second(), until.as_second(), thread]))
+    }
+
+    /// The thread of the latest such mail that is sought.
+    pub fn thread_of_latest(&self, from: Timestamp, is_sought: impl Fn(Id) -> bool) -> Result<Option<u64>> {
+        let sql = "SELECT id, thread FROM mails m CROSS JOIN items USING (doc)
+                   WHERE conversational AND m.known_at >= ? ORDER BY m.known_at DESC";
+        self.0.with(|db| {
+            let mut statement = db.prepare_cached(sql)?;
+            let mut mails = statement.query_map([from.as_second()], |row| Ok((row.id(0)?, row.get(1)?)))?;
+            let sought = mails.find(|mail| mail.as_ref().map_or(true, |(id, _)| is_sought(*id)));
+            Ok(sought.transpose()?.map(|(_, thread)| thread))
+        })
+    }
+
     /// The latest mails of a thread, oldest first.
     pub fn thread(&self, thread: u64, until: Timestamp) -> Result<Vec<Stored>> {
         let selection = "WHERE i.doc IN (SELECT doc FROM mails WHERE thread = ? AND known_at <= ?

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use matins_testkit::home::TestHome;
 
-use crate::made_up::days;
+use crate::made_up::{OWNER, days};
 use crate::stage::list;
 
 pub struct Specimens(BTreeMap<&'static str, String>);
@@ -15,8 +15,9 @@ impl Specimens {
     pub fn take(home: &TestHome, now: Timestamp) -> Self {
         let (loops, agenda) = (home.json(&["loops"]), home.json(&["agenda"]));
         let owed = list(&loops).iter().find(|open| open["kind"] == "reply");
-        let newest = home.json(&["search", "is:personal", "--kind", "mail"]);
-        let mail = owed.map_or(&newest[0]["id"], |open| &open["sources"][0]).as_str();
+        let newest = home.json(&["search", "is:personal in:inbox", "--kind", "mail"]);
+        let newest = list(&newest).iter().find(|mail| mail["from"] != OWNER).unwrap_or(&newest[0]);
+        let mail = owed.map_or(&newest["id"], |open| &open["sources"][0]).as_str();
         let mail = mail.map(|id| home.json(&["show", id])).unwrap_or_default();
         let (notes, history) =
             (home.json(&["search", "", "--kind", "note"]), home.json(&["memory", "history"]));

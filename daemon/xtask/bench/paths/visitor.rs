@@ -41,6 +41,7 @@ impl<'a> Visitor<'a> {
         home.ok(&["wiki", "new", "default"]);
         fs::write(home.path().join("wiki/20_wiki/Leases.md"), "# Leases\n\nA lease is renewed each year.\n")?;
         home.ok(&["sphere", "wiki-default", "work"]);
+        home.ok(&["exec", "/new"]);
         home.ok(&["exec", r#"call remember {"text":"Likes tea"}"#]);
         home.ok(&["run", "morning"]);
         let token = home.ok(&["token"]).trim().to_owned();
