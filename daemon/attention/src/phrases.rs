@@ -1,5 +1,6 @@
 //! What Matins says without a model, in the owner's language where it has the words.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -8,21 +9,37 @@ use jiff::civil::Date;
 use matins_domain::Moment;
 use matins_prose::shorten;
 
+const SOURCES: [&str; 4] = [
+    include_str!("../../../templates/phrases/en.toml"),
+    include_str!("../../../templates/phrases/de.toml"),
+    include_str!("../../../templates/phrases/fr.toml"),
+    include_str!("../../../templates/phrases/es.toml"),
+];
 /// Each is parsed only when it is looked at, and English is looked at first.
 static LANGUAGES: [LazyLock<Phrases>; 4] = [
-    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/en.toml"))),
-    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/de.toml"))),
-    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/fr.toml"))),
-    LazyLock::new(|| Phrases::parse(include_str!("../../../templates/phrases/es.toml"))),
+    LazyLock::new(|| Phrases::parse(SOURCES[0])),
+    LazyLock::new(|| Phrases::parse(SOURCES[1])),
+    LazyLock::new(|| Phrases::parse(SOURCES[2])),
+    LazyLock::new(|| Phrases::parse(SOURCES[3])),
 ];
 
 const TITLE_LENGTH: usize = 60;
 
-pub struct Phrases(HashMap<String, String>);
+pub struct Phrases(HashMap<&'static str, Cow<'static, str>>);
 
 impl Phrases {
-    fn parse(source: &str) -> Self {
-        Self(toml_edit::de::from_str(source).unwrap_or_default())
+    /// Each command does this, so only the few lines with an escape go through the TOML parser.
+    fn parse(source: &'static str) -> Self {
+        let phrase = |line: &'static str| {
+            let (key, value) = line.split_once(" = ").filter(|_| !line.starts_with('#'))?;
+            let plain = value
+                .strip_prefix('"')
+                .and_then(|text| text.strip_suffix('"'))
+                .filter(|text| !text.contains('\\'));
+            let unescaped = || Some(value.parse::<toml_edit::Value>().ok()?.as_str()?.to_owned().into());
+            Some((key, plain.map(Cow::Borrowed).or_else(unescaped)?))
+        };
+        Self(source.lines().filter_map(phrase).collect())
     }
 
     /// By name or tag, such as "German" or "de-AT". English stands in for the rest.
@@ -33,7 +50,7 @@ impl Phrases {
     }
 
     pub fn get<'a>(&'a self, key: &'a str) -> &'a str {
-        self.0.get(key).map_or(key, String::as_str)
+        self.0.get(key).map_or(key, Cow::as_ref)
     }
 
     /// The words around the blanks, of all phrases.
@@ -112,14 +129,24 @@ mod tests {
     #[test]
     fn every_language_has_every_phrase_with_its_blanks() {
         let shape = |phrases: &Phrases| -> BTreeSet<String> {
-            let blanks = |(key, text): (&String, &String)| {
+            let blanks = |(key, text): (&&str, &Cow<str>)| {
                 let names = text.split('{').filter_map(|piece| piece.split_once('}'));
-                names.map(|(name, _)| format!("{key}.{name}")).chain([key.clone()]).collect::<Vec<_>>()
+                names.map(|(name, _)| format!("{key}.{name}")).chain([(*key).to_owned()]).collect::<Vec<_>>()
             };
             phrases.0.iter().flat_map(blanks).collect()
         };
         assert!(shape(&LANGUAGES[0]).contains("reply.who"));
         LANGUAGES.iter().for_each(|phrases| assert_eq!(shape(phrases), shape(&LANGUAGES[0])));
+    }
+
+    #[test]
+    fn the_phrases_are_read_as_toml_has_them() {
+        for source in SOURCES {
+            let whole: HashMap<String, String> = toml_edit::de::from_str(source).unwrap();
+            let phrases = Phrases::parse(source);
+            assert_eq!(phrases.0.len(), whole.len());
+            whole.iter().for_each(|(key, text)| assert_eq!(phrases.get(key), text));
+        }
     }
 
     #[test]

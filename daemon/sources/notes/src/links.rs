@@ -42,10 +42,12 @@ impl Target {
 impl<'a> Links<'a> {
     pub fn of(root: &'a Path, is_own: &'a dyn Fn(&Path) -> bool) -> Self {
         let is_visible = |name: &str| !name.starts_with('.') && name != "node_modules";
-        let walk = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
+        let walk = WalkDir::new(root).min_depth(1).into_iter();
         let walk = walk.filter_entry(|entry| is_visible(&entry.file_name().to_string_lossy()));
         let files = walk.flatten().filter(|entry| entry.file_type().is_file());
-        Self { root, is_own, files: files.filter_map(|entry| target(root, entry.path())).collect() }
+        let mut files: Vec<_> = files.filter_map(|entry| target(root, entry.path())).collect();
+        files.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        Self { root, is_own, files }
     }
 
     pub fn file(&self, note: &Target) -> PathBuf {

@@ -17,7 +17,8 @@ impl Index {
         let selection = "JOIN (SELECT doc, details ->> '$.message.place.chat' AS chat, details ->> '$.message.key' AS key,
                                       row_number() OVER (PARTITION BY details -> '$.message.place'
                                                          ORDER BY details ->> '$.message.key' DESC) AS rank
-                               FROM items WHERE doc >= ? AND kind = 'message' AND known_at BETWEEN ? AND ?) USING (doc)
+                               FROM items INDEXED BY items_messages
+                               WHERE doc >= ? AND kind = 'message' AND known_at BETWEEN ? AND ?) USING (doc)
                          WHERE rank <= ? ORDER BY chat, key";
         let bounds =
             params![docs::of_day(from).start().to_owned(), from.as_second(), until.as_second(), LATEST];

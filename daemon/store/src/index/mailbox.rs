@@ -65,7 +65,10 @@ fn latest(db: &Connection, only: Option<Only>) -> Sql<String> {
             }
             condition += &format!(" AND class = {}", class as u8);
         }
-        Some(Only::Unread) => condition += &format!(" AND NOT marks & 1 AND {}", is_unread("d.doc")),
+        Some(Only::Unread) => {
+            tables = "locations d INDEXED BY locations_unseen CROSS JOIN mails m USING (doc)";
+            condition += &format!(" AND NOT marks & 1 AND {}", is_unread("d.doc"));
+        }
         None => {}
     }
     let m = if tables.starts_with("mails") { "d" } else { "m" };

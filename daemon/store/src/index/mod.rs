@@ -45,6 +45,7 @@ pub(crate) static SCHEMA: Schema = Schema {
         include_str!("../../../../migrations/index/008_recall.sql"),
         include_str!("../../../../migrations/index/009_papers.sql"),
         include_str!("../../../../migrations/index/010_readings.sql"),
+        include_str!("../../../../migrations/index/011_lookups.sql"),
     ],
     // A power cut may lose the last batches, but their cursors too, so they are fetched again.
     synchronous: "normal",

@@ -9,7 +9,7 @@ use matins_prose::Reading;
 use rusqlite::{Connection, Params, params};
 
 use super::marks::role_bit;
-use super::{Index, Marks, labels};
+use super::{Index, Marks, docs, labels};
 use crate::database::{Columns, Sql, Statements, to_json};
 
 /// An item without its text.
@@ -170,7 +170,10 @@ impl Index {
 
     /// The names of the sources that hold events.
     pub fn calendars(&self) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM sources WHERE source IN (SELECT source FROM spans CROSS JOIN locations USING (doc))";
+        // Only what a tool lists can be of several kinds, so of any other source one item tells.
+        let sql = "SELECT name FROM sources s WHERE iif(is_delegated,
+                       EXISTS (SELECT 1 FROM locations CROSS JOIN spans USING (doc) WHERE source = s.source),
+                       (SELECT doc FROM locations WHERE source = s.source AND +doc IS NOT NULL LIMIT 1) IN (SELECT doc FROM spans))";
         self.0.with(|db| db.all(sql, [], |row| row.get(0)))
     }
 
@@ -267,7 +270,7 @@ impl Index {
 
     /// The copies of one event in all calendars.
     pub fn series_with_uid(&self, uid: &str) -> Result<Vec<Stored>> {
-        let selection = "WHERE i.doc IN (SELECT doc FROM spans) AND i.details ->> '$.event.uid' = ?";
+        let selection = "INDEXED BY items_uid WHERE i.kind = 'event' AND i.details ->> '$.event.uid' = ?";
         self.0.with(|db| select(db, selection, [uid]))
     }
 
@@ -277,8 +280,10 @@ impl Index {
 
     /// The owner's commits of this stretch, oldest first.
     pub fn own_commits(&self, from: Timestamp, until: Timestamp) -> Result<Vec<Stored>> {
-        let selection = "WHERE i.kind = 'commit' AND i.time BETWEEN ? AND ? AND i.details ->> '$.commit.own' ORDER BY i.time";
-        self.0.with(|db| select(db, selection, [from.as_second(), until.as_second()]))
+        let selection = "WHERE i.doc BETWEEN ? AND ? AND i.kind = 'commit' AND i.time BETWEEN ? AND ?
+                         AND i.details ->> '$.commit.own' ORDER BY i.time";
+        let (first, last) = (*docs::of_day(from).start(), *docs::of_day(until).end());
+        self.0.with(|db| select(db, selection, [first, last, from.as_second(), until.as_second()]))
     }
 
     pub fn tasks_due(&self, first: Date, last: Date) -> Result<Vec<DueTask>> {

@@ -58,8 +58,8 @@ impl Index {
         let sql = format!(
             "SELECT id, title, coalesce(from_name, ''), sender, time, class, thread,
                     (SELECT json_group_array(name) FROM locations held JOIN sources USING (source) WHERE held.doc = m.doc)
-             FROM (SELECT DISTINCT l.doc FROM locations l INDEXED BY locations_doc CROSS JOIN mails USING (doc)
-                   WHERE l.marks & (?1 | 1) = ?1 AND known_at <= ?2 AND {} AND {IS_CURRENT} ORDER BY l.doc DESC LIMIT ?3)
+             FROM (SELECT DISTINCT l.doc FROM locations l INDEXED BY locations_unseen CROSS JOIN mails USING (doc)
+                   WHERE NOT l.marks & 1 AND l.marks & ?1 AND known_at <= ?2 AND {} AND {IS_CURRENT} ORDER BY l.doc DESC LIMIT ?3)
              CROSS JOIN mails m USING (doc) CROSS JOIN items USING (doc) ORDER BY m.doc DESC",
             is_unread("l.doc")
         );

@@ -127,8 +127,16 @@ fn of_period(question: &Question, search: &Search, subject: &Sought, limit: usiz
         true => ((period.first, period.last), limit.clamp(BY_ANOTHER_WAY, 100)),
         false => (period.with_margins(), BY_ANOTHER_WAY),
     };
-    let written = search.among(format!("SELECT doc FROM writings WHERE day BETWEEN '{first}' AND '{last}'"));
-    let mut found = written.all_some_or_latest(subject, most)?;
+    let writings = format!("SELECT doc FROM writings WHERE day BETWEEN '{first}' AND '{last}'");
+    let bounds = search
+        .db
+        .query_row(&format!("SELECT min(doc), max(doc) FROM ({writings})"), [], |row| row.try_into())?;
+    let mut found = match bounds {
+        (Some(least), Some(greatest)) => {
+            search.among(writings, least..=greatest).all_some_or_latest(subject, most)?
+        }
+        _ => Vec::new(),
+    };
     let moment = &search.query.moment;
     let times = moment.start_of(first)..moment.start_of(last.tomorrow().unwrap_or(last));
     found.extend(search.during(times).all_some_or_latest(subject, most)?);

@@ -40,9 +40,10 @@ impl Places {
 
     /// SQL on the row number `doc`. It holds nothing that was typed.
     pub fn condition(&self, doc: &str) -> String {
-        // One pass over an index. The `+` keeps SQLite from asking FTS5 once for each of its rows.
+        // The `+` keeps SQLite from asking FTS5 once for each row of a list. Without FTS5, the list leads.
+        let plus = if doc.starts_with("search") { "+" } else { "" };
         let among = |index: &str, test: String| {
-            format!("+{doc} IN (SELECT doc FROM locations INDEXED BY {index} WHERE {test})")
+            format!("{plus}{doc} IN (SELECT doc FROM locations INDEXED BY {index} WHERE {test})")
         };
         let labelled = |place| {
             among("locations_labelled", format!("labels IS NOT NULL AND instr(labels, :labels ->> {place})"))
@@ -50,8 +51,6 @@ impl Places {
         let (inbox, other) = (role_bit(FolderRole::Inbox), role_bit(FolderRole::Other));
         let mut parts = vec![":labels IS NOT NULL".to_owned()];
         parts.extend((0..self.labels.len()).map(labelled));
-        // Without FTS5, the index of classes leads.
-        let plus = if doc.starts_with("search") { "+" } else { "" };
         let classed =
             |class: &Class| format!("{plus}{doc} IN (SELECT doc FROM mails WHERE class = {})", *class as u8);
         parts.extend(self.classes.iter().map(classed));
@@ -65,7 +64,7 @@ impl Places {
         }));
         if self.is_unread {
             // The lowest bit of the marks is "seen".
-            parts.push(among("locations_doc", format!("marks & {} AND NOT marks & 1", inbox | other)));
+            parts.push(among("locations_unseen", format!("marks & {} AND NOT marks & 1", inbox | other)));
             parts.push(format!("NOT EXISTS (SELECT 1 FROM locations WHERE doc = {doc} AND marks & 1)"));
             parts.push(format!("EXISTS (SELECT 1 FROM mails WHERE doc = {doc})"));
         }

@@ -27,9 +27,10 @@ pub(super) struct Search<'a> {
     pub db: &'a Connection,
     pub query: &'a Query,
     until: Option<Timestamp>,
-    /// Beyond the query's own filters: an FTS5 expression, a list or a `SELECT` of row numbers, and a stretch of time.
+    /// Beyond the query's own filters: an FTS5 expression, a list or a `SELECT` of row numbers with their
+    /// bounds, and a stretch of time.
     filter: String,
-    among: Option<String>,
+    among: Option<(String, RangeInclusive<i64>)>,
     during: Option<Range<Timestamp>>,
 }
 
@@ -77,8 +78,8 @@ impl<'a> Search<'a> {
         Self { filter, ..self.clone() }
     }
 
-    pub fn among(&self, rows: String) -> Self {
-        Self { among: Some(rows), ..self.clone() }
+    pub fn among(&self, rows: String, bounds: RangeInclusive<i64>) -> Self {
+        Self { among: Some((rows, bounds)), ..self.clone() }
     }
 
     pub fn during(&self, times: Range<Timestamp>) -> Self {
@@ -143,7 +144,7 @@ impl<'a> Search<'a> {
         let list = docs.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
         let rows = if self.query.filters.is_empty() { EVERYTHING } else { MATCHES };
         let within = docs.iter().copied().min().unwrap_or(0)..=docs.iter().copied().max().unwrap_or(0);
-        let passed = self.among(list).rows(&format!("{rows} LIMIT :limit"), "", within, docs.len())?;
+        let passed = self.among(list, within).rows(&format!("{rows} LIMIT :limit"), "", ALL, docs.len())?;
         Ok(docs.iter().copied().filter(|doc| passed.contains(doc)).collect())
     }
 
@@ -199,10 +200,11 @@ impl<'a> Search<'a> {
         let times = self.during.clone();
         let after = after.iter().copied().chain(times.as_ref().map(|times| times.start)).max();
         let before = before.iter().copied().chain(times.map(|times| times.end)).min();
+        let bounds = self.among.as_ref().map_or(&ALL, |(_, bounds)| bounds);
         let params = named_params! {
             ":match": parts.map(|part| format!("({part})")).collect::<Vec<_>>().join(" AND "),
-            ":first": after.map_or(0, |time| *docs::of_day(time).start()).max(*within.start()),
-            ":last": before.map_or(i64::MAX, |time| *docs::of_day(time).end()).min(*within.end()),
+            ":first": after.map_or(0, |time| *docs::of_day(time).start()).max(*within.start()).max(*bounds.start()),
+            ":last": before.map_or(i64::MAX, |time| *docs::of_day(time).end()).min(*within.end()).min(*bounds.end()),
             ":dated": after.or(before).or(self.until).is_some(),
             ":after": after.map_or(i64::MIN, Timestamp::as_second),
             ":before": before.map_or(i64::MAX, Timestamp::as_second),
@@ -212,7 +214,7 @@ impl<'a> Search<'a> {
         };
         // The `+` keeps SQLite from asking FTS5 once for each row of the list.
         let (doc, plus) = if sql.contains(MATCHES) { ("search.rowid", "+") } else { ("items.doc", "") };
-        let among = self.among.as_ref().map(|rows| format!(" AND {plus}{doc} IN ({rows})"));
+        let among = self.among.as_ref().map(|(rows, _)| format!(" AND {plus}{doc} IN ({rows})"));
         let sql = sql.replace("{places}", &(places.condition(doc) + &among.unwrap_or_default()));
         self.db.all(&sql, params, |row| row.get(0))
     }
