@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use matins_domain::series::{Answer, Extent, Occurrence, Particulars, Series};
+use matins_domain::series::{Answer, Extent, Occurrence};
 use matins_domain::{Details, Id, Label, Mention, Person, Result, Spheres, days};
 use matins_prose::shorten;
+use matins_store::Stored;
 
 use crate::Scene;
 use crate::phrases::clock;
@@ -82,17 +83,14 @@ impl Scene<'_> {
         self.whole_agenda(from, to).map(|meetings| self.let_through(meetings))
     }
 
-    /// The same for the series in which someone who `fits` is ever a guest or the host.
-    pub(crate) fn agenda_with(
+    /// The same for the series that may have one of these words or addresses, and perhaps some more.
+    pub(crate) fn agenda_naming(
         &self,
-        fits: &dyn Fn(&Person) -> bool,
+        texts: &[&str],
         from: Timestamp,
         to: Timestamp,
     ) -> Result<Vec<Meeting>> {
-        let has_them = |event: &Particulars| {
-            event.attendees.iter().map(|guest| &guest.person).chain(&event.organizer).any(fits)
-        };
-        let meetings = self.occurrences(&|series| series.particulars.iter().any(has_them), from, to)?;
+        let meetings = self.occurrences(&self.index.series_naming(texts, from, to)?, from, to);
         Ok(self.let_through(self.in_order(meetings)))
     }
 
@@ -125,26 +123,15 @@ impl Scene<'_> {
 
     /// In no order.
     pub(crate) fn agenda_with_copies(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Meeting>> {
-        self.occurrences(&|_| true, from, to)
+        Ok(self.occurrences(&self.index.series(from, to)?, from, to))
     }
 
-    fn occurrences(
-        &self,
-        is_wanted: &dyn Fn(&Series) -> bool,
-        from: Timestamp,
-        to: Timestamp,
-    ) -> Result<Vec<Meeting>> {
+    fn occurrences(&self, items: &[Stored], from: Timestamp, to: Timestamp) -> Vec<Meeting> {
         let (mut meetings, mut declined) = (Vec::new(), HashSet::new());
-        for item in self
-            .index
-            .series(from, to)?
-            .iter()
-            .filter(|item| item.known_at <= self.until() && !self.is_retired(&item.connections))
+        for item in
+            items.iter().filter(|item| item.known_at <= self.until() && !self.is_retired(&item.connections))
         {
             let Details::Event(series) = &item.details else { continue };
-            if !is_wanted(series) {
-                continue;
-            }
             let is_info = |name| {
                 self.config
                     .connection(name)
@@ -190,7 +177,7 @@ impl Scene<'_> {
         meetings.retain(|meeting| {
             !(meeting.is_unanswered && declined.contains(&(meeting.uid, meeting.occurrence.extent)))
         });
-        Ok(meetings)
+        meetings
     }
 
     /// "Busy" for one of the other sphere.

@@ -47,7 +47,9 @@ impl Scene<'_> {
     /// The last that have begun, newest first; and the next. A series is in each once.
     pub fn meetings_with(&self, person: &Person) -> Result<[Vec<Encounter>; 2]> {
         let [from, to] = DAYS_OF_MEETINGS.map(|days| self.moment.day(days));
-        let mut meetings = self.agenda_with(&|other| is_same_person(person, other), from, to)?;
+        let longest = matins_prose::folded_words(&person.name).into_iter().max_by_key(String::len);
+        let clues: Vec<&str> = longest.iter().chain([&person.address]).map(String::as_str).collect();
+        let mut meetings = self.agenda_naming(&clues, from, to)?;
         let is_shared = |meeting: &Meeting| {
             let is_there =
                 |(other, has_declined): &(&Person, bool)| !has_declined && is_same_person(other, person);
@@ -89,7 +91,7 @@ impl Scene<'_> {
 
     /// Those whom the owner meets or corresponds with these days, each once.
     pub fn acquaintances(&self) -> Result<Vec<Contact>> {
-        let mut people = self.guests(&|_| true)?;
+        let mut people = self.guests(&[""])?;
         for item in self.index.conversations_since(self.moment.day(-30), self.until())?.iter().rev() {
             let Some(letter) = Letter::of(self, item).filter(|letter| letter.is_own) else { continue };
             let others = letter.mail.to.iter().filter(|person| !self.owner.is(person));

@@ -1,6 +1,6 @@
 //! Who a meeting is with, and who a name stands for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use matins_domain::series::Answer;
@@ -100,9 +100,10 @@ impl Scene<'_> {
         let others =
             [self.correspondents(address.as_ref().unwrap_or(first), since)?, self.people_with_matters()?]
                 .concat();
-        let addresses: HashSet<&String> =
-            others.iter().map(|it| &it.person).filter(|it| fits(it)).map(|it| &it.address).collect();
-        let guests = self.guests(&|guest| addresses.contains(&guest.address) || fits(guest))?;
+        let addresses = others.iter().map(|it| &it.person).filter(|it| fits(it)).map(|it| &it.address);
+        let clues: BTreeSet<&str> =
+            addresses.chain([address.as_ref().unwrap_or(first)]).map(String::as_str).collect();
+        let guests = self.guests(&Vec::from_iter(clues))?;
         let everyone = [guests, others].concat();
         for contact in everyone.iter().filter(|contact| fits(&contact.person) && self.covers(&contact.label))
         {
@@ -237,10 +238,10 @@ impl Scene<'_> {
         Ok(senders.find(|sender| !sender.name.is_empty()).unwrap_or(person))
     }
 
-    /// Those of the meetings with someone who `fits`.
-    pub(crate) fn guests(&self, fits: &dyn Fn(&Person) -> bool) -> Result<Vec<Contact>> {
+    /// Those of the meetings that may have one of these words or addresses.
+    pub(crate) fn guests(&self, clues: &[&str]) -> Result<Vec<Contact>> {
         let mut meetings =
-            self.agenda_with(fits, self.moment.day(-CALENDAR_REACH), self.moment.day(CALENDAR_REACH))?;
+            self.agenda_naming(clues, self.moment.day(-CALENDAR_REACH), self.moment.day(CALENDAR_REACH))?;
         meetings.retain(|meeting| meeting.is_mine && meeting.occurrence.attendees.len() <= LARGEST_MEETING);
         meetings.sort_by_cached_key(|meeting| (meeting.occurrence.attendees.len(), meeting.id));
         meetings.dedup_by(|one, other| {

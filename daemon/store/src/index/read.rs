@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use matins_domain::{Details, FolderRole, Id, Label, Location, Mention, Person, Result, days, instant};
 use matins_prose::Reading;
-use rusqlite::{Connection, Params, params};
+use rusqlite::types::Value;
+use rusqlite::{Connection, Params, params, params_from_iter};
 
 use super::marks::role_bit;
 use super::{Index, Marks, docs, labels};
@@ -266,6 +267,19 @@ impl Index {
     pub fn series(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Stored>> {
         let selection = "JOIN spans s USING (doc) WHERE s.latest >= ? AND s.earliest <= ?";
         self.0.with(|db| select(db, selection, [from.as_second(), to.as_second()]))
+    }
+
+    /// Those of them that may have one of these texts, in any case and with any accents.
+    pub fn series_naming(&self, texts: &[&str], from: Timestamp, to: Timestamp) -> Result<Vec<Stored>> {
+        let selection = format!(
+            "JOIN spans s USING (doc) WHERE s.latest >= ? AND s.earliest <= ?
+             AND (length(i.details) != octet_length(i.details){})",
+            " OR i.details LIKE ?".repeat(texts.len())
+        );
+        let patterns = texts.iter().map(|text| format!("%{}%", text.replace(['"', '\\'], "%")));
+        let values =
+            [from, to].map(|time| Value::from(time.as_second())).into_iter().chain(patterns.map(Value::from));
+        self.0.with(|db| select(db, &selection, params_from_iter(values)))
     }
 
     /// The copies of one event in all calendars.
