@@ -29,7 +29,11 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             found.extend(groups.filter_map(|start| valid_start(text, start..digits.end(), is_card)));
         }
     }
-    let mut from = 0;
+    let starts_one = |start: &[u8]| {
+        start[..2].iter().all(u8::is_ascii_alphabetic) && start[2..].iter().all(u8::is_ascii_digit)
+    };
+    // Most texts spare a command the compiling of the pattern.
+    let Some(mut from) = text.as_bytes().windows(4).position(starts_one) else { return found };
     while let Some(candidate) = IBAN.find_at(text, from) {
         let iban = valid_start(text, candidate.range(), is_iban);
         from = iban.as_ref().map_or(candidate.start() + 4, |iban| iban.end);

@@ -7,6 +7,9 @@ use regex::Regex;
 
 use super::{MASKED, pattern};
 
+/// No match of [`KEY`] is shorter.
+const SHORTEST_KEY: usize = 15;
+
 static KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x-u)
@@ -87,9 +90,15 @@ const SECRET_PATHS: [&str; 18] = [
 ];
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let keys = KEY.find_iter(text).filter(|key| is_random(key.as_str()) || key.as_str().starts_with('A'));
-    let mut found: Vec<_> = keys.chain(PRIVATE_KEY.find_iter(text)).map(|key| key.range()).collect();
-    let urls: Vec<_> = URL.find_iter(text).collect();
+    // Compiling a pattern costs more than the rest of a command, so a text that cannot match is not tried.
+    let matches = |pattern: &'static LazyLock<Regex>, may_match: bool| {
+        may_match.then(|| pattern.find_iter(text)).into_iter().flatten()
+    };
+    let keys = matches(&KEY, may_hold_a_key(text))
+        .filter(|key| is_random(key.as_str()) || key.as_str().starts_with('A'));
+    let private_keys = matches(&PRIVATE_KEY, text.contains("-----BEGIN"));
+    let mut found: Vec<_> = keys.chain(private_keys).map(|key| key.range()).collect();
+    let urls: Vec<_> = matches(&URL, text.contains("://")).collect();
     let is_in_url = |at: usize| {
         urls.get(urls.partition_point(|url| url.end() <= at)).is_some_and(|url| url.start() <= at)
     };
@@ -104,6 +113,14 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         found.extend(secrets.into_iter().map(|part| url.start() + part.start..url.start() + part.end));
     }
     found
+}
+
+/// Every key is a long run with a digit or several capitals.
+fn may_hold_a_key(text: &str) -> bool {
+    let runs = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"_.-".contains(byte));
+    runs.filter(|run| run.len() >= SHORTEST_KEY).any(|run| {
+        run.iter().any(u8::is_ascii_digit) || run.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 1
+    })
 }
 
 fn labelled(text: &str, parts: &regex::Captures) -> Option<Range<usize>> {
