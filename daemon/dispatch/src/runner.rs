@@ -84,6 +84,7 @@ async fn run(
         asks.into_iter().for_each(|ask| drop(ask.send(outcome.clone())));
         if watches && outcome.is_ok() {
             attachments.follow_sync();
+            app.rest();
         }
 
         failures = if outcome.is_ok() { 0 } else { failures + 1 };

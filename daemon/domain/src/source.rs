@@ -90,6 +90,12 @@ pub trait Sink {
 
     /// What is stored in a folder, entries that were set aside included.
     fn entries(&mut self, folder: &str) -> Result<Vec<Entry>>;
+
+    /// Those of them with this key or this item.
+    fn entries_of(&mut self, folder: &str, key: &str, item: Id) -> Result<Vec<Entry>> {
+        let entries = self.entries(folder)?.into_iter();
+        Ok(entries.filter(|entry| entry.key == key || entry.item == Some(item)).collect())
+    }
 }
 
 #[derive(Debug, Default)]

@@ -6,8 +6,10 @@ mod hooks;
 mod host;
 mod openapi;
 pub mod orders;
+mod resting;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -29,11 +31,12 @@ pub struct Shared {
     dispatcher: Arc<Dispatcher>,
     pub guard: Guard,
     pub stop: Notify,
+    answered: AtomicU64,
 }
 
 impl Shared {
     pub fn new(dispatcher: Arc<Dispatcher>, token: Secret, port: u16) -> Self {
-        Self { dispatcher, guard: Guard::new(token, port), stop: Notify::new() }
+        Self { dispatcher, guard: Guard::new(token, port), stop: Notify::new(), answered: AtomicU64::new(0) }
     }
 }
 
@@ -62,6 +65,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
             shared.dispatcher.app.clone(),
             Arc::new(host::DaemonHost(shared.dispatcher.clone())),
         ))
+        .layer(middleware::from_fn_with_state(shared.clone(), resting::afterwards))
         .layer(middleware::from_fn_with_state(shared.clone(), guard::screen))
         .merge(hooks::router(shared.dispatcher.clone()))
 }

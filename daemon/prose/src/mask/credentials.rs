@@ -202,3 +202,10 @@ fn is_slug(text: &str) -> bool {
     };
     text.split(['-', '_', '.']).all(is_word)
 }
+
+#[test]
+fn the_shortest_keys_are_looked_for() {
+    for key in ["xoxb-123456789a", "eyJ12345678.ab.", "AIzaabcdefghijklmnopqrst", "AGE-SECRET-KEY-Q"] {
+        assert_eq!(super::mask(&format!("Use {key} there")), format!("Use {MASKED} there"));
+    }
+}

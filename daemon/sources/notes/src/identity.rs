@@ -90,8 +90,7 @@ impl<'a> Identities<'a> {
             return (*id, Some(key));
         }
         // A renamed note still holds the id of its first path, such as "Untitled.md".
-        let mut id =
-            Id::of(&["note".as_bytes(), self.root.as_os_str().as_encoded_bytes(), file.key.as_bytes()]);
+        let mut id = first_id(self.root, &file.key);
         while !self.taken.insert(id) {
             id = Id::of(&["note", &id.to_string()]);
         }
@@ -102,6 +101,11 @@ impl<'a> Identities<'a> {
     pub fn deleted(self) -> impl Iterator<Item = &'a str> {
         self.vanished.into_keys()
     }
+}
+
+/// What a new note at this path gets, unless it is taken.
+pub fn first_id(root: &Path, key: &str) -> Id {
+    Id::of(&["note".as_bytes(), root.as_os_str().as_encoded_bytes(), key.as_bytes()])
 }
 
 /// The surest first: the same file, the same text, the same name in another folder.

@@ -112,7 +112,12 @@ impl Source for Notes {
     }
 
     async fn sync_item(&mut self, key: &str, sink: &mut dyn Sink) -> Result<()> {
-        let (entries, path) = (sink.entries(FOLDER)?, self.root.join(key));
+        let (mut entries, path) =
+            (sink.entries_of(FOLDER, key, identity::first_id(&self.root, key))?, self.root.join(key));
+        // A renamed note holds the id that this one would get, and others may hold the next.
+        if entries.iter().any(|entry| entry.key != key) {
+            entries = sink.entries(FOLDER)?;
+        }
         let changes = match path.metadata() {
             Ok(metadata) => changes_to(
                 &File { key: key.to_owned(), path: path.into(), stamp: Stamp::of(&metadata) },

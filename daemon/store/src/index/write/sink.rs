@@ -143,15 +143,24 @@ impl Sink for SourceSink {
         let folder = folder.to_owned();
         let sql = "SELECT key, version, marks, id FROM locations LEFT JOIN items USING (doc)
                    WHERE source = ? AND folder = ?";
-        self.ask(move |db, source| {
-            db.all(sql, params![source, folder], |row| {
-                Ok(Entry {
-                    key: row.get(0)?,
-                    version: row.get(1)?,
-                    flags: Marks(row.get(2)?).flags(),
-                    item: row.get::<_, Option<u64>>(3)?.map(Id::from_bits),
-                })
-            })
-        })
+        self.ask(move |db, source| db.all(sql, params![source, folder], entry))
     }
+
+    fn entries_of(&mut self, folder: &str, key: &str, item: Id) -> Result<Vec<Entry>> {
+        let (folder, key) = (folder.to_owned(), key.to_owned());
+        let sql = "SELECT key, version, marks, id FROM locations LEFT JOIN items USING (doc)
+                   WHERE source = ?1 AND folder = ?2 AND key = ?3
+                   UNION SELECT key, version, marks, id FROM items CROSS JOIN locations INDEXED BY locations_doc USING (doc)
+                   WHERE id = ?4 AND source = ?1 AND folder = ?2";
+        self.ask(move |db, source| db.all(sql, params![source, folder, key, item.bits()], entry))
+    }
+}
+
+fn entry(row: &rusqlite::Row) -> Sql<Entry> {
+    Ok(Entry {
+        key: row.get(0)?,
+        version: row.get(1)?,
+        flags: Marks(row.get(2)?).flags(),
+        item: row.get::<_, Option<u64>>(3)?.map(Id::from_bits),
+    })
 }
