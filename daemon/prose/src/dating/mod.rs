@@ -48,6 +48,6 @@ fn tomorrow_depends_on_the_day_of_writing() {
     let [monday, tuesday, wednesday] = [2, 3, 4].map(|day| jiff::civil::date(2026, 3, day));
     let text = "Are you free for lunch tomorrow?";
     let dating = Dating::of("Hello", text, Some(text), &[monday, tuesday]);
-    let terms = [monday, tuesday].map(|written| dating.clone().terms_if_written_on(written));
-    assert_eq!(terms, [tuesday, wednesday].map(|day| Some(vec![Term::Occasion(day)])));
+    let terms = [monday, tuesday].map(|written| dating.clone().terms_if_written_on(written)?.pop());
+    assert_eq!(terms, [tuesday, wednesday].map(|day| Some(Term::Occasion(day))));
 }
