@@ -90,6 +90,7 @@ impl Laptop {
             extractor: matins_documents::Supervisor::of_this_program,
             vault: Arc::new(Secrets::new(home.root())),
             understudy: None,
+            manual: &[],
         });
         let mut laptop = Self {
             daemon: None,
