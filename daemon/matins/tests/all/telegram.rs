@@ -108,9 +108,11 @@ fn what_was_sent_during_sleep_runs_in_order_and_counts_from_when_it_was_written(
     let _daemon = desk.start();
     wait_for("the late reminder", || phone.texts().into_iter().find(|text| text.starts_with("Late: ")));
     wait_for("the answer", || phone.texts().into_iter().find(|text| text.starts_with("OK.")));
-    assert_has(&phone.texts()[3], &["Undone: Snoozed"]);
-    assert_has(&phone.texts()[1], &["Done: Reply to Dana"]);
-    assert_has(&phone.texts()[2], &["Snoozed until tomorrow"]);
+    // The reminder is no answer, and can come between two.
+    let answers: Vec<String> = phone.texts().into_iter().filter(|text| !text.starts_with("Late: ")).collect();
+    assert_has(&answers[3], &["Undone: Snoozed"]);
+    assert_has(&answers[1], &["Done: Reply to Dana"]);
+    assert_has(&answers[2], &["Snoozed until tomorrow"]);
     let due: Timestamp = column(&desk.json(&["reminders"]), "due").concat().parse().unwrap();
     assert!((due.as_second() - written.as_second() - 3 * 3600).abs() < 60, "{due}");
 }
