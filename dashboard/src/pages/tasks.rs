@@ -50,7 +50,7 @@ async fn list(visit: Visit) -> Page {
     let content = view! {
         <div class="narrow">
             <Heading title="Tasks" lede="Work on code, apart from your checkout. It ends in a branch, and nothing is pushed." />
-            <div class="stack">{cards(approvals)} {start}</div>
+            <section class="stack">{cards(approvals)} {start}</section>
             {earlier}
         </div>
     };
@@ -135,11 +135,11 @@ async fn show(visit: Visit, Path(id): Path<String>) -> Page {
     let content = view! {
         <div class="narrow">
             <Heading title lede>{control}</Heading>
-            <div class="stack">
+            <section class="stack">
                 <div id="standing" class="card"><div class="verbatim" dir="auto">{standing}</div></div>
                 {cards(approvals)}
                 {steering}
-            </div>
+            </section>
             <Section id="steps" heading="Steps"><ul class="list">{latest}</ul></Section>
             <Section id="changes" heading="Changes">{changes}</Section>
         </div>
