@@ -129,6 +129,15 @@ impl Database {
         in_transaction(&mut connection, work).map_err(|error| self.schema.failure(&error))
     }
 
+    /// The same without waiting for the disk. It outlasts a crash, and after the next write also a power cut.
+    pub fn with_unsynced<T>(&self, work: impl FnOnce(&Connection) -> Sql<T>) -> Result<T> {
+        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let relaxed = connection.pragma_update(None, "synchronous", "normal");
+        let outcome = relaxed.and_then(|()| in_transaction(&mut connection, work));
+        let restored = connection.pragma_update(None, "synchronous", self.schema.synchronous);
+        restored.and(outcome).map_err(|error| self.schema.failure(&error))
+    }
+
     /// Rewrites the file and empties its log, so that what was deleted is in neither.
     pub fn compact(&self) -> Result<()> {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);

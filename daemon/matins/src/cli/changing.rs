@@ -3,6 +3,7 @@
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ChangeCommand {
     /// Close a loop, or end a reminder
     Done { id: String },
@@ -73,6 +74,7 @@ pub enum ChangeCommand {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum RoutineCommand {
     /// Have a model do something on a schedule, in place of a routine of that name
     Add {
@@ -109,6 +111,7 @@ pub enum RoutineCommand {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum MemoryCommand {
     /// List the versions of all files, or of one
     History { file: Option<String> },

@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum CodeCommand {
     /// List pull requests and issues, the latest first
     Issues {
@@ -53,6 +54,7 @@ pub struct Of {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum IssueCommand {
     /// Open an issue
     Open {
@@ -79,6 +81,7 @@ pub enum IssueCommand {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum GitCommand {
     /// List commits
     Log {

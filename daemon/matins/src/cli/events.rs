@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum CalendarCommand {
     /// Add, move or cancel an event
     #[command(subcommand)]
@@ -19,6 +20,7 @@ pub enum CalendarCommand {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum EventCommand {
     /// Put an event into a calendar
     Add {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ImportCommand {
     /// Take a Kindle's "My Clippings.txt" into memory, as a page for each book
     Kindle(Origin),

@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum MailCommand {
     /// Take mail out of the Inbox
     Archive(Mails),

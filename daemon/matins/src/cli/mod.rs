@@ -1,4 +1,4 @@
-//! The command line. Doc comments here are its help text.
+//! The command line. Doc comments here are its help text. `defer` has only the chosen command built at a start.
 
 mod changing;
 mod code;
@@ -54,6 +54,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show a made-up week, in a temporary home
     Demo {
@@ -247,6 +248,7 @@ pub enum Command {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ConfigCommand {
     /// Print a setting's bare value
     Get { key: String },
@@ -261,6 +263,7 @@ pub enum ConfigCommand {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ServiceCommand {
     /// Register it with systemd, launchd or the Startup folder of Windows
     Install,

@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum NoteCommand {
     /// Make a note; it never replaces one
     New {
@@ -40,6 +41,7 @@ pub struct JottingArgs {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum NotionCommand {
     /// List the rows of a database, as they are now
     Query {

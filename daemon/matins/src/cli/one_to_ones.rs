@@ -3,6 +3,7 @@
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum OneToOneCommand {
     /// Show what is known of someone: the last contact, what is open, shared meetings
     Person {

@@ -3,6 +3,7 @@
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum PapersCommand {
     /// List the flights, trains, hotels, tables and tickets that lie ahead, by trip
     Trips {

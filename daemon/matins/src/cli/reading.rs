@@ -5,6 +5,7 @@ use clap::Subcommand;
 use super::time::{FreeArgs, LeaveArgs};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ReadCommand {
     /// Show today's brief, without a model and without sending it
     Brief,

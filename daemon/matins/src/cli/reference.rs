@@ -37,7 +37,10 @@ fn spelled(argument: &Arg) -> String {
 }
 
 fn rows(command: &clap::Command, words: &str) -> String {
-    let arguments = || command.get_arguments().filter(|argument| !argument.is_hide_set());
+    let is_its_own = |it: &&Arg| {
+        !it.is_hide_set() && (words == "matins" || !["json", "now"].contains(&it.get_id().as_str()))
+    };
+    let arguments = || command.get_arguments().filter(is_its_own);
     let usage: Vec<String> = [words.to_owned()]
         .into_iter()
         .chain(arguments().filter(|it| it.is_positional()).map(spelled))
@@ -56,7 +59,10 @@ fn rows(command: &clap::Command, words: &str) -> String {
 fn of_the_command_line() {
     let introduction =
         "Every command and option, as `--help` has them. [Commands](commands.md) has their JSON.";
-    let table = rows(&Cli::command(), "matins");
+    let mut cli =
+        Cli::command().disable_help_subcommand(true).disable_help_flag(true).disable_version_flag(true);
+    cli.build();
+    let table = rows(&cli, "matins");
     keep(
         "cli-reference.md",
         &format!(

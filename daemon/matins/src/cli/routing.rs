@@ -4,6 +4,7 @@ use clap::Subcommand;
 use matins_actions::routing::Route;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum RoutingCommand {
     /// Send one kind of message to a channel from now on
     Route {

@@ -3,6 +3,7 @@
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum SlackCommand {
     /// Answer a message in your name; in a channel, in its thread
     Reply {

@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum SortingCommand {
     /// Sum up the unread mail in the inbox, people first
     Unread,
@@ -22,6 +23,7 @@ pub enum SortingCommand {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum RuleCommand {
     /// Save a rule, and show what it would have caught
     Add(Box<RuleArgs>),

@@ -3,6 +3,7 @@
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum SphereCommand {
     /// Mark a source as work or personal, or say which of them a channel may carry
     Sphere {

@@ -3,6 +3,7 @@
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum StaleCommand {
     /// Close them together; one `matins undo` opens them again
     Close {

@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 use matins_domain::Tier;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum TalkCommand {
     /// Talk to Matins in the terminal
     Chat(Manner),
@@ -55,6 +56,7 @@ fn tier(name: String) -> serde_json::Result<Tier> {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ConversationCommand {
     /// List them, the latest first
     List,

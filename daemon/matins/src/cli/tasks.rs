@@ -33,6 +33,7 @@ pub struct StartTaskArgs {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum TaskCommand {
     /// Ask for a task, which starts once you approve it. The word itself may be left out
     Start(StartTaskArgs),

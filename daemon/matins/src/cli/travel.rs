@@ -3,6 +3,7 @@
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum TravelCommand {
     /// Use another time zone for a while, or show the one in force
     Travel {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum UpkeepCommand {
     /// Check the home, the databases, this machine and every connection
     Doctor {

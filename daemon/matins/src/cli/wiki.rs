@@ -14,6 +14,7 @@ pub struct WikiArgs {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum WikiCommand {
     /// List the workspaces
     List,

@@ -122,12 +122,12 @@ impl Records {
         self.0.with(|db| used(db, limit))
     }
 
-    /// Replaces a reservation by what the call used.
+    /// Replaces a reservation by what the call used. If a power cut loses this, the worst case stands.
     pub fn settle(&self, entry: i64, usage: Usage, price: Option<Price>) -> Result<()> {
         let sql = "UPDATE ledger SET input_tokens = ?, cached_tokens = ?, output_tokens = ?, usd = ? WHERE call = ?";
         let usd = price.map(|price| price.usd(usage));
         let row = params![usage.input + usage.cache_write, usage.cache_read, usage.output, usd, entry];
-        self.0.with(|db| db.run(sql, row).map(drop))
+        self.0.with_unsynced(|db| db.run(sql, row).map(drop))
     }
 
     pub fn spending(&self, from: Timestamp, until: Timestamp) -> Result<Vec<Spending>> {

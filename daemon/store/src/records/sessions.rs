@@ -28,7 +28,7 @@ impl Records {
     pub fn begin_session(&self, start: &SessionStart, request: &Completion) -> Result<i64> {
         let SessionStart { at, process, tier, connection, model, parent } = start;
         let sql = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL) RETURNING session";
-        self.0.with(|db| {
+        self.0.with_unsynced(|db| {
             let prefix = to_json(&Completion { turns: Vec::new(), ..request.clone() })?;
             let row = params![at.as_second(), process, tier, connection, model, prefix, parent];
             let session = db.query_row(sql, row, |row| row.get(0))?;
@@ -48,7 +48,7 @@ impl Records {
     }
 
     pub fn add_turns(&self, session: i64, turns: &[Turn]) -> Result<()> {
-        self.0.with(|db| add_turns(db, session, turns))
+        self.0.with_unsynced(|db| add_turns(db, session, turns))
     }
 
     /// `None` once it has been pruned or erased.
