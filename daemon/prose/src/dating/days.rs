@@ -8,6 +8,7 @@ use super::words::{
     AFTER_CLOCK, BEFORE_CLOCK, BEFORE_DATE, BEFORE_MORNING, BETWEEN_CLOCKS, DOUBTS, NEAR_DAYS, PARTS_OF_DAY,
     REWORDINGS, SHIFTS, WEEKDAYS,
 };
+use crate::word::fold;
 
 /// "1 January", written on the 2nd, is more likely yesterday than next year.
 const FARTHEST_WITHOUT_YEAR: i64 = 300;
@@ -37,7 +38,7 @@ fn weekday(word: &str) -> Option<i64> {
 
 impl<'a> Sentence<'a> {
     pub fn of(text: &'a str) -> Self {
-        let folded: String = text.to_lowercase().chars().map(without_accent).collect();
+        let folded: String = text.to_lowercase().chars().map(fold).collect();
         let folded = folded.replace([',', ';', '(', ')', '–', '—'], " , ");
         let pieces = folded.split(|c: char| !c.is_alphanumeric() && !",:./".contains(c));
         let pieces = pieces.flat_map(|piece| piece.split(move |c| ":./".contains(c) && !is_number(piece)));
@@ -153,17 +154,4 @@ impl<'a> Sentence<'a> {
 
 fn leading_number(word: &str) -> Option<i8> {
     word.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
-}
-
-fn without_accent(letter: char) -> char {
-    match letter {
-        'à'..='å' => 'a',
-        'ç' => 'c',
-        'è'..='ë' => 'e',
-        'ì'..='ï' => 'i',
-        'ñ' => 'n',
-        'ò'..='ö' => 'o',
-        'ù'..='ü' => 'u',
-        other => other,
-    }
 }
