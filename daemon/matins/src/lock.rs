@@ -69,6 +69,12 @@ impl Lock {
     }
 }
 
+impl Drop for Lock {
+    fn drop(&mut self) {
+        matins_memory::file::settle();
+    }
+}
+
 pub fn published(home: &Home) -> Option<Address> {
     read_published(home).map(|published| published.address)
 }

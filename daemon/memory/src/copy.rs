@@ -7,7 +7,8 @@ use matins_domain::{Explain, Failure, Result};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
-use crate::folder::{self, Turn};
+use crate::folder;
+use crate::turn::Turn;
 use crate::{Memory, file, layout};
 
 impl Memory {
@@ -16,6 +17,7 @@ impl Memory {
         let _turn = Turn::take(&self.folder)?;
         let source =
             self.folder.canonicalize().or_fix(format_args!("cannot open {}", self.folder.display()))?;
+        Turn::outlast(|busy| busy != source && busy.starts_with(&source));
         let target = resolved(folder)
             .or_fix(format_args!("cannot find the folder that is to hold {}", folder.display()))?;
         if target.starts_with(&source) {

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 
 use matins_domain::text::one_line;
-use matins_domain::{Failure, Id, Result};
+use matins_domain::{Failure, Result};
 
 use crate::day::drop_trailing_blanks;
-use crate::folder::{self, Turn};
+use crate::folder;
 use crate::generated::Generated;
 use crate::markdown::{self, Lines, bare, has_bullet, is_blank, split_bullet, without_comments};
 use crate::masks::is_mask;
 use crate::outline::{Marker, Outline};
 use crate::page::folded;
+use crate::turn::Turn;
 use crate::{Memory, Page, Patch, file};
 
 impl Memory {
@@ -125,13 +126,7 @@ impl Memory {
             }
             folder::make_way(&self.folder, page.as_str())?;
         }
-        // A merge comes back to our own result, where a second go could take a twin of the owner's.
-        let mut results = HashSet::new();
-        let effect = file::edit(&path, |text| {
-            let result = if results.contains(&Id::of(&[text])) { text.to_owned() } else { change(text)? };
-            results.insert(Id::of(&[&result]));
-            Ok(result)
-        })?;
+        let effect = file::edit_promptly(&path, change)?;
         let mut patch = Patch::between(page, &effect.before, &effect.after);
         patch.from = patch.from.filter(|_| !effect.created);
         Ok(patch)

@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{MergeRegion, MergeResolution, TextMerge};
 
-use crate::folder::{self, Turn};
+use crate::folder;
 use crate::markdown::Lines;
+use crate::turn::Turn;
 use crate::{Memory, Page, Patch};
 
 const LONGEST: usize = 256 << 10;

@@ -7,11 +7,11 @@ use matins_domain::text::Checkbox;
 use matins_domain::{Failure, Result};
 
 use crate::edit::check_line;
-use crate::folder::Turn;
 use crate::generated::Generated;
 use crate::markdown::is_blank;
 use crate::outline::{Marker, Outline};
 use crate::patch::Fence;
+use crate::turn::Turn;
 use crate::{Memory, Page, Patch};
 
 impl Memory {

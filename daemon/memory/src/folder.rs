@@ -1,19 +1,14 @@
-//! The folder as a whole: whether it is there, whose turn it is to write, and what it holds.
+//! The folder as a whole: whether it is there, and what it holds.
 
-use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Condvar, Mutex, PoisonError};
 
 use jiff::Timestamp;
 use matins_domain::{Explain, Failure, Id, Result};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Page, file, layout};
-
-static BUSY: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-static FREED: Condvar = Condvar::new();
+use crate::{Page, file};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Listed {
@@ -21,28 +16,6 @@ pub struct Listed {
     /// Changes with the content, and is known without reading it.
     pub version: String,
     pub modified: Timestamp,
-}
-
-/// The sole right to write to a folder, among the threads of this process.
-pub struct Turn(PathBuf);
-
-impl Turn {
-    pub fn take(root: &Path) -> Result<Self> {
-        require(root)?;
-        layout::mark(root)?;
-        let root = root.canonicalize().or_fix(format_args!("cannot open {}", root.display()))?;
-        let busy = BUSY.lock().unwrap_or_else(PoisonError::into_inner);
-        let busy = FREED.wait_while(busy, |busy| busy.contains(&root));
-        busy.unwrap_or_else(PoisonError::into_inner).insert(root.clone());
-        Ok(Self(root))
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        BUSY.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
-        FREED.notify_all();
-    }
 }
 
 pub fn require(root: &Path) -> Result<()> {

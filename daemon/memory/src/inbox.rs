@@ -9,8 +9,9 @@ use matins_domain::text::{head, of_file, one_line};
 use matins_domain::{Explain, Failure, Result};
 use walkdir::WalkDir;
 
-use crate::folder::{self, Turn};
+use crate::folder;
 use crate::page::{PATH_LIMIT, RULES, is_forbidden, is_inside};
+use crate::turn::Turn;
 use crate::{Memory, Page, file};
 
 pub const INBOX: &str = "inbox";

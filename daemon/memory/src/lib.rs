@@ -24,6 +24,7 @@ mod patch;
 mod plan;
 mod rewrite;
 mod tasks;
+mod turn;
 
 use std::path::{Path, PathBuf};
 
@@ -35,7 +36,6 @@ pub use crate::day::split_head;
 pub use crate::editor::{Clash, Edit, check_editable};
 pub use crate::escape::{disarmed, inert};
 pub use crate::folder::Listed;
-use crate::folder::Turn;
 use crate::generated::Generated;
 pub use crate::inbox::SETTLING;
 pub use crate::masks::Masks;
@@ -44,10 +44,11 @@ pub use crate::page::Page;
 pub use crate::patch::{Patch, diff};
 pub use crate::plan::{Line, Plan, Section};
 pub use crate::tasks::Task;
+use crate::turn::Turn;
 pub use decode::decode;
 
 /// The memory folder. Only the holder of the home's lock may call the methods that write.
-/// Its threads take turns, and each write that replaces a file blocks for about 50 ms.
+/// Its threads take turns. A write that replaces a file is over 50 ms later, which the next one to that file waits for.
 #[derive(Debug, Clone)]
 pub struct Memory {
     folder: PathBuf,

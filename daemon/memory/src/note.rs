@@ -59,10 +59,10 @@ impl Written {
     pub fn append(path: &Path, opening: &str, entry: &str) -> Result<Self> {
         make_folders(path)?;
         let mut twins = None;
-        let effect = file::edit(path, |found| {
+        let effect = file::edit_promptly(path, |found| {
             let text = if found.is_empty() { opening } else { found };
             let present = places(text, entry).len();
-            // It is also called on its own result.
+            // It is also called on its own result, once the owner has saved over that.
             if present > *twins.get_or_insert(present) {
                 return Ok(text.to_owned());
             }
@@ -92,7 +92,7 @@ impl Written {
         if self.path.is_symlink() || file::read(&self.path)?.is_none() {
             return Err(edited());
         }
-        let effect = file::edit(&self.path, |text| {
+        let effect = file::edit_promptly(&self.path, |text| {
             if hash(text) == self.whole {
                 return Ok(text.get(..self.length.unwrap_or(0)).unwrap_or(text).to_owned());
             }

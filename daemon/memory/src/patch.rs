@@ -67,20 +67,8 @@ struct Neighbour {
 impl Patch {
     pub(crate) fn between(page: &Page, before: &str, after: &str) -> Self {
         let (old, new) = (Lines::of(before).texts, Lines::of(after).texts);
-        let steps =
-            capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE));
-        let (same, changed): (Vec<_>, Vec<_>) =
-            steps.into_iter().partition(|step| step.tag() == DiffTag::Equal);
-        let mut untouched: HashMap<&str, usize> = HashMap::new();
-        for line in same.iter().flat_map(|step| &old[step.old_range()]) {
-            *untouched.entry(line.trim()).or_default() += 1;
-        }
-        let hunks = changed.iter().map(|step| Hunk {
-            old: Side::of(&old, step.old_range(), &untouched),
-            new: Side::of(&new, step.new_range(), &untouched),
-        });
         let (from, to) = (Some(Id::of(&old)), Some(Id::of(&new)));
-        Self { page: page.clone(), hunks: hunks.collect(), from, to, fence: None }
+        Self { page: page.clone(), hunks: hunks(&old, &new), from, to, fence: None }
     }
 
     pub fn page(&self) -> &Page {
@@ -127,6 +115,29 @@ impl Patch {
         } else {
             lines.spliced(placing::splices(&self.hunks, &lines.texts))
         }
+    }
+}
+
+fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    let steps = capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE));
+    let (same, changed): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| step.tag() == DiffTag::Equal);
+    let mut untouched: HashMap<&str, usize> = HashMap::new();
+    for line in same.iter().flat_map(|step| &old[step.old_range()]) {
+        *untouched.entry(line.trim()).or_default() += 1;
+    }
+    let hunks = changed.iter().map(|step| Hunk {
+        old: Side::of(old, step.old_range(), &untouched),
+        new: Side::of(new, step.new_range(), &untouched),
+    });
+    hunks.collect()
+}
+
+/// Makes the change from `before` to `after` in another version, as far as it fits.
+pub(crate) fn repeating(before: &str, after: &str) -> impl Fn(&str) -> String {
+    let hunks = hunks(&Lines::of(before).texts, &Lines::of(after).texts);
+    move |text| {
+        let lines = Lines::of(text);
+        lines.spliced(placing::splices(&hunks, &lines.texts))
     }
 }
 

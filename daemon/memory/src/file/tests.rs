@@ -66,3 +66,29 @@ fn the_effect_is_that_on_the_version_which_stands() {
     let effect = edit(&path, change).unwrap();
     assert_eq!(effect.before, effect.after);
 }
+
+#[test]
+fn a_save_that_lands_after_a_prompt_edit_has_returned_is_merged() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("page.md");
+    fs::write(&path, "ours\nold\nkept\n").unwrap();
+    // Just emptied, as by an editor that saves in place, so that it is waited for longer than a busy machine takes.
+    let displaced = displaced_path(&path, "old\nkept\n", "ours\nold\nkept\n");
+    fs::write(&displaced, "").unwrap();
+    merge_later(path.clone(), "old\nkept\n".to_owned(), "ours\nold\nkept\n".to_owned());
+    fs::write(displaced, "old\nreworded\n").unwrap();
+    edit(&path, |text| Ok(text.to_owned() + if text.contains("next") { "" } else { "next\n" })).unwrap();
+    assert_eq!(fs::read_to_string(path).unwrap(), "ours\nold\nreworded\nnext\n");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_page_that_is_deleted_just_after_a_prompt_edit_stays_deleted() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("page.md");
+    fs::write(&path, "old\n").unwrap();
+    assert_eq!(edit_promptly(&path, add_ours).unwrap().after, "ours\nold\n");
+    fs::remove_file(path).unwrap();
+    settle();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}

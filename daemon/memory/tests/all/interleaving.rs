@@ -95,7 +95,9 @@ impl Agent<'_> {
     /// `None` if the edit was refused, or gives no patch.
     fn act(&mut self, text: &str, step: usize) -> Option<Patch> {
         self.seen.push(text.to_owned());
-        let patch = self.attempt(step)?.ok()?;
+        let outcome = self.attempt(step);
+        matins_memory::file::settle();
+        let patch = outcome?.ok()?;
         self.patches.extend((!patch.is_empty()).then(|| patch.clone()));
         Some(patch)
     }
