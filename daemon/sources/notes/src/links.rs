@@ -1,11 +1,11 @@
 //! Finds notes by name as Obsidian does, and writes links to them as a vault's settings ask.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use matins_domain::text::words_of;
 use matins_domain::{Failure, Result};
 use serde_json::Value;
-use walkdir::WalkDir;
 
 /// Obsidian cannot link to a file whose name has one of the first five, and the others could start code.
 const UNLINKABLE: [char; 7] = ['#', '^', '[', ']', '|', '`', '<'];
@@ -30,6 +30,12 @@ pub struct Target {
 }
 
 impl Target {
+    fn at(mut path: String) -> Self {
+        let is_note = path.ends_with(".md");
+        path.truncate(path.len() - if is_note { ".md".len() } else { 0 });
+        Self { folded: path.to_lowercase(), is_note, path }
+    }
+
     fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
@@ -41,12 +47,23 @@ impl Target {
 
 impl<'a> Links<'a> {
     pub fn of(root: &'a Path, is_own: &'a dyn Fn(&Path) -> bool) -> Self {
-        let is_visible = |name: &str| !name.starts_with('.') && name != "node_modules";
-        let walk = WalkDir::new(root).min_depth(1).into_iter();
-        let walk = walk.filter_entry(|entry| is_visible(&entry.file_name().to_string_lossy()));
-        let files = walk.flatten().filter(|entry| entry.file_type().is_file());
-        let mut files: Vec<_> = files.filter_map(|entry| target(root, entry.path())).collect();
-        files.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        // Names are joined as text: taking paths apart would be most of the time in a large vault.
+        let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
+        while let Some(folder) = folders.pop() {
+            for entry in root.join(&folder).read_dir().into_iter().flatten().flatten() {
+                let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else {
+                    continue;
+                };
+                if name.starts_with('.') || name == "node_modules" {
+                    continue;
+                }
+                if kind.is_dir() {
+                    folders.push([&folder, &name, "/"].concat());
+                } else if kind.is_file() {
+                    files.push(Target::at([folder.as_str(), &name].concat()));
+                }
+            }
+        }
         Self { root, is_own, files }
     }
 
@@ -54,11 +71,17 @@ impl<'a> Links<'a> {
         self.root.join(format!("{}.md", note.path))
     }
 
+    /// In the order of their paths.
+    fn those(&self, is_meant: impl Fn(&Target) -> bool) -> Vec<&Target> {
+        let mut found: Vec<_> = self.files.iter().filter(|file| is_meant(file)).collect();
+        found.sort_unstable_by_key(|file| &file.path);
+        found
+    }
+
     /// The notes that a link's name, or the end of a path, could mean. A whole path means only one.
     pub fn matching(&self, name: &str) -> Vec<&Target> {
         let folded = folded(name);
-        let mut found: Vec<_> =
-            self.files.iter().filter(|file| file.is_note && file.answers_to(&folded)).collect();
+        let mut found = self.those(|file| file.is_note && file.answers_to(&folded));
         if found.iter().any(|file| file.folded == folded) {
             found.retain(|file| file.folded == folded);
         }
@@ -88,8 +111,8 @@ impl<'a> Links<'a> {
             [] => {
                 let (failure, folded) =
                     (Failure::rephrase(format_args!("there is no note \"{name}\" to link to")), folded(name));
-                let is_near = |note: &&Target| note.folded.contains(&folded) && self.is_offered(note);
-                let near: Vec<_> = self.files.iter().filter(is_near).take(MOST_OFFERED).collect();
+                let near = self.those(|note| note.folded.contains(&folded)).into_iter();
+                let near: Vec<_> = near.filter(|note| self.is_offered(note)).take(MOST_OFFERED).collect();
                 Err(if near.is_empty() {
                     failure
                 } else {
@@ -118,13 +141,15 @@ impl<'a> Links<'a> {
         let spaced =
             |text: &str| format!(" {} ", words_of(&text.to_lowercase()).collect::<Vec<_>>().join(" "));
         let (words, linked): (_, Vec<_>) = (spaced(text), wiki_links(text).map(folded).collect());
-        let is_mentioned = |note: &&Target| {
-            note.name().chars().filter(|c| c.is_alphabetic()).count() >= SHORTEST_MENTION
+        let vocabulary: HashSet<&str> = words.split(' ').collect();
+        let is_mentioned = |note: &Target| {
+            words_of(note.folded.rsplit('/').next().unwrap_or_default()).all(|word| vocabulary.contains(word))
+                && note.name().chars().filter(|c| c.is_alphabetic()).count() >= SHORTEST_MENTION
                 && words.contains(&spaced(note.name()))
                 && !linked.iter().any(|name| note.answers_to(name))
                 && self.is_offered(note)
         };
-        let mut notes: Vec<_> = self.files.iter().filter(is_mentioned).collect();
+        let mut notes = self.those(is_mentioned);
         notes.sort_by_key(|note| std::cmp::Reverse(note.name().len()));
         notes.truncate(MOST_MENTIONS);
         notes
@@ -158,9 +183,7 @@ impl<'a> Links<'a> {
 
 fn target(root: &Path, file: &Path) -> Option<Target> {
     let parts = file.strip_prefix(root).ok()?.components().map(Component::as_os_str);
-    let whole = parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>()?.join("/");
-    let path = whole.strip_suffix(".md").unwrap_or(&whole);
-    Some(Target { folded: path.to_lowercase(), is_note: path != whole, path: path.to_owned() })
+    Some(Target::at(parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>()?.join("/")))
 }
 
 fn wiki_links(text: &str) -> impl Iterator<Item = &str> {
