@@ -4,17 +4,20 @@ mod attachments;
 mod chats;
 mod code;
 mod docs;
+mod events;
 mod labels;
 mod mailbox;
 mod marks;
 mod meanings;
 mod modes;
+mod observations;
 mod papers;
 mod people;
 mod read;
 mod search;
 mod sorting;
 mod sources;
+mod threads;
 mod write;
 
 use std::path::Path;
@@ -28,6 +31,7 @@ pub use read::*;
 pub use search::{Hit, Query};
 pub use sorting::{Only, Unread};
 pub use sources::{CONVERSATION, MEMORY, SourceState};
+pub use threads::{Rapport, SentAs};
 pub use write::{IndexWriter, ReadMail, Relocation, SourceSink};
 
 use crate::database::{Access, Database, Schema};
