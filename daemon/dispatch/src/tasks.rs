@@ -83,6 +83,7 @@ impl Dispatcher {
     async fn run_task(&self, id: Id) -> Result<()> {
         let app = &self.app;
         let Some(claim) = app.claim_task(id) else { return Ok(()) };
+        self.tell_if_ended(app.task(id)?)?;
         let task = app.change_task(id, |task| {
             if !task.state.has_ended() {
                 task.has_news = false;
@@ -90,6 +91,9 @@ impl Dispatcher {
                 task.idle_starts += u32::from(task.approval.is_none());
             }
         })?;
+        if task.state.has_ended() {
+            return Ok(());
+        }
         let outcome = self.work_on(&claim, &task).await;
         let Some(outcome) = outcome.transpose().filter(|_| app.wants_task(id)) else { return Ok(()) };
         let delivered = claim.deliver(outcome.as_deref().ok());
@@ -98,15 +102,13 @@ impl Dispatcher {
             (Ok(report), Err(failure)) => (TaskState::Stopped, paragraphs(&[report, warning(failure)])),
             (Err(failure), _) => (TaskState::Stopped, warning(&failure)),
         };
-        let mut has_ended = false;
+        let untold = Some(delivered.unwrap_or_default());
         let task = app.change_task(id, |task| match task.state {
             TaskState::Running if task.has_news => task.state = TaskState::Queued,
-            TaskState::Running => (task.state, task.summary, has_ended) = (state, summary, true),
+            TaskState::Running => (task.state, task.summary, task.untold) = (state, summary, untold),
             _ => {}
         })?;
-        if has_ended {
-            self.tell_of_task(task, delivered.unwrap_or_default())?;
-        }
+        self.tell_if_ended(task)?;
         app.rest();
         Ok(())
     }
@@ -131,6 +133,15 @@ impl Dispatcher {
                 sleep(GLANCE).await;
             }
         }
+    }
+
+    /// A crash between its two steps has the owner told twice, rather than never.
+    fn tell_if_ended(&self, mut task: Task) -> Result<()> {
+        let (id, Some(changes)) = (task.id, task.untold.take()) else { return Ok(()) };
+        if task.state.has_ended() {
+            self.tell_of_task(task, changes)?;
+        }
+        self.app.change_task(id, |task| task.untold = None).map(drop)
     }
 
     fn tell_of_task(&self, task: Task, changes: String) -> Result<()> {

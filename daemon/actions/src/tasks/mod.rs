@@ -46,9 +46,14 @@ impl App {
         is_free.then(|| Claim { app: self, id })
     }
 
-    /// Those that have not ended and that nobody works on, oldest first.
+    /// Those that have not ended, or not said so, and that nobody works on, oldest first.
     pub fn tasks_due(&self) -> Result<Vec<Id>> {
-        let open = self.records.tasks()?.into_iter().rev().filter(|task| !task.state.has_ended());
+        let open = self
+            .records
+            .tasks()?
+            .into_iter()
+            .rev()
+            .filter(|task| !task.state.has_ended() || task.untold.is_some());
         Ok(open.map(|task| task.id).filter(|id| !self.claimed_tasks().contains(id)).collect())
     }
 

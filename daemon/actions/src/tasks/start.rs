@@ -120,6 +120,7 @@ impl StartTask {
             approval: None,
             has_news: false,
             idle_starts: 0,
+            untold: None,
             summary: String::new(),
             branch: None,
             instructions,

@@ -63,6 +63,9 @@ pub struct Task {
     pub idle_starts: u32,
     /// The model's last words, or why it has stopped.
     pub summary: String,
+    /// From its end until the owner's message is recorded: the files that it changed, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untold: Option<String>,
     /// Its name, and the commit that it was given.
     pub branch: Option<(String, String)>,
 }

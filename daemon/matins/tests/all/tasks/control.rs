@@ -27,6 +27,24 @@ fn it_goes_on_from_its_last_checkpoint_after_the_daemon_was_killed() {
 }
 
 #[test]
+fn its_end_is_told_after_a_crash_just_before_the_message() {
+    let (shop, webhook) = (Shop::open(), matins_testkit::webhook::WebhookReceiver::start());
+    shop.ok(&["connect", "webhook", &webhook.url()]);
+    let records = rusqlite::Connection::open(shop.path().join("matins.db")).unwrap();
+    let jam = "CREATE TRIGGER jam BEFORE INSERT ON outbox BEGIN SELECT raise(ABORT, 'jammed'); END";
+    records.execute_batch(jam).unwrap();
+    let daemon = shop.start();
+    shop.will([mend()]);
+    let id = shop.begin(&[]);
+    shop.until(&id, "done");
+    drop(daemon);
+    records.execute_batch("DROP TRIGGER jam").unwrap();
+    let _daemon = shop.start();
+    let told = wait_for("the message", || webhook.messages().into_iter().find(|it| it.text.contains(&id)));
+    assert_has(&told.text, &["is done", "sum.sh", "/task diff"]);
+}
+
+#[test]
 fn cancelling_stops_the_command_and_keeps_the_work() {
     let shop = Shop::open();
     let _daemon = shop.start();
