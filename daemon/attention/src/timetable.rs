@@ -27,8 +27,9 @@ impl BuiltIn {
         [Self::Brief, Self::Check].into_iter().chain(Cadence::ALL.map(Self::Review))
     }
 
+    /// People call the morning routine "brief".
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|routine| routine.name() == name)
+        Self::all().find(|routine| routine.name() == name).or((name == "brief").then_some(Self::Brief))
     }
 
     pub fn name(self) -> &'static str {

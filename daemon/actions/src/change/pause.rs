@@ -2,14 +2,13 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use matins_attention::Scene;
+use matins_attention::{BuiltIn, Scene};
 use matins_domain::{Failure, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::remind::ahead;
-use super::routines::built_in;
 use super::{Confirmation, Inverse, find_routine};
 use crate::gate::{Cleared, Proposal};
 use crate::{Action, Effect};
@@ -47,7 +46,7 @@ impl Skip {
     /// The routine as it was named and as it is stored, and the day.
     fn resolve(&self, cleared: &Cleared, scene: &Scene) -> Result<(String, String, Date)> {
         let name = self.routine.trim().to_lowercase();
-        let routine = match built_in(&name) {
+        let routine = match BuiltIn::named(&name) {
             Some(routine) => routine.name().to_owned(),
             None => find_routine(scene, &name)?.id.to_string(),
         };

@@ -1,13 +1,12 @@
 //! Pausing one routine, while the others go on.
 
 use jiff::Timestamp;
-use matins_attention::Scene;
+use matins_attention::{BuiltIn, Scene};
 use matins_domain::{Failure, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::pause::pause_end;
-use super::routines::built_in;
 use super::{Confirmation, Inverse, find_routine};
 use crate::gate::Cleared;
 use crate::{Action, Effect};
@@ -62,7 +61,7 @@ impl Action for ResumeRoutine {
 /// Its name, and what it is stored under.
 fn find(scene: &Scene, typed: &str) -> Result<(String, String)> {
     let name = typed.trim().to_lowercase();
-    if let Some(built_in) = built_in(&name) {
+    if let Some(built_in) = BuiltIn::named(&name) {
         return Ok((name, built_in.name().to_owned()));
     }
     let own = find_routine(scene, &name)?;

@@ -95,7 +95,7 @@ impl SetRoutine {
     fn resolve(&self, cleared: &Cleared, scene: &Scene) -> Result<OwnRoutine> {
         check_length("a routine", &self.prompt)?;
         let name = slug(&self.name);
-        if name.is_empty() || built_in(&name).is_some() {
+        if name.is_empty() || BuiltIn::named(&name).is_some() {
             return Err(Failure::rephrase(format_args!(
                 "a routine of your own cannot be named \"{}\"",
                 self.name
@@ -194,11 +194,6 @@ impl Action for RemoveRoutine {
         cleared.names(mention);
         Ok(Proposal::local(shown))
     }
-}
-
-/// People call the morning routine "brief".
-pub(super) fn built_in(name: &str) -> Option<BuiltIn> {
-    BuiltIn::named(name).or((name == "brief").then_some(BuiltIn::Brief))
 }
 
 pub fn find_routine(scene: &Scene, typed: &str) -> Result<OwnRoutine> {
