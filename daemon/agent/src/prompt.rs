@@ -1,5 +1,8 @@
 //! Assembles all text that a model is sent. What it may not see is left out, and secrets are masked.
 
+use std::io::Read;
+
+use matins_domain::text::of_file;
 use std::collections::BTreeMap;
 
 use matins_actions::{ACTIONS, App, Effect};
@@ -10,12 +13,24 @@ use serde_json::Value;
 use crate::model::Model;
 
 const PERSONA: &str = include_str!("../../../agent-assets/persona.md");
+const LARGEST_ASSET: u64 = 64_000;
 const MEMORY_BYTES: usize = 2500;
 
 /// The owner's copy of a file of `agent-assets/`, if they have one.
 pub(crate) fn asset(app: &App, path: &str, built_in: &str) -> String {
-    std::fs::read_to_string(app.home.root().join("agent-assets").join(path))
-        .unwrap_or_else(|_| built_in.to_owned())
+    let path = app.home.root().join("agent-assets").join(path);
+    let Ok(file) = std::fs::File::open(&path) else { return built_in.to_owned() };
+    let text = std::io::read_to_string(file.take(LARGEST_ASSET + 1)).ok();
+    let text =
+        text.filter(|text| text.len() as u64 <= LARGEST_ASSET).and_then(|text| of_file(text.as_bytes()));
+    text.unwrap_or_else(|| {
+        tracing::warn!(
+            "{} is not used: it must be UTF-8, of at most {} kB",
+            path.display(),
+            LARGEST_ASSET / 1000
+        );
+        built_in.to_owned()
+    })
 }
 
 impl<'a> Model<'a> {

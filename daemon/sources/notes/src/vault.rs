@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use matins_domain::{Explain, Result};
 use serde_json::Value;
 
+use crate::note;
+
 /// Settings files under `.obsidian`, and the key in each that names a template or a folder of them.
 const TEMPLATE_SETTINGS: [(&str, &str); 4] = [
     ("templates.json", "/folder"),
@@ -21,8 +23,8 @@ const SETTINGS_FOLDERS: [&str; 4] =
 /// The vaults that Obsidian has opened on this machine.
 pub fn known() -> Vec<PathBuf> {
     let listed = |folder: &str| {
-        let text = fs::read(std::env::home_dir()?.join(folder).join("obsidian/obsidian.json")).ok()?;
-        let settings: Value = serde_json::from_slice(&text).ok()?;
+        let text = note::read(&std::env::home_dir()?.join(folder).join("obsidian/obsidian.json")).ok()?;
+        let settings: Value = serde_json::from_str(&text).ok()?;
         let paths = settings["vaults"].as_object()?.values().filter_map(|vault| vault["path"].as_str());
         Some(paths.filter_map(|path| fs::canonicalize(path).ok()).collect::<Vec<_>>())
     };
@@ -55,8 +57,7 @@ impl Vault {
             return Ok(Value::Null);
         }
         let doing = format!("cannot read Obsidian's settings in {}", path.display());
-        let text = fs::read_to_string(&path).or_fix(&doing)?;
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).or_fix(doing)
+        serde_json::from_str(&note::read(&path).or_fix(&doing)?).or_fix(doing)
     }
 
     pub fn is_template(&self, path: &Path) -> bool {

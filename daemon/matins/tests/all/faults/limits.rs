@@ -39,6 +39,9 @@ fn files_and_input_that_are_too_large_are_refused() {
     huge(&desk.scratch().join("huge.txt"), "");
     huge(&desk.path().join("skills/big/SKILL.md"), "---\nname: big\n");
     huge(&desk.path().join("memory/projects/big.md"), "# Big\n");
+    huge(&desk.scratch().join("vault/.obsidian/app.json"), "{");
+    fs::write(desk.scratch().join("vault/Plan.md"), "A plan").unwrap();
+    desk.ok(&["connect", "notes", "vault", "--name", "vault"]);
     desk.ok(&["wiki", "new", "reading"]);
     let long = "word ".repeat(20_000);
     for (arguments, refusal) in [
@@ -50,6 +53,7 @@ fn files_and_input_that_are_too_large_are_refused() {
             "larger than 2 MiB",
         ),
         (&["replay", "--from", "2020-03-01", "--to", "2026-03-02"], "within 366 days"),
+        (&["note", "new", "Idea", "Text"], "app.json: it is larger than 2 MiB"),
         (&["skills"], "larger than 64 kB"),
         (&["memory", "forget", "big"], "larger than 4 MiB"),
         (&["connect", "telegram", "--api-url", "http://127.0.0.1:1", "--secret-stdin"], "at most 16 KiB"),
