@@ -90,7 +90,9 @@ impl Room {
 
 impl Drop for Room {
     fn drop(&mut self) {
-        if !self.is_parked {
+        // The CLI has been told to stop, but may have been making a file just then.
+        if !self.is_parked && fs::remove_dir_all(&self.root).is_err() {
+            std::thread::sleep(Duration::from_millis(50));
             let _ = fs::remove_dir_all(&self.root);
         }
     }
