@@ -1,4 +1,5 @@
 //! A stand-in model that answers "call TOOL JSON" by calling that tool, after loading its skill.
+//! It never answers a task that says "Hang on".
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
@@ -28,8 +29,13 @@ impl Caller {
         let (skills, (report, steps)) = (skills_by_tool()?, mpsc::channel());
         let is_calling = AtomicBool::new(false);
         let script = move |asked: &Asked| {
+            let is_task = asked.tools.iter().any(|tool| tool == "read_file");
+            if is_task && asked.user.contains("Hang on") {
+                return Answer::Hang;
+            }
             let order = asked.last_user.lines().find_map(|line| line.strip_prefix(PREFIX));
-            let Some((tool, arguments)) = order.filter(|_| asked.streams).and_then(|it| it.split_once(' '))
+            let Some((tool, arguments)) =
+                order.filter(|_| asked.streams || is_task).and_then(|it| it.split_once(' '))
             else {
                 return Answer::text("NONE");
             };

@@ -1,10 +1,11 @@
 //! Reads the samples. A line of their files is one of:
 //!
 //! - `WHAT IS TIMED [<- BEFORE [; BEFORE]] [-> AFTER [; AFTER]]`, where the steps before and after are
-//!   not timed. Each is an action with its JSON, a chat command, or `call TOOL JSON` for the model.
+//!   not timed. Each is an action with its JSON, a chat command, `call TOOL JSON` for the model, or
+//!   `pause`: a tenth of a second, in which the last write to a page ends or a task gets going.
 //! - `! WHY: NAME, NAME`, for those that are not timed.
 //!
-//! `$name` is a [specimen](super::specimens), `$run` a new number, and `$it` the id or token that the
+//! `$name` is a [specimen](super::specimens), `$run` a new number, and `$it` the id, token or name that the
 //! last step before gave.
 
 use super::Door;

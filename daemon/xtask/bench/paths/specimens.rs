@@ -21,7 +21,7 @@ impl Specimens {
         let mail = mail.map(|id| home.json(&["show", id])).unwrap_or_default();
         let (notes, history) =
             (home.json(&["search", "", "--kind", "note"]), home.json(&["memory", "history"]));
-        let messages = home.json(&["messages"]);
+        let (messages, tasks) = (home.json(&["messages"]), home.json(&["task", "list"]));
         let found = [
             ("loop", &owed.unwrap_or(&loops[0])["id"]),
             ("mail", &mail["id"]),
@@ -29,6 +29,7 @@ impl Specimens {
             ("event", &agenda[0]["id"]),
             ("note", &notes[0]["id"]),
             ("message", &messages[0]["id"]),
+            ("task", &tasks[0]["id"]),
         ];
         let mut specimens: BTreeMap<_, _> =
             found.into_iter().filter_map(|(name, value)| Some((name, value.as_str()?.to_owned()))).collect();

@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
+use matins_testkit::git::WorkTree;
 use matins_testkit::home::TestHome;
 use serde_json::Value;
 
 use super::model::{PREFIX, Step};
 use super::specimens::Specimens;
 use super::{Caller, Door, Sample, links, samples};
+use crate::made_up::OWNER;
 use crate::measure::Samples;
 use crate::{http, interrupt};
 
@@ -18,6 +20,8 @@ const FEWEST_RUNS: usize = 3;
 /// For a path that has once taken more than half of its limit.
 const MOST_RUNS: usize = 20;
 const TIME_FOR_MORE_RUNS: Duration = Duration::from_secs(1);
+const PAUSE: Duration = Duration::from_millis(100);
+const FILES_IN_REPOSITORY: usize = 200;
 /// The routes that are not below `actions`.
 const ORDERS: [&str; 1] = ["exec"];
 const CLIPPINGS: &str = "A Book (An Author)\n- Your Highlight on page 1 | Added on Monday, 4 May 2026 10:00:00\n\nA line.\n==========\n";
@@ -43,6 +47,7 @@ impl<'a> Visitor<'a> {
         home.ok(&["sphere", "wiki-default", "work"]);
         home.ok(&["exec", "/new"]);
         home.ok(&["exec", r#"call remember {"text":"Likes tea"}"#]);
+        finish_a_task(home);
         home.ok(&["run", "morning"]);
         let token = home.ok(&["token"]).trim().to_owned();
         Ok(Self { home, caller, token, specimens: Specimens::take(home, now), runs: 0 })
@@ -112,13 +117,17 @@ impl<'a> Visitor<'a> {
     }
 
     fn prepare(&mut self, step: &str) -> Result<()> {
+        if step == "pause" {
+            std::thread::sleep(PAUSE);
+            return Ok(());
+        }
         let step = self.specimens.fill(step)?;
         if step.starts_with('/') || step.starts_with(PREFIX) {
             return self.say(&step);
         }
         let answer: Value = serde_json::from_str(&self.post(&step)?)?;
         let first = answer.get(0).unwrap_or(&answer);
-        let id = ["id", "token", "session"].into_iter().find_map(|field| first.get(field));
+        let id = ["id", "token", "session", "name"].into_iter().find_map(|field| first.get(field));
         if let Some(id) = id {
             self.specimens.set("it", id.as_str().map_or_else(|| id.to_string(), str::to_owned));
         }
@@ -149,6 +158,19 @@ impl<'a> Visitor<'a> {
             _ => bail!("it was not offered"),
         }
     }
+}
+
+fn finish_a_task(home: &TestHome) {
+    let names: Vec<String> = (0..FILES_IN_REPOSITORY).map(|number| format!("{number}.txt")).collect();
+    let files: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), name.as_str())).collect();
+    WorkTree::init(&home.scratch().join("code"), "Owner", OWNER).commit("Begin", &files);
+    home.ok(&["connect", "git", "code"]);
+    home.ok(&[
+        "task",
+        &format!("Do this:\n{PREFIX}write_file {}", r#"{"path":"1.txt","text":"One"}"#),
+        "--yes",
+    ]);
+    home.ok(&["task", "watch"]);
 }
 
 fn name_and_arguments(step: &str) -> (&str, &str) {
