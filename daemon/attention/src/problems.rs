@@ -198,6 +198,7 @@ impl Scene<'_> {
             match self.sources.iter().find(|source| source.name == name).map(|source| source.synced_at) {
                 Some(Some(time)) => ("stale", self.phrases.day_and_time(&self.moment, time)),
                 Some(None) => ("never_synced", String::new()),
+                None if name == Trouble::DISK => ("low_disk", String::new()),
                 None => ("failing", String::new()),
             };
         self.phrases.say(phrase, &[("name", name), ("when", &when)])

@@ -128,6 +128,7 @@ impl Sources {
                 crate::routines::MEMORY,
                 crate::routines::JOURNAL,
                 matins_actions::alarms::SUBJECT,
+                matins_store::Trouble::DISK,
             ]
             .contains(&subject);
             let is_gone = config.connection(subject).is_err() || config.is_switched_off(subject);

@@ -43,6 +43,7 @@ pub async fn serve(
     let dispatch = move || {
         let _ended = ended;
         runtime.spawn(crate::follow::follow(dispatcher.clone()));
+        runtime.spawn(crate::disk::watch(dispatcher.app.clone()));
         runtime.block_on(dispatcher.serve());
     };
     std::thread::Builder::new().name("dispatch".into()).spawn(dispatch).or_wait("cannot start a thread")?;

@@ -7,6 +7,7 @@ mod commands;
 mod daemon;
 mod databases;
 mod demo;
+mod disk;
 mod edition;
 #[cfg(feature = "embeddings")]
 mod embedder;

@@ -22,6 +22,8 @@ pub struct Trouble {
 impl Trouble {
     /// After a channel's name, the subject of the problem that it cannot be listened to.
     pub const INCOMING: &str = " (incoming)";
+    /// The subject of the problem that the home's disk is nearly full.
+    pub const DISK: &str = "disk space";
 
     /// Failing to send and failing to listen are one problem of one channel.
     pub fn is_of(&self, subject: &str) -> bool {

@@ -77,6 +77,10 @@ fn on_a_full_disk_changes_are_refused_and_with_room_again_all_goes_on() {
     home.ok(&["connect", "mail", "mails"]);
     home.ok(&["sync"]);
     let daemon = home.start();
+    let warning = wait_for("a warning", || {
+        webhook.messages().into_iter().find(|it| it.text.contains("The disk is nearly full"))
+    });
+    assert_has(&warning.text, &["MB free", "Free some space"]);
     home.ok(&["run", "morning"]);
     let texts =
         || ["config.toml", "memory/today.md"].map(|name| std::fs::read_to_string(disk.file(name)).unwrap());

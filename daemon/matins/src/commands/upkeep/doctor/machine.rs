@@ -12,10 +12,8 @@ use matins_store::{Condition, DatabaseFile};
 
 use super::Finding;
 use crate::service::Service;
-use crate::{backup, daemon, databases, handover, lock, platform};
+use crate::{backup, daemon, databases, disk, handover, lock, platform};
 
-/// With less, the next sync or the write-ahead log may not fit.
-const LEAST_FREE_BYTES: u64 = 100_000_000;
 /// Sign-ins commonly allow for this much.
 const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_mins(5);
 
@@ -84,19 +82,12 @@ fn room(free: Option<u64>, databases: u64) -> Finding {
     let Some(free) = free else {
         return Finding::warning("disk", "free space is not checked on this system", None);
     };
-    let (text, fix) =
-        (format!("{} free", DecimalBytes(free)), "Free some space; old backups are in backups/ in the home.");
-    match free {
-        ..LEAST_FREE_BYTES => {
-            Finding::of("disk", Err(Failure::fix(format_args!("only {text}")).with_fix(fix)))
-        }
-        _ if free / 2 < databases => Finding::warning(
-            "disk",
-            &format!("{text}, which is too little for a backup or an upgrade"),
-            Some(fix),
-        ),
-        _ => Finding::of("disk", Ok(text)),
+    let (text, enough) = (format!("{} free", DecimalBytes(free)), disk::require_room(free));
+    if enough.is_ok() && free / 2 < databases {
+        let text = format!("{text}, which is too little for a backup or an upgrade");
+        return Finding::warning("disk", &text, Some(disk::FIX));
     }
+    Finding::of("disk", enough.map(|()| text))
 }
 
 /// By the servers that this process has heard from, or else by the records. No other is asked.
