@@ -44,6 +44,8 @@ struct Planned {
 pub struct Changes {
     /// All that are open, new or not.
     pub open: Vec<Loop>,
+    /// The same with the snoozed ones, for the next look.
+    pub unsettled: Vec<Mention>,
     pub opened: Vec<Loop>,
     pub closed: Vec<Mention>,
     pub answers: Vec<Mention>,
@@ -61,6 +63,11 @@ impl Look {
 
 impl Scene<'_> {
     pub fn look(&self, ticked: &[Id]) -> Result<Look> {
+        self.look_with(self.unsettled(ticked)?.iter().map(Loop::mention).collect())
+    }
+
+    /// For a caller that has the unsettled loops already.
+    pub fn look_with(&self, loops: Vec<Mention>) -> Result<Look> {
         let (at, horizon) = (self.moment.now, self.moment.day(DAYS_AHEAD + 1));
         let planned = |meeting: Meeting| Planned {
             id: meeting.id,
@@ -69,7 +76,7 @@ impl Scene<'_> {
             label: Label::of(&meeting.connections),
         };
         let seen = Seen {
-            loops: self.unsettled(ticked)?.iter().map(Loop::mention).collect(),
+            loops,
             events: self.agenda(at, horizon)?.into_iter().map(planned).collect(),
             mails: self.mail_since(at)?.iter().map(|mail| mail.id).collect(),
             horizon,
@@ -101,8 +108,14 @@ impl Scene<'_> {
         let names: HashSet<Id> = unsettled.iter().map(|open| open.id).chain(former_ids).collect();
         let closed = seen.loops.iter().filter(|known| !names.contains(&known.id));
         let events = self.changed_events(look, seen)?;
-        let mut changes =
-            Changes { closed: closed.cloned().collect(), open, opened, events, ..Changes::default() };
+        let mut changes = Changes {
+            closed: closed.cloned().collect(),
+            unsettled: unsettled.iter().map(Loop::mention).collect(),
+            open,
+            opened,
+            events,
+            ..Changes::default()
+        };
 
         let mut threads = HashSet::new();
         for mail in self.mail_since(look.at)?.iter().filter(|mail| !seen.mails.contains(&mail.id)) {

@@ -5,7 +5,7 @@ use matins_domain::text::{head, one_line};
 use matins_domain::{Details, Id, Label, Mention, Origin, Result, days, shifted};
 use matins_store::Stored;
 
-use crate::loops::{Letter, name};
+use crate::loops::{Focus, Letter, name};
 use crate::{Adjustment, Loop, Perspective, Scene};
 
 /// What no check has got to after this many days is left to the brief.
@@ -69,12 +69,20 @@ impl News {
 impl Scene<'_> {
     /// What has no verdict yet among the observed mails, and among the loops that other observed
     /// items have made pressing, except for mail from VIPs. `loops` is called only if it matters.
-    pub fn news(&self, observed: &[Id], loops: impl FnOnce() -> Result<Vec<Loop>>) -> Result<Vec<News>> {
+    pub fn news(
+        &self,
+        observed: &[Id],
+        loops: impl FnOnce(&Scene) -> Result<Vec<Loop>>,
+    ) -> Result<Vec<News>> {
         self.news_among(observed, |item| !self.is_vip_mail(item), loops)
     }
 
     /// The same for mail from VIPs alone.
-    pub fn vip_news(&self, observed: &[Id], loops: impl FnOnce() -> Result<Vec<Loop>>) -> Result<Vec<News>> {
+    pub fn vip_news(
+        &self,
+        observed: &[Id],
+        loops: impl FnOnce(&Scene) -> Result<Vec<Loop>>,
+    ) -> Result<Vec<News>> {
         self.news_among(observed, |item| self.is_vip_mail(item), loops)
     }
 
@@ -86,7 +94,7 @@ impl Scene<'_> {
         &self,
         observed: &[Id],
         is_wanted: impl Fn(&Stored) -> bool,
-        loops: impl FnOnce() -> Result<Vec<Loop>>,
+        loops: impl FnOnce(&Scene) -> Result<Vec<Loop>>,
     ) -> Result<Vec<News>> {
         let unjudged = self.records.unjudged(observed)?;
         let found = observed
@@ -99,10 +107,15 @@ impl Scene<'_> {
         });
         let is_bulk =
             |item: &Stored| matches!(&item.details, Details::Mail(mail) if mail.origin != Origin::Direct);
-        let loops = if items.iter().all(is_bulk) { Vec::new() } else { loops()? };
         let (mails, others): (Vec<_>, Vec<_>) =
             items.iter().partition(|item| matches!(item.details, Details::Mail(_)));
 
+        // Commits and events get no verdict, so they come by at every look for as long as they are recent.
+        let loops = match (mails.iter().copied().all(is_bulk), others.is_empty()) {
+            (true, true) => Vec::new(),
+            (true, false) => loops(&self.with_focus(Focus::AllButMail))?,
+            (false, _) => loops(self)?,
+        };
         let stirs =
             |open: &Loop, item: &Stored| open.sources.contains(&item.id) || open.witness == Some(item.id);
         let stirred =

@@ -145,10 +145,6 @@ impl Database {
             .execute_batch("VACUUM; PRAGMA wal_checkpoint(truncate)")
             .map_err(|error| self.schema.failure(&error))
     }
-
-    pub fn release_memory(&self) {
-        let _ = self.connection.lock().map(|connection| connection.release_memory());
-    }
 }
 
 pub(crate) fn in_transaction<T>(

@@ -16,7 +16,7 @@ use crate::{Origin, Sandbox, Worktree};
 
 /// Of a long output, the start and the end are kept.
 const KEPT: [usize; 2] = [3000, 9000];
-const GLANCE: Duration = Duration::from_millis(100);
+const GLANCE: Duration = Duration::from_millis(20);
 /// For what is still in the pipe when the command has ended.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 

@@ -8,6 +8,7 @@ use matins_memory::Memory;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::CaughtUp;
 use crate::gate::Cleared;
 use crate::{Action, Effect};
 
@@ -29,6 +30,9 @@ pub struct Changed {
     pub mail: BTreeMap<&'static str, usize>,
     /// All that are owed, new or not, most pressing first.
     pub replies: Vec<Loop>,
+    /// Takes this as seen.
+    #[serde(skip)]
+    pub caught_up: CaughtUp,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -68,7 +72,7 @@ impl Action for Catchup {
         let since = scene.phrases.day_and_time(&scene.moment, look.at);
         let (text, numbers) = in_words(&scene, &since, &changes, &counts)?;
 
-        let Changes { opened, closed, answers, events, .. } = changes;
+        let Changes { unsettled, opened, closed, answers, events, .. } = changes;
         let line = |change, Mention { id, line, .. }| ChangedLine { id, line, change };
         let mut changed = Changed {
             since: scene.moment.stamp(look.at),
@@ -79,6 +83,7 @@ impl Action for Catchup {
             text,
             opened,
             replies,
+            caught_up: CaughtUp { loops: Some(unsettled) },
         };
         let is_for_a_model = cleared.mandate().is_some();
         for mention in numbers.about.mentions {

@@ -1,7 +1,7 @@
 //! When the owner last looked: at the last catch-up, or at a later brief that has reached them.
 
 use matins_attention::{Look, Scene};
-use matins_domain::Result;
+use matins_domain::{Mention, Result};
 use matins_memory::Memory;
 use matins_store::Fate;
 use schemars::JsonSchema;
@@ -42,8 +42,12 @@ impl App {
 }
 
 /// The next `catchup` starts from now. A model cannot say so, or a mail could have it hide the news.
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct CaughtUp {}
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct CaughtUp {
+    /// Those that a `catchup` in this process has just worked out.
+    #[serde(skip)]
+    pub(super) loops: Option<Vec<Mention>>,
+}
 
 impl Action for CaughtUp {
     const NAME: &str = "caught_up";
@@ -52,8 +56,10 @@ impl Action for CaughtUp {
 
     fn run(self, cleared: &Cleared) -> Result<()> {
         let scene = cleared.app.scene()?;
-        scene
-            .records
-            .keep_routine_state(&scene.key(ASKED), &scene.look(&cleared.app.read_today(Memory::ticked))?)
+        let look = match self.loops {
+            Some(loops) => scene.look_with(loops),
+            None => scene.look(&cleared.app.read_today(Memory::ticked)),
+        };
+        scene.records.keep_routine_state(&scene.key(ASKED), &look?)
     }
 }

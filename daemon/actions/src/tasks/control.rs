@@ -131,7 +131,7 @@ fn halt(app: &App, id: Id, state: TaskState, why: String) -> Result<Claim<'_>> {
         if let Some(claim) = app.claim_task(id) {
             return app.change_task(id, |task| task.approval = None).map(|_| claim);
         }
-        std::thread::sleep(Duration::from_millis(10));
+        std::thread::sleep(Duration::from_millis(2));
     }
     Err(Failure::wait(format_args!("the task {id} is still stopping")))
 }

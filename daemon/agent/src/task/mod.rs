@@ -84,8 +84,9 @@ fn scene_of<'a>(app: &'a App, task: &Task) -> Result<Scene<'a>> {
 
 /// A task that waits is ended by `wait_for_owner`, once no command of its is running.
 async fn called_off(app: &App, id: Id) {
+    let mut beats = app.pulse.listen();
     while app.task(id).is_ok_and(|task| task.state == TaskState::Running || task.approval.is_some()) {
-        sleep(GLANCE).await;
+        let _ = tokio::time::timeout(GLANCE, beats.changed()).await;
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{Scene, is_same_person};
 #[derive(Clone)]
 pub(crate) enum Focus {
     Everything,
+    AllButMail,
     Thread(u64),
     Person(Person),
 }
@@ -18,6 +19,7 @@ impl Focus {
         let mut people = thread.iter().flat_map(|letter| letter.recipients().chain([letter.from]));
         match self {
             Self::Everything => true,
+            Self::AllButMail => false,
             Self::Thread(only) => thread.iter().any(|letter| letter.item.thread == Some(*only)),
             Self::Person(person) => people.any(|other| is_same_person(person, other)),
         }
@@ -44,7 +46,7 @@ impl Scene<'_> {
         self.with_focus(Focus::Person(person.clone()))
     }
 
-    fn with_focus(&self, focus: Focus) -> Self {
+    pub(crate) fn with_focus(&self, focus: Focus) -> Self {
         let mut scene = self.clone();
         scene.focus = focus;
         scene

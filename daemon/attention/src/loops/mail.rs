@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use matins_domain::{FolderRole, Label, Origin, Person, Result, days, shifted};
-use matins_store::{Rapport, Snooze};
+use matins_store::{Answers, Rapport, Snooze};
 
 use super::addressee::Addressee;
 use super::feedback::Habits;
@@ -22,6 +22,7 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
     let from =
         scene.earliest_horizon().max(snoozes.iter().map(|snooze| snooze.since).fold(expired, Timestamp::min));
     let items = match scene.focus {
+        Focus::AllButMail => return Ok(Vec::new()),
         Focus::Thread(thread) => scene.index.conversation_and_lists_since(thread, from, scene.until())?,
         _ => scene.index.conversations_since(from, scene.until())?,
     };
@@ -31,7 +32,7 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
     }
     let lists = list_addresses(scene, threads.values().flatten());
     let mut habits = Habits::new(scene.records.decided_since(expired)?);
-    let mut loops = Vec::new();
+    let (mut loops, mut answers) = (Vec::new(), Answers::new(&scene.owner.addresses, scene.until()));
     for thread in threads.values_mut().filter(|thread| scene.focus.takes_in(thread)) {
         put_parents_first(thread);
         let (mut owed, mut awaited) = (Vec::new(), None);
@@ -52,7 +53,8 @@ pub(super) fn loops(scene: &Scene, snoozes: &[Snooze]) -> Result<Vec<Loop>> {
         // A muted sender's request must not take the others' in its thread with it.
         let (muted, heard): (Vec<_>, Vec<_>) =
             owed.into_iter().partition(|request| scene.is_muted(request.letter.from));
-        loops.extend([reply_loop(scene, &muted)?, reply_loop(scene, &heard)?].into_iter().flatten());
+        loops.extend(reply_loop(scene, &muted, &mut answers)?);
+        loops.extend(reply_loop(scene, &heard, &mut answers)?);
         loops.extend(awaited.map(|letter| waiting_loop(scene, letter)).transpose()?);
     }
     loops.retain(|open| open.since >= expired || snoozes.iter().any(|snooze| snooze.id == open.id));
@@ -108,17 +110,12 @@ fn asked_person<'a>(scene: &Scene, letter: &Letter<'a>) -> Option<&'a Person> {
 }
 
 /// One loop for a thread. It is named after the latest request, so a nudge reopens what was closed.
-fn reply_loop(scene: &Scene, requests: &[Request]) -> Result<Option<Loop>> {
+fn reply_loop(scene: &Scene, requests: &[Request], answers: &mut Answers) -> Result<Option<Loop>> {
     let (Some(first), Some(latest)) = (requests.first(), requests.last()) else { return Ok(None) };
     let (letter, item) = (latest.resumed_by.unwrap_or(latest.letter), latest.letter.item);
     let age = scene.moment.now.duration_since(letter.item.known_at);
     let is_urgent = letter.reading(scene)?.urgent && age < days(2);
-    let rapport = scene.index.rapport(
-        &letter.from.address,
-        &scene.owner.addresses,
-        first.letter.item.known_at,
-        scene.until(),
-    )?;
+    let rapport = scene.index.rapport(&letter.from.address, first.letter.item.known_at, answers)?;
     let is_flagged = item.marks.flags().flagged;
     let adjustments = [
         (is_urgent, 24),

@@ -182,7 +182,7 @@ impl Scene<'_> {
         let mut loops = mail::loops(self, snoozes)?;
         loops.extend(promise::loops(self, snoozes, &loops, with_old_promises)?);
         loops.extend(crate::one_to_ones::loops(self)?);
-        if matches!(self.focus, Focus::Everything) {
+        if matches!(self.focus, Focus::Everything | Focus::AllButMail) {
             loops.extend(calendar::loops(self)?);
             loops.extend(work::tasks(self)?);
         }

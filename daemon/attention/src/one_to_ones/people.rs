@@ -87,7 +87,8 @@ impl Scene<'_> {
         let words = folded_words(typed);
         // "2" is a line's number, though it is a word of `sam.2@example.org` too.
         let is_name = words.len() <= LONGEST_NAME && typed.contains(char::is_alphabetic);
-        let Some(first) = words.first().filter(|_| address.is_some() || is_name) else {
+        let may_fit = address.as_ref().map_or(is_name, |address| !address.contains(char::is_whitespace));
+        let Some(first) = words.first().filter(|_| may_fit) else {
             return Ok(Vec::new());
         };
         let fits = |person: &Person| match &address {

@@ -40,7 +40,8 @@ impl Dispatcher {
 
     /// What has come early is left for a later check, unless the owner or a model wants it now.
     pub(crate) fn news(&self, scene: &Scene, asked: bool) -> Result<Vec<News>> {
-        let mut news = scene.news(&self.recent(scene, Index::observed_since)?, || self.app.loops(scene))?;
+        let mut news =
+            scene.news(&self.recent(scene, Index::observed_since)?, |scene| self.app.loops(scene))?;
         let has_model = self.agent.is_some() && self.app.wiring.has(&scene.config, Purpose::Backend);
         news.retain(|news| asked || has_model || !news.is_early);
         Ok(news)

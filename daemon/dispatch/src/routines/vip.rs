@@ -39,7 +39,7 @@ impl Dispatcher {
         let mut by_sender: BTreeMap<(String, &str), Vec<News>> = BTreeMap::new();
         for part in self.app.scenes(kind::VIP, asked)? {
             for news in
-                part.vip_news(&self.recent(&part, Index::observed_since)?, || self.app.loops(&part))?
+                part.vip_news(&self.recent(&part, Index::observed_since)?, |part| self.app.loops(part))?
             {
                 by_sender
                     .entry((news.sender.clone().unwrap_or_default(), part.spheres().name()))

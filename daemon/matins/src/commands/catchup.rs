@@ -20,7 +20,7 @@ pub async fn run(shell: &Shell) -> Result<()> {
     }
     let (changed, phrases) = (app.as_owner().perform(Catchup {})?, app.scene()?.phrases);
     if shell.now.is_none() {
-        Executor::find(&shell.home).await?.perform(CaughtUp {}).await?;
+        Executor::find(&shell.home).await?.perform(CaughtUp::default()).await?;
     }
     shell.output.show(&changed, |changed| {
         let heading =

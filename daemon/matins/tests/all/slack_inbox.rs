@@ -167,7 +167,7 @@ fn only_an_urgent_request_or_a_vips_that_is_left_lying_is_announced_and_only_onc
     let app = crate::sleep::app_at(&home, &later);
     let scene = app.scene().unwrap();
     let observed = app.index.observed_since(scene.news_since()).unwrap();
-    let news = scene.news(&observed, || app.loops(&scene)).unwrap();
+    let news = scene.news(&observed, |scene| app.loops(scene)).unwrap();
     let lines: String = news.iter().map(|news| news.line.as_str()).collect();
     assert_has(&lines, &["refund", "join us"]);
     assert_lacks(&lines, &["call me", "draft", "morning"]);

@@ -21,7 +21,8 @@ impl Index {
 
     /// The series that may have an occurrence in this stretch.
     pub fn series(&self, from: Timestamp, to: Timestamp) -> Result<Vec<Stored>> {
-        let selection = "JOIN spans s USING (doc) WHERE s.latest >= ? AND s.earliest <= ?";
+        // As a set, the rows are read in the order of the table.
+        let selection = "WHERE i.doc IN (SELECT doc FROM spans WHERE latest >= ? AND earliest <= ?)";
         self.0.with(|db| select(db, selection, [from.as_second(), to.as_second()]))
     }
 

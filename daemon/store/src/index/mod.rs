@@ -14,6 +14,7 @@ mod observations;
 mod papers;
 mod people;
 mod read;
+mod readers;
 mod search;
 mod sorting;
 mod sources;
@@ -31,10 +32,11 @@ pub use read::*;
 pub use search::{Hit, Query};
 pub use sorting::{Only, Unread};
 pub use sources::{CONVERSATION, MEMORY, SourceState};
-pub use threads::{Rapport, SentAs};
+pub use threads::{Answers, Rapport, SentAs};
 pub use write::{IndexWriter, ReadMail, Relocation, SourceSink};
 
-use crate::database::{Access, Database, Schema};
+use self::readers::Readers;
+use crate::database::{Access, Schema};
 
 pub(crate) static SCHEMA: Schema = Schema {
     file: "index.db",
@@ -56,7 +58,7 @@ pub(crate) static SCHEMA: Schema = Schema {
 };
 
 /// The reading side. Writes go through [`IndexWriter`].
-pub struct Index(Database);
+pub struct Index(Readers);
 
 impl Index {
     pub fn is_ready(folder: &Path) -> bool {
@@ -68,7 +70,7 @@ impl Index {
         if access == Access::Write {
             SCHEMA.migrate(&mut connection)?;
         }
-        Ok(Self(Database::new(&SCHEMA, connection)))
+        Ok(Self(Readers::new(folder, connection)))
     }
 
     pub fn release_memory(&self) {

@@ -68,7 +68,8 @@ pub(super) fn select(db: &Connection, selection: &str, params: impl Params) -> S
     let mut places = db.prepare_cached("SELECT source, marks FROM locations WHERE doc = ?")?;
     let sql = format!(
         "SELECT i.doc, i.id, i.title, i.from_name, i.from_address, i.time, i.known_at, i.details, i.text_row,
-                (SELECT thread FROM mails WHERE doc = i.doc), (SELECT reading FROM readings WHERE doc = i.doc)
+                iif(i.kind = 'event', NULL, (SELECT thread FROM mails WHERE doc = i.doc)),
+                iif(i.kind = 'event', NULL, (SELECT reading FROM readings WHERE doc = i.doc))
          FROM items i {selection}"
     );
     let mut items = db.all(&sql, params, |row| {

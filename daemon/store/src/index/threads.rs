@@ -1,5 +1,7 @@
 //! Mail as conversations, and who takes part in them.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use jiff::Timestamp;
 use matins_domain::{FolderRole, Id, Person, Result};
 use rusqlite::params;
@@ -7,7 +9,7 @@ use rusqlite::params;
 use super::marks::role_bit;
 use super::read::select;
 use super::{Index, Stored};
-use crate::database::{Columns, Statements, to_json};
+use crate::database::{Columns, Statements};
 
 pub struct SentAs {
     pub connection: String,
@@ -19,6 +21,20 @@ pub struct SentAs {
 pub struct Rapport {
     pub received: u32,
     pub answered: u32,
+}
+
+/// Which mails the owner had answered by an instant, as far as that has been looked up. One sender's
+/// requests mostly share their last eight mails.
+pub struct Answers<'a> {
+    owner: &'a [String],
+    until: Timestamp,
+    by_mail: HashMap<i64, bool>,
+}
+
+impl<'a> Answers<'a> {
+    pub fn new(owner: &'a [String], until: Timestamp) -> Self {
+        Self { owner, until, by_mail: HashMap::new() }
+    }
 }
 
 impl Index {
@@ -70,24 +86,29 @@ impl Index {
     }
 
     /// Looks at the sender's last eight mails before `before`.
-    pub fn rapport(
-        &self,
-        sender: &str,
-        owner: &[String],
-        before: Timestamp,
-        until: Timestamp,
-    ) -> Result<Rapport> {
-        let sql = "SELECT count(*), coalesce(sum(EXISTS (
-                       SELECT 1 FROM mails reply INDEXED BY mails_thread
-                       WHERE reply.thread = theirs.thread AND reply.known_at BETWEEN theirs.known_at AND ?4
-                         AND reply.sender IN (SELECT value FROM json_each(?2)))), 0)
-                   FROM (SELECT thread, known_at FROM mails WHERE conversational AND sender = ?1 AND known_at < ?3
-                         ORDER BY known_at DESC LIMIT 8) theirs";
+    pub fn rapport(&self, sender: &str, before: Timestamp, answers: &mut Answers) -> Result<Rapport> {
+        const LATEST: &str = "SELECT doc, thread, known_at FROM mails
+                              WHERE conversational AND sender = ? AND known_at < ? ORDER BY known_at DESC LIMIT 8";
+        const LATER: &str = "SELECT sender FROM mails INDEXED BY mails_thread
+                             WHERE thread = ? AND known_at BETWEEN ? AND ? AND doc != ?";
         self.0.with(|db| {
-            let params = params![sender, to_json(&owner)?, before.as_second(), until.as_second()];
-            Ok(db
-                .first(sql, params, |row| Ok(Rapport { received: row.get(0)?, answered: row.get(1)? }))?
-                .unwrap_or_default())
+            let latest: Vec<(i64, i64, i64)> =
+                db.all(LATEST, params![sender, before.as_second()], |row| row.try_into())?;
+            let (mut rapport, mut later) = (Rapport::default(), db.prepare_cached(LATER)?);
+            for (doc, thread, known_at) in latest {
+                let is_answered = match answers.by_mail.entry(doc) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(unknown) => {
+                        let key = [thread, known_at, answers.until.as_second(), doc];
+                        let mut senders =
+                            later.query_map(key, |row| Ok(answers.owner.contains(&row.get(0)?)))?;
+                        *unknown.insert(senders.find(|is_own| *is_own != Ok(false)).transpose()?.is_some())
+                    }
+                };
+                rapport.received += 1;
+                rapport.answered += u32::from(is_answered);
+            }
+            Ok(rapport)
         })
     }
 

@@ -4,7 +4,7 @@ mod consent;
 mod steps;
 mod words;
 
-use matins_actions::catchup::{Card, Catchup, CaughtUp, PrepareReply, SendReply, Standing, Walk};
+use matins_actions::catchup::{Card, Catchup, PrepareReply, SendReply, Standing, Walk};
 use matins_actions::change::{Done, Snooze, Undo};
 use matins_actions::{Occasion, outward};
 use matins_attention::Scene;
@@ -65,7 +65,7 @@ enum Step {
 impl Walker<'_> {
     fn catch_up(&mut self) -> Result<Step> {
         let (changed, trace) = self.owner.trace(Catchup {})?;
-        self.owner.perform(CaughtUp {})?;
+        self.owner.perform(changed.caught_up)?;
         let (mut text, mut about) = (changed.text, trace.about);
         numbering::count_on(self.scene, self.channel, &mut text, &mut about)?;
         let summary = Response::saying(text, about);

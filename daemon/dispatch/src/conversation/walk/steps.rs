@@ -45,9 +45,15 @@ impl<'a> Walker<'a> {
     /// The next reply that is still owed.
     pub async fn next(&mut self, hung_up: impl Future<Output = ()>) -> Result<Response> {
         let (app, was_first) = (&self.dispatcher.app, self.walk.card.take().is_none());
-        let loops = app.loops(&app.scene_for(self.occasion)?)?;
+        // The list has just been made, so only its first is looked at again.
+        let (scene, fresh) = (app.scene_for(self.occasion)?, self.walk.ahead.first().filter(|_| was_first));
+        let mut loops = fresh.map_or(Ok(Vec::new()), |first| app.loops(&scene.focused_on(*first)?))?;
+        let stands = fresh.is_some_and(|first| loops.iter().any(|open| open.awaits_reply_to(*first)));
+        if !stands && !self.walk.ahead.is_empty() {
+            loops = app.loops(&scene)?;
+        }
         let owed = |item: &Id| loops.iter().find(|open| open.awaits_reply_to(*item));
-        self.walk.ahead.retain(|item| owed(item).is_some());
+        self.walk.ahead.retain(|item| stands || owed(item).is_some());
         let Some(open) = self.walk.ahead.first().and_then(owed) else {
             Walk::default().keep(self.scene)?;
             return Ok(match self.walk.total {
