@@ -100,6 +100,18 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Gives a file another's content in one step. A link stays a link.
+pub fn overwrite(from: &Path, to: &Path) -> Result<()> {
+    let to = to.canonicalize().unwrap_or_else(|_| to.to_owned());
+    let write = || -> io::Result<()> {
+        let staged = tempfile::NamedTempFile::new_in(to.parent().unwrap_or(&to))?;
+        fs::copy(from, staged.path())?;
+        staged.as_file().sync_all()?;
+        Ok(staged.persist(&to).map(drop)?)
+    };
+    write().or_fix(format_args!("cannot write {}", to.display()))
+}
+
 fn shift(from: &Path, to: &Path) -> io::Result<()> {
     if is_there(to) {
         return Err(ErrorKind::AlreadyExists.into());

@@ -13,7 +13,7 @@ use matins_config::Home;
 use matins_store::DatabaseFile;
 use serde::{Deserialize, Serialize};
 
-pub use self::put_back::put_back;
+pub use self::put_back::{put_back, set_unused_memory_aside};
 pub use self::unpack::Unpacked;
 pub use self::write::{Extent, write};
 

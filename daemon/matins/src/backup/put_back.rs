@@ -12,6 +12,7 @@ use crate::lock::Lock;
 
 /// Every memory folder has it.
 const MEMORY_MARKER: &str = ".matins-memory";
+const UNUSED_MEMORY: &str = "memory-unused";
 
 #[derive(Serialize)]
 pub struct Restored {
@@ -20,7 +21,7 @@ pub struct Restored {
     pub remarks: Vec<String>,
 }
 
-/// Only renames, and takes them back if one fails.
+/// If a step fails, the earlier ones are taken back.
 pub fn put_back(home: &Home, backup: &Unpacked, _proof: &Lock) -> Result<Restored> {
     let (unpacked, mut remarks) = (backup.folder.path(), Vec::new());
     let has = |part: &str| files::is_there(&unpacked.join(part));
@@ -45,15 +46,42 @@ pub fn put_back(home: &Home, backup: &Unpacked, _proof: &Lock) -> Result<Restore
 
     // A backup that lacks these says nothing about them, so the present ones stay.
     let optional = [MEMORY, SECRETS, REFERENCES].into_iter().filter(|part| has(part));
-    let parts = DATA.into_iter().filter(|part| *part != MEMORY).chain(optional).map(str::to_owned);
+    let parts =
+        DATA.into_iter().filter(|part| ![MEMORY, CONFIG].contains(part)).chain(optional).map(str::to_owned);
     let replaced = files::aside(home, "replaced")?;
+    // Under its usual name, taking this restore back would put it in the place of the memory that is in use.
+    let in_use = vault_of(home.root()).unwrap_or_else(|| home.root().join(MEMORY));
+    let displaced = if in_use.canonicalize().unwrap_or(in_use) == memory { MEMORY } else { UNUSED_MEMORY };
     let exchange = |part: String| {
-        let place = if part == MEMORY { memory.clone() } else { home.root().join(&part) };
-        ((place.clone(), replaced.join(&part)), (unpacked.join(&part), place))
+        let (place, kept_as) = if part == MEMORY {
+            (memory.clone(), displaced)
+        } else {
+            (home.root().join(&part), part.as_str())
+        };
+        ((place.clone(), replaced.join(kept_as)), (unpacked.join(&part), place))
     };
     let (out, back): (Vec<_>, Vec<_>) = parts.chain(super::databases()).map(exchange).unzip();
-    files::move_all(&[out, back].concat()).inspect_err(|_| drop(std::fs::remove_dir(&replaced)))?;
+
+    // The settings are never absent: any command that started meanwhile would make new ones.
+    let (settings, former) = (home.config(), replaced.join(CONFIG));
+    files::overwrite(&settings, &former)?;
+    let exchanged = files::overwrite(&unpacked.join(CONFIG), &settings);
+    if let Err(failure) = exchanged.and_then(|()| files::move_all(&[out, back].concat())) {
+        if files::overwrite(&former, &settings).is_ok() {
+            let _ = std::fs::remove_file(former).and_then(|()| std::fs::remove_dir(&replaced));
+        }
+        return Err(failure);
+    }
     Ok(Restored { replaced, remarks })
+}
+
+/// With memory in a vault, the folder that it was moved from is in no backup.
+pub fn set_unused_memory_aside(home: &Home) -> Result<()> {
+    let folder = home.root().join(MEMORY);
+    if vault_of(home.root()).is_none() || !files::is_there(&folder) {
+        return Ok(());
+    }
+    files::move_all(&[(folder, files::dated(&super::folder(home), UNUSED_MEMORY, ""))])
 }
 
 fn vault_of(folder: &Path) -> Option<PathBuf> {

@@ -50,6 +50,7 @@ pub async fn reset(shell: &Shell, is_confirmed: bool) -> Result<()> {
     let file = files::dated(&backup::folder(home), "before-reset", ".zip");
     handover::alone(home, |_| {
         backup::write(home, &file, Extent { index: true, secrets: false })?.check_whole()?;
+        backup::set_unused_memory_aside(home)?;
         remove(home, backup::data())?;
         Home::create(home.root())
     })

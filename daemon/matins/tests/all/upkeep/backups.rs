@@ -106,3 +106,33 @@ fn passwords_are_saved_only_on_request_and_outlive_a_restore() {
     assert_has(&refusal(&home, &["backup", "all.zip"]), &["exists already"]);
     assert_has(&refusal(&home, &["backup", "no/such/folder.zip"]), &["no/such/folder.zip"]);
 }
+
+#[test]
+fn a_memory_folder_that_is_out_of_use_neither_replaces_the_vault_nor_is_lost() {
+    let desk = lived_in();
+    let (file, vault) = (back_up(&desk), desk.scratch().join("Matins"));
+    desk.set("memory.folder", vault.to_str().unwrap());
+    put(&vault.join("later.md"), "Weeks of work.");
+    let replaced = desk.json(&["restore", &file])["replaced"].take();
+    desk.ok(&["restore", text(&replaced)]);
+    assert_eq!(setting(&desk, "memory.folder"), vault.to_str().unwrap());
+    assert_eq!(fs::read_to_string(vault.join("later.md")).unwrap(), "Weeks of work.");
+
+    put(&desk.path().join("memory/later.md"), "Only here.");
+    desk.ok(&["reset"]);
+    assert!(holds(&files_in(&kept(&desk, "memory-unused")[0]), "Only here."));
+}
+
+#[cfg(unix)]
+#[test]
+fn settings_that_are_a_link_stay_one() {
+    let desk = lived_in();
+    let (file, settings) = (back_up(&desk), desk.path().join("config.toml"));
+    fs::rename(&settings, desk.path().join("dotfile.toml")).unwrap();
+    std::os::unix::fs::symlink("dotfile.toml", &settings).unwrap();
+    desk.set("brief.time", "08:15");
+    let replaced = desk.json(&["restore", &file])["replaced"].take();
+    assert_eq!(setting(&desk, "brief.time"), "07:30");
+    desk.ok(&["restore", text(&replaced)]);
+    assert!(settings.is_symlink() && setting(&desk, "brief.time") == "08:15");
+}
