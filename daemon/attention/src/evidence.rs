@@ -40,24 +40,44 @@ impl Evidence {
             let word = spaced.trim_end();
             // In Markdown, a link's label and its address are one word.
             let mut pieces = word.split("](").map(|piece| piece.trim_matches(|c: char| !c.is_alphanumeric()));
-            match self.distrusts_links && pieces.any(|bare| is_link(bare) && !self.given.contains(bare)) {
+            match self.distrusts_links && pieces.any(|bare| self.is_new_link(bare)) {
                 true => spaced.replacen(word, REMOVED, 1),
                 false => spaced.replace(CONFIRMED, ""),
             }
         };
         words.split_inclusive(char::is_whitespace).map(vet).collect()
     }
+
+    /// "notes.md" is left alone: it has no room for a message. So is code, unless it reads as a host's name.
+    fn is_new_link(&self, word: &str) -> bool {
+        let (host, rest) = word.split_once(['/', '?', '#']).unwrap_or((word, ""));
+        // Markdown can spell an address with escapes and entities, and a browser needs no slashes.
+        let unescaped = word.replace('\\', "").to_lowercase();
+        let has_entity = word.split('&').skip(1).any(|rest| rest.contains(';'));
+        let is_spelt_out =
+            has_entity || ["://", "http:", "https:", "mailto:"].iter().any(|start| unescaped.contains(start));
+        let has_room =
+            is_host_name(host) && !host.contains('@') && (!rest.is_empty() || host.matches('.').count() > 1);
+        // In `count(user.account.name)`, only the name itself has to be known.
+        let mut names = host
+            .split(['(', ')', '[', ']', '{', '}', ',', ';', '"', '`'])
+            .filter(|name| has_top_level_domain(name));
+        let is_bare = has_room && names.any(|name| !rest.is_empty() || !self.given.contains(name));
+        (is_spelt_out || is_bare) && !self.given.contains(word)
+    }
 }
 
-/// "notes.md" is left alone: it has no room for a message.
-fn is_link(word: &str) -> bool {
-    let (host, rest) = word.split_once(['/', '?', '#']).unwrap_or((word, ""));
-    // Markdown can spell an address with escapes and entities, and a browser needs no slashes.
-    let unescaped = word.replace('\\', "").to_lowercase();
-    let has_entity = word.split('&').skip(1).any(|rest| rest.contains(';'));
-    ["://", "http:", "https:", "mailto:"].iter().any(|start| unescaped.contains(start))
-        || has_entity
-        || (is_host_name(host) && !host.contains('@') && (!rest.is_empty() || host.matches('.').count() > 1))
+/// Anywhere after a dot, since programs differ in where they end a link.
+fn has_top_level_domain(name: &str) -> bool {
+    const RESERVED: [&str; 5] = ["example", "internal", "local", "localhost", "test"];
+    let is_one = |label: &str| {
+        RESERVED.contains(&label)
+            || psl::suffix(format!("a.a.{label}").as_bytes()).is_some_and(|it| it.is_known())
+    };
+    name.to_lowercase().split('.').skip(1).any(|label| {
+        let letters = label.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        !label.is_ascii() || label.contains('\\') || label.starts_with("xn--") || is_one(letters)
+    })
 }
 
 #[cfg(test)]
@@ -66,7 +86,7 @@ mod tests {
 
     #[test]
     fn only_links_and_ids_that_were_given_pass() {
-        let given = "[4f7k2m9q0x] See https://docs.example/plan.".to_owned();
+        let given = "[4f7k2m9q0x] See https://docs.example/plan. Or user.account.name".to_owned();
         let evidence = Evidence::new(given.clone(), true);
         for (said, shown) in [
             ("It is at (https://docs.example/plan).", "It is at (https://docs.example/plan)."),
@@ -81,6 +101,15 @@ mod tests {
                 "See notes.md and a.b@mail.example.org, e.g. today",
             ),
             ("[4f7k2m9q0x] is real\n[9z7k2m9q0x] is not", "[4f7k2m9q0x] is real"),
+            (
+                "os.path.join(a, res.json()?.items) self.items.len()",
+                "os.path.join(a, res.json()?.items) self.items.len()",
+            ),
+            (
+                "f(user.account.name).len() f(pin.evil.COM) a.b.com.len",
+                "f(user.account.name).len() [link removed] [link removed]",
+            ),
+            ("pin.evil.рф pin.evil.xn--p1ai pin.evil.co.za", "[link removed] [link removed] [link removed]"),
             ("✓ Reminder set", "Reminder set"),
         ] {
             assert_eq!(evidence.vet(said), shown);

@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use jiff::{SignedDuration, Timestamp};
 use matins_domain::{Class, Origin, Person, Result, days};
 use matins_prose::{Contribution, Reading, is_firm, is_unlike_name};
-
-use super::Letter;
 use matins_store::Answers;
 
+use super::Letter;
 use super::addressee::{Addressee, Audience};
 use super::letter::host;
 use crate::Scene;
@@ -154,11 +153,8 @@ fn is_sent_to_anyone(scene: &Scene, earlier: &[Letter], letter: &Letter) -> Resu
     }
     // Whom the owner has answered before is a person.
     let (sender, before) = (&letter.from.address, letter.item.known_at);
-    Ok(scene
-        .index
-        .rapport(sender, before, &mut Answers::new(&scene.owner.addresses, scene.until()))?
-        .answered
-        == 0)
+    let mut answers = Answers::new(&scene.owner.addresses, scene.until());
+    Ok(scene.index.rapport(sender, before, &mut answers)?.answered == 0)
 }
 
 fn advertises_own_firm(sender: &Person, reading: &Reading) -> bool {
