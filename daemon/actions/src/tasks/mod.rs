@@ -11,7 +11,7 @@ use std::sync::{MutexGuard, PoisonError};
 pub use control::{CancelTask, RewindTask, SteerTask};
 pub use look::{ListedRecipe, ListedTask, Recipes, ShowTask, ShownTask, TaskDiff, Tasks, step_in_words};
 use matins_domain::text::{one_line, words_of};
-use matins_domain::{Failure, Id, Result};
+use matins_domain::{Failure, Id, Result, days, shifted};
 use matins_store::Task;
 pub use matins_store::{Actor, TaskState, TaskStep};
 use matins_workshop::{Branch, Origin, Worktree};
@@ -22,6 +22,8 @@ pub use tools::{
 
 use crate::App;
 use crate::gate::Cleared;
+
+const DAYS_KEPT: i64 = 90;
 
 /// Whoever has it is alone in the task's worktree.
 pub struct Claim<'a> {
@@ -80,11 +82,14 @@ impl App {
         Worktree::at(self.home.tasks().join(task.id.to_string()))
     }
 
-    /// Removes the folders of the tasks that have been pruned.
+    /// Removes the folders of the tasks that have been pruned. A younger one may get its task back by a restore.
     pub fn prune_worktrees(&self) -> Result<()> {
+        let long_ago = shifted(self.clock.now(), -days(DAYS_KEPT));
+        let is_old = |changed| jiff::Timestamp::try_from(changed).is_ok_and(|changed| changed < long_ago);
         for entry in self.home.tasks().read_dir().into_iter().flatten().flatten() {
             if let Ok(id) = entry.file_name().to_string_lossy().parse()
                 && self.records.task(id)?.is_none()
+                && entry.metadata().and_then(|facts| facts.modified()).is_ok_and(is_old)
             {
                 Worktree::at(entry.path()).remove()?;
             }

@@ -93,9 +93,8 @@ fn step<A: Action>(
 
 /// The placeholder must not take the place of the secret that it stands for.
 fn refuse_masked(worktree: &Worktree, path: &str, text: &str) -> Result<()> {
-    let is_placeholder = text.contains(MASKED) && worktree.text(path).is_ok_and(|old| !old.contains(MASKED));
-    let refusal =
-        || Failure::rephrase(format_args!("{MASKED} hides a secret of the file, so edit around it"));
+    let is_placeholder = text.contains(MASKED) && !worktree.text(path).is_ok_and(|old| old.contains(MASKED));
+    let refusal = || Failure::rephrase(format_args!("{MASKED} hides a secret, so edit around it"));
     (!is_placeholder).then_some(()).ok_or_else(refusal)
 }
 

@@ -31,7 +31,8 @@ pub(super) fn of(app: &App, task: &Task) -> Result<String> {
         let (call, result) = (format!("{} {}", step.tool, step.arguments), &step.result);
         used += call.len() + result.len();
         match step.tool.as_str() {
-            "" => format!("{}. You wrote: {}", step.number, head(result, 2000)),
+            "" if used <= ROOM_FOR_STEPS => format!("{}. You wrote: {}", step.number, head(result, 2000)),
+            "" => format!("{}. You wrote: {}", step.number, one_line(result, 200)),
             _ if used <= ROOM_FOR_STEPS => format!("{}. {call}\n{result}", step.number),
             _ => format!("{}. {} → {}", step.number, one_line(&call, 120), one_line(result, 80)),
         }

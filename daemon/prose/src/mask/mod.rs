@@ -13,6 +13,8 @@ use matins_domain::text::{MASKED, one_line};
 use regex::Regex;
 
 const MOST_REPLACED: usize = 100;
+/// In code, what follows `password:` or `password =` is mostly a type or a variable.
+const NO_VALUES: &str = "password String string str Option Secret SecretString Vec bytes bool boolean any None null nil undefined";
 
 /// The text with `[masked]` for each one-time code, card number, IBAN, password, key and token.
 /// JSON stays valid as long as its secrets are inside strings, and masking twice changes nothing.
@@ -29,7 +31,7 @@ pub fn mask_code(text: &str) -> Cow<'_, str> {
             (text.get(..secret.start).unwrap_or_default(), text.get(secret.clone()).unwrap_or_default());
         let has_a_path =
             value.contains(['(', '[']) || ["self.", "this."].iter().any(|start| value.starts_with(start));
-        has_a_path
+        (has_a_path || NO_VALUES.split(' ').any(|word| value.split('<').next() == Some(word)))
             && !value.contains(char::is_numeric)
             && before.ends_with([' ', '='])
             && value.starts_with(char::is_alphabetic)

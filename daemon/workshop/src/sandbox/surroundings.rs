@@ -62,6 +62,7 @@ impl Surroundings {
 
         let named = ["RUSTUP_HOME", "JAVA_HOME", "GOROOT"].into_iter();
         let mut environment: Vec<_> = named.filter_map(|name| Some((name, env::var_os(name)?))).collect();
+        let editable = editable_installs(&installed[1], origin, worktree);
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
         let homes = [job.matins_home, &owners_home].map(real);
         let private: Vec<PathBuf> =
@@ -85,11 +86,26 @@ impl Surroundings {
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
             ("GIT_OPTIONAL_LOCKS", "0".into()),
         ]);
+        environment.extend(editable.map(|folders| ("PYTHONPATH", folders)));
         Ok(Self {
             reach: Reach { readable, writable: vec![worktree.root(), worktree.scratch()] },
             environment,
         })
     }
+}
+
+/// The worktree's twins of the folders that `pip install -e` or `uv sync` has put on Python's path.
+fn editable_installs(venv: &Path, origin: &Origin, worktree: &Worktree) -> Option<OsString> {
+    let entries =
+        |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let installed = entries(venv.join("lib")).flat_map(|python| entries(python.join("site-packages")));
+    let lists: Vec<String> = installed
+        .filter(|file| file.extension() == Some("pth".as_ref()))
+        .flat_map(fs::read_to_string)
+        .collect();
+    let within =
+        lists.iter().flat_map(|list| list.lines()).flat_map(|line| Path::new(line).strip_prefix(&origin.0));
+    env::join_paths(within.map(|folder| worktree.root().join(folder))).ok().filter(|paths| !paths.is_empty())
 }
 
 fn outermost(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {

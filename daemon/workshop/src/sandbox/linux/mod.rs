@@ -87,6 +87,8 @@ fn bubblewrap(reach: &Reach, program: OsString) -> std::process::Command {
     for (how, paths) in [("--ro-bind-try", &reach.readable), ("--bind", &reach.writable)] {
         command.args(paths.iter().flat_map(|path| [how.as_ref(), path.as_os_str(), path.as_os_str()]));
     }
+    // Left to itself it looks for our own folder, by a path whose links are resolved and so may not be bound.
+    command.args(reach.writable.first().into_iter().flat_map(|work| ["--chdir".as_ref(), work.as_os_str()]));
     command.args(["--remount-ro", "/", "--"]).arg(program);
     command
 }
