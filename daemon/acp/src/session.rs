@@ -9,7 +9,7 @@ use agent_client_protocol::v1::schema::{
 };
 use agent_client_protocol::{Client, Error};
 use matins_actions::read::Conversation;
-use matins_actions::sides::MAIN;
+use matins_actions::sides::name_of;
 use matins_dispatch::{Exec, Line};
 use matins_domain::{Result, kind};
 use tokio::sync::watch;
@@ -42,7 +42,7 @@ impl Sessions {
         let (app, chosen) = (self.line.app(), self.manner.session.as_deref());
         let id = match self.has_sides {
             true => self.line.begin_conversation(None)?,
-            false => format!("{}-{}", chosen.unwrap_or(MAIN), app.clock.now().as_microsecond()),
+            false => format!("{}-{}", name_of(app.side_named(chosen)?), app.clock.now().as_microsecond()),
         };
         Ok(self.session(id.into(), editor))
     }

@@ -144,6 +144,8 @@ impl Chat {
             (_, Some('c')) if !self.composer.is_empty() => self.composer.set(""),
             (_, Some('c' | 'd')) if self.composer.is_empty() => self.is_over = true,
             (_, Some('o')) => self.transcript.toggle_steps(),
+            // The approval is below what is on the screen.
+            (_, Some('y' | 'n')) if !self.approvals.is_empty() && self.scrolled > 0 => self.scrolled = 0,
             (_, Some(answer @ ('y' | 'n'))) if !self.approvals.is_empty() => {
                 self.answer_approval(answer == 'y')
             }
