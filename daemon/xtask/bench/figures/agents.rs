@@ -31,7 +31,19 @@ struct Agent {
     hello: &'static [&'static str],
 }
 
-const PEERS: [Agent; 2] = [
+const PEERS: [Agent; 3] = [
+    Agent {
+        program: "zeroclaw",
+        settings_file: ".zeroclaw/config.toml",
+        settings: r#"
+            default_provider = "custom:MODEL/v1"
+            default_model = "stand-in"
+            api_key = "dummy-key"
+            gateway.port = PORT
+        "#,
+        daemon: &["daemon"],
+        hello: &["agent", "--message", "hello"],
+    },
     Agent {
         program: "hermes",
         settings_file: ".hermes/config.yaml",
