@@ -1,12 +1,11 @@
 //! Assembles all text that a model is sent. What it may not see is left out, and secrets are masked.
 
-use std::io::Read;
-
-use matins_domain::text::of_file;
 use std::collections::BTreeMap;
+use std::io::Read;
 
 use matins_actions::{ACTIONS, App, Effect};
 use matins_config::{Key, Reach};
+use matins_domain::text::of_file;
 use matins_domain::{About, Completion, Id, Label, Mention, Purpose, ToolSpec};
 use serde_json::Value;
 

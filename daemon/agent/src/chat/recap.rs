@@ -15,6 +15,8 @@ const ROOM_FOR_UNPROMPTED: usize = 1000;
 const ROOM_FOR_COMMANDS: usize = 1000;
 /// For the dialogue, should it not have been summarised.
 const ROOM_FOR_DIALOGUE: usize = 24_000;
+/// About what an entry's preface and ids add, which for a short one is more than its text.
+const FRAME: usize = 60;
 const LONGEST_ENTRY: usize = 20_000;
 /// For what comes with the message that is being answered.
 pub const LONGEST_INPUT: usize = 100_000;
@@ -77,7 +79,7 @@ pub(super) fn within_room(mut entries: Vec<&Entry>) -> Vec<&Entry> {
             _ if is_dialogue(entry) => (&mut dialogue, ROOM_FOR_DIALOGUE),
             _ => (&mut unprompted, ROOM_FOR_UNPROMPTED),
         };
-        std::mem::replace(used, *used + entry.text.len().min(LONGEST_ENTRY)) < room
+        std::mem::replace(used, *used + FRAME + entry.text.len().min(LONGEST_ENTRY)) < room
     });
     entries.reverse();
     entries
