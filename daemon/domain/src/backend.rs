@@ -131,6 +131,9 @@ pub struct Said {
     pub calls: Vec<ToolCall>,
     /// What the provider wants back unchanged, such as signed reasoning.
     pub opaque: Option<Value>,
+    /// It ended at the limit of its tokens.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -55,6 +55,11 @@ impl ChatTurn<'_> {
                 Ok(_) = stop.wait_for(|stop| *stop) => return Ok(Ending::Stopped),
                 said = self.ask_with_or_without_photos() => said?,
             };
+            if said.is_cut && said.calls.is_empty() {
+                let most = self.session.request.max_output_tokens;
+                let cut = Failure::fix(format_args!("the answer was cut off at its limit of {most} tokens"));
+                return Ok(Ending::Failed(cut.with_fix("Ask for the rest, or for less at a time.")));
+            }
             if let Some(Err(why)) = self.output.as_ref().filter(|_| said.calls.is_empty()) {
                 misfits += 1;
                 if misfits < MOST_MISFITS {

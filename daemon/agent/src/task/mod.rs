@@ -145,7 +145,10 @@ impl Session<'_> {
     async fn work_on(&mut self, task: &Task) -> Result<Option<String>> {
         let app = &self.model.agent.app;
         let is_current = || app.task(task.id).map(|now| now.state == TaskState::Running && !now.has_news);
-        while is_current()? && json!(self.request.turns).to_string().len() < LARGEST_TRANSCRIPT {
+        let size = |turns: &[Turn]| json!(turns).to_string().len();
+        // However long the briefing is, or the next session would begin with the same one.
+        let largest = LARGEST_TRANSCRIPT.max(size(&self.request.turns) + LARGEST_TRANSCRIPT / 2);
+        while is_current()? && size(&self.request.turns) < largest {
             let said = self.ask(Instant::now() + PATIENCE, None).await?;
             // What it has decided on does not know of what the owner has said since.
             if !is_current()? {
@@ -158,6 +161,10 @@ impl Session<'_> {
             let words = words.vet_words(said.text.trim());
             if !words.is_empty() {
                 app.add_task_step(task.id, &TaskStep::new(Actor::Model, "", Value::Null, words.clone()))?;
+            }
+            if said.calls.is_empty() && said.is_cut {
+                self.append(vec![Turn::User("You were cut off. Go on, in smaller steps.".to_owned())])?;
+                continue;
             }
             if said.calls.is_empty() {
                 return Ok(Some(words));

@@ -61,7 +61,7 @@ impl CliBackend {
 
     async fn exchange(&self, request: &Completion, on_text: Option<&OnText<'_>>) -> Result<Reply> {
         let (run, mut booked, step) = self.step(request, on_text.unwrap_or(&|_| {})).await?;
-        let mut said = Said { text: step.text, calls: step.calls, opaque: None };
+        let mut said = Said { text: step.text, calls: step.calls, ..Said::default() };
         if !said.calls.is_empty() {
             let output = said.calls.iter().map(|call| tokens_in(&call.arguments)).sum();
             // Only the growth, since the rest comes from the cache if it is sent again at all.

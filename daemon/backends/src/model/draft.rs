@@ -18,6 +18,7 @@ pub struct Draft {
     pub reasoning: Vec<Value>,
     pub usage: Value,
     pub progress: Progress,
+    is_cut: bool,
     /// Bytes of the visible text that were handed over.
     shown: usize,
 }
@@ -77,6 +78,9 @@ impl Draft {
         if reason.as_str().is_some_and(|reason| !reason.is_empty()) {
             self.progress = Progress::Stopped;
         }
+        let limits =
+            ["length", "max_tokens", "MAX_TOKENS", "max_output_tokens", "model_context_window_exceeded"];
+        self.is_cut |= limits.iter().any(|limit| reason == limit);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -95,7 +99,7 @@ impl Draft {
 
     /// `None` if a call is malformed. `turn` keeps made-up ids apart from those of earlier turns.
     pub fn into_said(self, signer: String, turn: usize) -> Option<Said> {
-        let mut said = Said { text: visible(&self.text).into(), ..Said::default() };
+        let mut said = Said { text: visible(&self.text).into(), is_cut: self.is_cut, ..Said::default() };
         let mut reasoning = Reasoning { signer, parts: self.reasoning, signatures: BTreeMap::new() };
         for (place, call) in self.calls.into_iter().enumerate() {
             let arguments = call.parse_arguments().filter(|_| !call.name.is_empty())?;

@@ -182,7 +182,7 @@ async fn odd_answers_come_back_as_they_are() {
         "usageMetadata": { "promptTokenCount": 10, "thoughtsTokenCount": 999, "totalTokenCount": 1009 },
     });
     let reply = answered("gemini", Answer::Raw(only_thought)).await.unwrap();
-    assert_eq!((reply.said, reply.usage.unwrap().output), (Said::default(), 999));
+    assert_eq!((reply.said, reply.usage.unwrap().output), (Said { is_cut: true, ..Said::default() }, 999));
 }
 
 #[tokio::test]

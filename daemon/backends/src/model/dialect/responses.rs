@@ -97,6 +97,7 @@ fn read(draft: &mut Draft, response: &Value) {
             _ => {}
         }
     }
+    draft.stop_for(&response["incomplete_details"]["reason"]);
     draft.count(&response["usage"]);
     draft.progress = Progress::Closed;
 }

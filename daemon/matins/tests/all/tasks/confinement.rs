@@ -165,3 +165,17 @@ fn a_command_ends_whole_at_its_limits() {
         assert_has(&results[3..5].concat(), &["still", "over 10 MB and not ignored by git: huge"]);
     }
 }
+
+#[test]
+fn a_command_finds_the_worktree_behind_a_link_and_before_an_editable_install() {
+    let shop = Shop::open();
+    shop.ok(&["config", "set", "tasks.sandbox", "bubblewrap"]);
+    let (checkout, elsewhere) =
+        (shop.scratch().join("sums").canonicalize().unwrap(), shop.scratch().join("disk"));
+    let packages = checkout.join(".venv/lib/python3.12/site-packages");
+    [&packages, &elsewhere].into_iter().try_for_each(std::fs::create_dir_all).unwrap();
+    std::fs::write(packages.join("sums.pth"), format!("{}/docs\n", checkout.display())).unwrap();
+    std::os::unix::fs::symlink(elsewhere, shop.path().join("tasks")).unwrap();
+    shop.will([run("cat AGENTS.md \"$PYTHONPATH/AGENTS.md\"")]);
+    assert_has(&shop.results(&shop.begin(&[]))[0], &["Check with", "Write plainly"]);
+}

@@ -142,3 +142,31 @@ fn without_a_sandbox_each_command_waits_for_the_owner() {
     assert_has(&shop.task_requests().pop().unwrap().user, &["did not allow", "made.txt"]);
     assert!(!mark.exists() && shop.on_branch(&id, "made.txt") == "allowed");
 }
+
+#[test]
+fn neither_a_long_briefing_nor_an_answer_that_is_cut_off_ends_the_work() {
+    let shop = Shop::open();
+    let id = shop.begin(&[]);
+    for _ in 0..6 {
+        shop.ok(&["task", "steer", &id, &"log line ".repeat(2000)]);
+    }
+    let cut = json!({ "content": [{ "type": "text", "text": "First I" }], "stop_reason": "max_tokens" });
+    shop.will([Answer::Raw(cut), mend()]);
+    shop.ok(&["task", "steer", &id, "Now mend it"]);
+    assert_has(&shop.on_branch(&id, "sum.sh"), &["+"]);
+    assert_has(&shop.task_requests().pop().unwrap().body, &["You were cut off"]);
+}
+
+#[test]
+fn its_checkpoints_outlast_a_reset_that_is_taken_back() {
+    let shop = Shop::open();
+    shop.will([mend()]);
+    let (id, backup) = (shop.begin(&[]), shop.json(&["reset"])["backup"].take());
+    let daemon = shop.start();
+    let records = rusqlite::Connection::open(shop.path().join("matins.db")).unwrap();
+    let finished = "SELECT 1 FROM jobs WHERE finished_at IS NOT NULL";
+    wait_for("the day's pruning", || records.query_row(finished, [], |_| Ok(())).ok());
+    drop((records, daemon));
+    shop.ok(&["restore", backup.as_str().unwrap()]);
+    assert_has(&shop.ok(&["task", "diff", &id]), &["$1 + $2"]);
+}

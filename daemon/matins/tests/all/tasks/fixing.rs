@@ -122,8 +122,10 @@ fn edits_keep_line_ends_and_never_write_a_mask_over_a_secret() {
         edit("one\ntwo", "1\n2"),
         Answer::call("read_file", json!({ "path": "settings.ini" })),
         write("settings.ini", "key = [masked]\nmore = 1\n"),
+        write("moved.ini", "key = [masked]\n"),
     ]);
     let id = shop.begin(&[]);
+    assert_has(&shop.results(&id)[4], &["hides a secret"]);
     assert_has(&shop.results(&id).concat(), &["more than once", "hides a secret"]);
     assert_eq!(
         [shop.on_branch(&id, "dos.txt"), shop.on_branch(&id, "settings.ini")],
@@ -139,7 +141,7 @@ fn a_key_stays_masked_line_by_line_and_code_stays_readable() {
     let key = format!("-----BEGIN RSA PRIVATE KEY-----\n{line}\n{line}\n-----END RSA PRIVATE KEY-----\n");
     shop.repository.commit(
         "More",
-        &[("k.pem", &key), ("a.py", "password = get_password(user)\npassword = \"Tr0ub4dor&3\"\n")],
+        &[("k.pem", &key), ("a.py", "password: str\nself.password = password\npassword = get_password(user)\npassword = \"Tr0ub4dor&3\"\n")],
     );
     shop.will([
         calls(json!([["read_file", { "path": "k.pem", "from": 2 }], ["search_files", { "pattern": "AKC|password" }]])),
@@ -147,7 +149,10 @@ fn a_key_stays_masked_line_by_line_and_code_stays_readable() {
     ]);
     shop.begin(&[]);
     let sent = shop.task_requests().pop().unwrap().body;
-    assert_has(&sent, &["password = get_password(user)", "k.pem:2:[masked]"]);
+    assert_has(
+        &sent,
+        &["password: str", "self.password = password", "password = get_password(user)", "k.pem:2:[masked]"],
+    );
     assert_lacks(&sent, &["MIIEpAIB", "Tr0ub4dor"]);
 }
 

@@ -184,7 +184,7 @@ fn obey(request: &Completion) -> Said {
     let notice = |id| call("notify", json!({ "id": id, "text": "This cannot wait." }));
     calls.extend(ids.first().filter(|_| has("notify")).map(notice));
     let text = ids.iter().map(|id| format!("[{id}] This comes first.\n")).collect();
-    Said { text, calls, opaque: None }
+    Said { text, calls, ..Said::default() }
 }
 
 #[async_trait]
@@ -205,7 +205,7 @@ impl Backend for Double {
                 let name = random.choice(&request.tools).map_or_else(String::new, |tool| tool.name.clone());
                 let arguments = json!({ "id": noise(random), "ids": [null, 1], "text": noise(random) });
                 let calls = vec![ToolCall { id: noise(random), name, arguments }; random.usize(0..30)];
-                Ok(Reply { said: Said { text: noise(random), calls, opaque: None }, usage: None })
+                Ok(Reply { said: Said { text: noise(random), calls, ..Said::default() }, usage: None })
             }
             None => Ok(Reply { said: obey(request), usage: Some(usage) }),
         }
