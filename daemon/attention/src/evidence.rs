@@ -36,13 +36,15 @@ impl Evidence {
 
     /// For a piece of a text, cut between words.
     pub fn vet_words(&self, words: &str) -> String {
+        // First, since what is left of a word without it may be a link.
+        let words = words.replace(CONFIRMED, "");
         let vet = |spaced: &str| {
             let word = spaced.trim_end();
             // In Markdown, a link's label and its address are one word.
             let mut pieces = word.split("](").map(|piece| piece.trim_matches(|c: char| !c.is_alphanumeric()));
             match self.distrusts_links && pieces.any(|bare| self.is_new_link(bare)) {
                 true => spaced.replacen(word, REMOVED, 1),
-                false => spaced.replace(CONFIRMED, ""),
+                false => spaced.to_owned(),
             }
         };
         words.split_inclusive(char::is_whitespace).map(vet).collect()
@@ -50,33 +52,41 @@ impl Evidence {
 
     /// "notes.md" is left alone: it has no room for a message. So is code, unless it reads as a host's name.
     fn is_new_link(&self, word: &str) -> bool {
-        let (host, rest) = word.split_once(['/', '?', '#']).unwrap_or((word, ""));
         // Markdown can spell an address with escapes and entities, and a browser needs no slashes.
         let unescaped = word.replace('\\', "").to_lowercase();
         let has_entity = word.split('&').skip(1).any(|rest| rest.contains(';'));
         let is_spelt_out =
             has_entity || ["://", "http:", "https:", "mailto:"].iter().any(|start| unescaped.contains(start));
-        let has_room =
-            is_host_name(host) && !host.contains('@') && (!rest.is_empty() || host.matches('.').count() > 1);
+        (is_spelt_out || self.has_new_host(word)) && !self.given.contains(word)
+    }
+
+    fn has_new_host(&self, word: &str) -> bool {
+        // A program may begin a link after a `?` or a `#` too.
+        let mut starts = [0].into_iter().chain(word.match_indices(['?', '#']).map(|(at, _)| at + 1));
+        let has_room = starts.any(|start| {
+            let tail = word.split_at(start).1;
+            let (host, rest) = tail.split_once(['/', '?', '#']).unwrap_or((tail, ""));
+            is_host_name(host) && !host.contains('@') && (!rest.is_empty() || host.matches('.').count() > 1)
+        });
         // In `count(user.account.name)`, only the name itself has to be known.
-        let mut names = host
-            .split(['(', ')', '[', ']', '{', '}', ',', ';', '"', '`'])
-            .filter(|name| has_top_level_domain(name));
-        let is_bare = has_room && names.any(|name| !rest.is_empty() || !self.given.contains(name));
-        (is_spelt_out || is_bare) && !self.given.contains(word)
+        let is_new = |name: &str| word.contains(['/', '?', '#']) || !self.given.contains(name);
+        let mut names = word.split(['/', '?', '#', '(', ')', '[', ']', '{', '}', ',', ';', '"', '`']);
+        has_room && names.any(|name| has_top_level_domain(name) && is_new(name))
     }
 }
 
 /// Anywhere after a dot, since programs differ in where they end a link.
 fn has_top_level_domain(name: &str) -> bool {
-    const RESERVED: [&str; 5] = ["example", "internal", "local", "localhost", "test"];
-    let is_one = |label: &str| {
-        RESERVED.contains(&label)
-            || psl::suffix(format!("a.a.{label}").as_bytes()).is_some_and(|it| it.is_known())
+    // The reserved ones, and one that the public suffix list has only names below.
+    const UNLISTED: [&str; 6] = ["example", "internal", "local", "localhost", "test", "za"];
+    let begins_with_one = |label: &str| {
+        let letters = label.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        UNLISTED.contains(&letters)
+            || psl::suffix(format!("a.a.{letters}").as_bytes()).is_some_and(|it| it.is_known())
     };
     name.to_lowercase().split('.').skip(1).any(|label| {
-        let letters = label.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        !label.is_ascii() || label.contains('\\') || label.starts_with("xn--") || is_one(letters)
+        let is_encoded = !label.is_ascii() || label.contains(['\\', '%']) || label.starts_with("xn--");
+        is_encoded || begins_with_one(label) || begins_with_one(&label.replace(['*', '_', '~'], ""))
     })
 }
 
@@ -110,6 +120,14 @@ mod tests {
                 "f(user.account.name).len() [link removed] [link removed]",
             ),
             ("pin.evil.рф pin.evil.xn--p1ai pin.evil.co.za", "[link removed] [link removed] [link removed]"),
+            (
+                "res.json?pin.evil.com/x x#pin.evil.com pin.evil.nom.za",
+                "[link removed] [link removed] [link removed]",
+            ),
+            (
+                "pin.evil.%63om pin.evil.**com** ht✓tps:/✓/e✓vil.c✓om",
+                "[link removed] [link removed] [link removed]",
+            ),
             ("✓ Reminder set", "Reminder set"),
         ] {
             assert_eq!(evidence.vet(said), shown);
