@@ -11,6 +11,7 @@ use matins_agent::Agent;
 use matins_attention::{BuiltIn, Scene, Weight};
 use matins_domain::{Id, Purpose, Result, kind, shifted};
 use matins_store::{JobState, Run};
+use tokio::time::Instant;
 
 use crate::conversation::{Conversation, Listeners};
 use crate::outbox::Outbox;
@@ -92,7 +93,7 @@ impl Dispatcher {
             self.may_have_news.notify_one();
             self.app.hooks_due.notify_one();
             self.app.pulse.beat();
-            let zone = self.app.clock.zone();
+            let (zone, began) = (self.app.clock.zone(), (self.app.clock.now(), Instant::now()));
             let next = self.run_what_is_due(has_slept).await.unwrap_or_else(|failure| {
                 tracing::error!("cannot keep the schedule: {failure}");
                 shifted(self.app.clock.now(), RETRY)
@@ -109,8 +110,14 @@ impl Dispatcher {
             tokio::spawn(async move { dispatcher.read_papers().await });
             self.app.pulse.beat();
             self.app.rest();
-            has_slept = self.rest_until(next, &zone).await;
+            has_slept = self.has_slept_since(began) || self.rest_until(next, &zone).await;
         }
+    }
+
+    /// A pass can take minutes, and the lid may shut in it.
+    fn has_slept_since(&self, (time, timer): (Timestamp, Instant)) -> bool {
+        let awake = SignedDuration::try_from(timer.elapsed()).unwrap_or_default();
+        (self.app.clock.now().duration_since(time) - awake).abs() > SLEEP
     }
 
     /// Ends early when the system leaves `zone`. Says whether the machine slept, or its clock was set, meanwhile.

@@ -4,15 +4,18 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use futures_util::future::join_all;
+use jiff::SignedDuration;
 use matins_actions::App;
-use matins_domain::{Connection, Purpose, Remedy, Result};
+use matins_domain::{Connection, Failure, Purpose, Remedy, Result};
 use tokio::time::Instant;
 
 use crate::attachments::ATTACHMENTS;
 use crate::runner::Runner;
 
-/// After sleep the network needs a moment.
+/// After sleep the network needs a moment. A source that has failed for longer gets only a few tries.
 const CATCH_UP_TRIES: usize = 3;
+const JUST_FAILED: SignedDuration = SignedDuration::from_mins(2);
 const CATCH_UP_PAUSE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Sources {
@@ -79,16 +82,26 @@ impl Sources {
 
     /// Brings the sources up to date as far as `limit` allows.
     pub async fn catch_up(&self, limit: Duration) {
+        let has_just_failed = |name: &str| {
+            let (troubles, now) = (self.app.records.troubles().unwrap_or_default(), self.app.clock.now());
+            troubles
+                .iter()
+                .any(|trouble| trouble.subject == name && now.duration_since(trouble.since) < JUST_FAILED)
+        };
         let keep_trying = async {
-            for tries in 1..=CATCH_UP_TRIES {
-                let outcomes = self.sync(None).await;
-                let may_pass = |(_, outcome): &(_, Result<_>)| {
-                    outcome.as_ref().is_err_and(|failure| failure.remedy == Remedy::Wait)
-                };
-                if tries == CATCH_UP_TRIES || !outcomes.iter().any(may_pass) {
+            let mut outcomes = self.sync(None).await;
+            for tries in 1.. {
+                outcomes.retain(|(name, outcome)| {
+                    let may_pass =
+                        |failure: &Failure| failure.remedy == Remedy::Wait && failure.retry_after.is_none();
+                    outcome.as_ref().is_err_and(may_pass) && (tries < CATCH_UP_TRIES || has_just_failed(name))
+                });
+                if outcomes.is_empty() {
                     return;
                 }
-                tokio::time::sleep(CATCH_UP_PAUSE).await;
+                // Longer each time, since each may be a login.
+                tokio::time::sleep(CATCH_UP_PAUSE * tries as u32).await;
+                outcomes = join_all(outcomes.iter().map(|(name, _)| self.sync(Some(name)))).await.concat();
             }
         };
         let _ = tokio::time::timeout(limit, keep_trying).await;

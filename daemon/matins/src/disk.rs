@@ -25,7 +25,10 @@ pub fn require_room(free: u64) -> Result<()> {
 pub async fn watch(app: Arc<App>) {
     while let Some(free) = platform::free_bytes(app.home.root()) {
         let room = require_room(free);
-        app.note_outcome(Trouble::DISK, &room);
+        // Or free space that wavers around the limit would be news again and again.
+        if room.is_err() || free > 2 * LEAST_FREE_BYTES {
+            app.note_outcome(Trouble::DISK, &room);
+        }
         if room.is_err() {
             app.stirred.notify_one();
         }

@@ -12,7 +12,13 @@ use crate::schedule::Schedule;
 /// Without those that are on their way. With `at_once`, one that a crash cut short does not wait.
 pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<Outgoing>> {
     let now = scene.moment.now;
-    let mut waiting = scene.records.outbox(Fate::Waiting)?;
+    let (mut waiting, mut has_changed) = (scene.records.outbox(Fate::Waiting)?, false);
+    for outgoing in waiting.iter().filter(|outgoing| !taken.has_message(&outgoing.message.id)) {
+        has_changed |= super::batching::freshen(scene, outgoing)?;
+    }
+    if has_changed {
+        waiting = scene.records.outbox(Fate::Waiting)?;
+    }
     let is_counted = |outgoing: &Outgoing| outgoing.message.kind == kind::NOTICE && !outgoing.asked;
     let under_way = waiting.extract_if(.., |outgoing| taken.has_message(&outgoing.message.id));
     let mut notices_ahead = under_way.filter(is_counted).count() as u32;

@@ -24,24 +24,46 @@ pub(super) fn first_of(
         let kind = outgoing.message.kind.as_str();
         outgoing.attempts == 0 && (kind == kind::NOTICE || (any_late && MERGED_WHEN_LATE.contains(&kind)))
     });
-    let rank = |(_, outgoing): &&(Passage, Outgoing)| {
-        [kind::ALERT, kind::REMINDER, kind::BRIEF].iter().position(|kind| *kind == outgoing.message.kind)
-    };
-    let Some((passage, chief)) = merged.iter().max_by_key(rank).filter(|_| merged.len() > 1).cloned() else {
+    let Some((passage, chief)) =
+        merged.iter().max_by_key(|(_, it)| rank(it)).filter(|_| merged.len() > 1).cloned()
+    else {
         return Ok(merged.into_iter().chain(others).next());
     };
     let mut parts: Vec<Outgoing> = merged.into_iter().map(|(_, part)| part).collect();
-    crate::numbering::keep_apart(&mut parts);
-    merge(scene, &parts, &chief).map(|whole| Some((passage, whole)))
+    let whole = merged_from(scene, &mut parts, &chief);
+    scene.records.merge_messages(&parts, &whole, scene.moment.now).map(|()| Some((passage, whole)))
 }
 
-fn merge(scene: &Scene, parts: &[Outgoing], chief: &Outgoing) -> Result<Outgoing> {
+/// Takes out of a message that could not go the parts that have expired since, such as yesterday's brief.
+/// It keeps its id, in case it did arrive. Says whether there were any.
+pub(super) fn freshen(scene: &Scene, whole: &Outgoing) -> Result<bool> {
+    if whole.attempts == 0 || rank(whole).is_none() {
+        return Ok(false);
+    }
+    let parts = scene.records.merged_into(&whole.message.id)?.into_iter();
+    let (expired, mut live): (Vec<_>, Vec<_>) = parts.partition(|part| part.expires <= scene.moment.now);
+    // After 90 days only the whole has their text.
+    let is_possible = !expired.is_empty() && live.iter().all(|part| !part.message.text.is_empty());
+    let Some(chief) = live.iter().max_by_key(|it| rank(it)).filter(|_| is_possible).cloned() else {
+        return Ok(false);
+    };
+    let mut rest = merged_from(scene, &mut live, &chief);
+    rest.message.id.clone_from(&whole.message.id);
+    scene.records.shorten_merged(&rest, &expired, scene.moment.now).map(|()| true)
+}
+
+fn rank(outgoing: &Outgoing) -> Option<usize> {
+    [kind::ALERT, kind::REMINDER, kind::BRIEF].iter().position(|kind| *kind == outgoing.message.kind)
+}
+
+fn merged_from(scene: &Scene, parts: &mut [Outgoing], chief: &Outgoing) -> Outgoing {
+    crate::numbering::keep_apart(parts);
     let ids: String = parts.iter().map(|part| part.message.id.as_str()).collect();
     // A reminder is the owner's bare words, which would pass for the end of what stands before it.
     let sign = |part: &Outgoing| if part.message.kind == kind::REMINDER { "⏰ " } else { "" };
     let texts: Vec<String> =
         parts.iter().map(|part| format!("{}{}", sign(part), part.message.text)).collect();
-    let whole = Outgoing {
+    Outgoing {
         message: Message {
             buttons: crate::buttons::of_merged(parts),
             ..Message::new(&chief.message.kind, &ids, texts.join("\n\n"))
@@ -51,6 +73,5 @@ fn merge(scene: &Scene, parts: &[Outgoing], chief: &Outgoing) -> Result<Outgoing
         asked: parts.iter().any(|part| part.asked),
         due: parts.iter().filter(|part| is_late(scene, part)).map(|part| part.due).min().unwrap_or(chief.due),
         ..chief.clone()
-    };
-    scene.records.merge_messages(parts, &whole, scene.moment.now).map(|()| whole)
+    }
 }

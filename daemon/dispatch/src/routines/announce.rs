@@ -84,7 +84,7 @@ impl Dispatcher {
 
     /// The messages, and a numbered line on each thing that they told of.
     pub(crate) fn held_back(&self, scene: &Scene) -> Result<(Vec<Outgoing>, String, About)> {
-        scene.records.hold_back_again(kind::REVIEW)?;
+        [kind::REVIEW, kind::DIGEST].into_iter().try_for_each(|kind| scene.records.hold_back_again(kind))?;
         let mut held = scene.records.outbox(Fate::Overflow)?;
         held.retain(|outgoing| scene.spheres().covers(scene.needed_for_message(outgoing)));
         let held = scene.without_settled(held, || self.app.loops(scene))?;

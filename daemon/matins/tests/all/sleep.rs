@@ -94,6 +94,44 @@ async fn after_sleep_what_is_overdue_comes_as_one_late_message() {
 }
 
 #[tokio::test]
+async fn what_could_not_go_after_sleep_loses_the_parts_that_expire() {
+    let desk = Desk::with_mail(&[]);
+    let webhook = desk.webhook();
+    desk.put_calendar("own", &[meeting("Visit", "0900", "0930", "LOCATION:Room 1\n")]);
+    wake(&desk, &webhook, "2026-03-03T07:30:00Z").await;
+    say_at(&desk, "2026-03-03T08:00:00Z", "/remind tomorrow at 8am Call the bank").await;
+    webhook.fail_with(Some(503));
+    wake(&desk, &webhook, "2026-03-04T08:55:00Z").await;
+    let refused = String::from_utf8_lossy(webhook.requests().pop().unwrap().body.as_ref()).into_owned();
+    crate::talk::assert_has(&refused, &["At 09:00: Visit", "Call the bank", "4 March"]);
+
+    webhook.fail_with(None);
+    let sent = wake(&desk, &webhook, "2026-03-05T08:00:00Z").await;
+    let texts: String = sent.iter().map(|message| message.text.as_str()).collect();
+    assert_eq!(sent.iter().filter(|message| message.kind == "brief").count(), 1, "{texts}");
+    assert!(texts.contains("⏰ Call the bank") && !texts.contains("Visit"), "{texts}");
+}
+
+#[tokio::test]
+async fn the_brief_waits_for_a_source_that_needs_longer_than_a_moment() {
+    let desk = Desk::with_mail(&[]);
+    let (webhook, vault, away) = (desk.webhook(), desk.scratch().join("vault"), desk.scratch().join("away"));
+    desk.put_note("Old.md", "Nothing is due.");
+    wake(&desk, &webhook, "2026-03-03T07:30:00Z").await;
+    fs::write(vault.join("New.md"), "- [ ] While you slept 📅 2026-03-04\n").unwrap();
+    fs::rename(&vault, &away).unwrap();
+    let records = rusqlite::Connection::open(desk.path().join("matins.db")).unwrap();
+    let comes_back = std::thread::spawn(move || {
+        let has_failed = || records.query_row("SELECT 1 FROM problems WHERE times >= 3", [], |_| Ok(())).ok();
+        matins_testkit::process::wait_for("three tries", has_failed);
+        fs::rename(away, vault).unwrap();
+    });
+    let sent = wake(&desk, &webhook, "2026-03-04T08:30:00Z").await;
+    comes_back.join().unwrap();
+    assert!(sent[0].text.contains("While you slept"), "{sent:?}");
+}
+
+#[tokio::test]
 async fn a_host_moving_or_cancelling_a_meeting_is_told_once() {
     let desk = Desk::with_mail(&[]);
     let (webhook, hosted) = (desk.webhook(), invited("ACCEPTED"));

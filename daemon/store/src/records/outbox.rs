@@ -206,6 +206,25 @@ impl Records {
         })
     }
 
+    pub fn merged_into(&self, whole: &str) -> Result<Vec<Outgoing>> {
+        let sql = format!("{SELECT} WHERE state = 'merged' AND merged_into = ? ORDER BY due, rowid");
+        self.0.with(|db| db.all(&sql, [whole], read))
+    }
+
+    /// Puts `rest` in the place of the message with its id, from which the expired parts have gone.
+    pub fn shorten_merged(&self, rest: &Outgoing, expired: &[Outgoing], at: Timestamp) -> Result<()> {
+        let sql =
+            "UPDATE outbox SET kind = ?, text = ?, buttons = ?, about = ?, due = ?, asked = ? WHERE id = ?";
+        let Outgoing { message: Message { id, kind, text, buttons, .. }, about, due, asked, .. } = rest;
+        self.0.with(|db| {
+            expired.iter().try_for_each(|part| settle(db, &part.message.id, Fate::Expired, None, at))?;
+            // What a channel has sent of the old text says nothing about the new one.
+            db.run("DELETE FROM parts WHERE message = ?", [id])?;
+            db.run(sql, params![kind, text, to_json(buttons)?, to_json(about)?, due.as_second(), asked, id])
+                .map(drop)
+        })
+    }
+
     /// What was held back, and then merged into a message of this kind that never went, is held back again.
     pub fn hold_back_again(&self, kind: &str) -> Result<()> {
         let sql = "UPDATE outbox SET state = 'overflow', merged_into = NULL WHERE state = 'merged'
