@@ -29,7 +29,13 @@ fn path(home: &Home) -> PathBuf {
 }
 
 fn open(home: &Home) -> Result<File> {
-    File::options().create(true).append(true).read(true).open(path(home)).or_fix("cannot open handover.lock")
+    File::options()
+        .create(true)
+        .truncate(false)
+        .write(true)
+        .read(true)
+        .open(path(home))
+        .or_fix("cannot open handover.lock")
 }
 
 pub fn is_under_way(home: &Home) -> bool {

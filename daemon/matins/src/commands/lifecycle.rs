@@ -13,6 +13,7 @@ use super::Shell;
 use crate::cli::StartArgs;
 use crate::executor::Client;
 use crate::lock::{self, Address, GLANCE, Holder, Lock};
+use crate::service::Service;
 use crate::{daemon, databases, handover, logging, output, platform, wiring};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -58,6 +59,10 @@ pub async fn start(shell: &Shell, arguments: &StartArgs) -> Result<()> {
 async fn launch(home: &Home, lock: Lock) -> Result<Address> {
     handover::migrate(home, &lock)?;
     drop(lock);
+    // As the service's, it is restarted after a crash and has the variables of its unit.
+    if Service::of(home).is_ok_and(|service| service.can_stand_in() && service.start_anew()) {
+        return until("start", || Ok(lock::published(home))).await;
+    }
     detach(home, None).await
 }
 

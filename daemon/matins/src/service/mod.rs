@@ -132,6 +132,27 @@ impl Service {
         }
     }
 
+    /// Also one that has failed, and that the system is about to start again.
+    pub fn stop_now(&self) {
+        match SYSTEM {
+            System::Systemd => succeeds("systemctl", &["--user", "stop", &self.name]),
+            System::Launchd => succeeds("launchctl", &["remove", &self.name]),
+            System::Windows => false,
+        };
+    }
+
+    /// One that has just been stopped may not have ended yet, and would pass for running.
+    pub fn start_anew(&self) -> bool {
+        self.stop_now();
+        self.start_now()
+    }
+
+    /// Unless the port that is asked for is not the service's.
+    pub fn can_stand_in(&self) -> bool {
+        let has = |port: String| fs::read_to_string(&self.file).is_ok_and(|text| text.contains(&port));
+        self.starts_this_program() && std::env::var("MATINS_PORT").map_or(true, has)
+    }
+
     /// A daemon that is running goes on.
     pub fn uninstall(&self) -> Result<String> {
         let removed = self.enabling_link().iter().chain([&self.file]).try_for_each(|path| remove(path));

@@ -75,6 +75,9 @@ pub async fn uninstall(shell: &Shell, deletes_data: Option<bool>) -> Result<()> 
     let deletes_data = deletes_data.or_else(|| confirms(&question)).unwrap_or(false);
     let service = Service::of(home)?;
     let had_service = service.is_installed();
+    if had_service {
+        service.stop_now();
+    }
     service.uninstall()?;
     let lock = lifecycle::vacate(home).await?;
     if deletes_data {
@@ -84,6 +87,17 @@ pub async fn uninstall(shell: &Shell, deletes_data: Option<bool>) -> Result<()> 
             .into_iter()
             .chain(replaced)
             .try_for_each(|folder| Secrets::new(&folder).clear_keychain())?;
+        // A task's command may have left folders that cannot be emptied as they are.
+        let tasks = home
+            .tasks()
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+        tasks
+            .map(|task| matins_workshop::Worktree::at(task.path()))
+            .try_for_each(|worktree| worktree.remove())?;
         remove(home, backup::everything())?;
         drop(lock);
         let _ = std::fs::remove_dir(home.root());
