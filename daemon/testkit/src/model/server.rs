@@ -174,6 +174,9 @@ pub fn require(holds: bool, reason: &str) -> Result<(), String> {
 
 /// What current reasoning models refuse: sampling parameters and a forced choice of tool.
 pub fn refuse_steering(body: &Value) -> Result<(), String> {
+    if body["model"] == "older-stand-in" {
+        return Ok(());
+    }
     for name in ["temperature", "top_p", "top_k", "topP", "topK"] {
         require(body.get(name).is_none(), &format!("`{name}` is not supported with this model"))?;
     }

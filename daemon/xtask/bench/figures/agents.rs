@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use matins_testkit::model::{Answer, StandInModel};
+use matins_testkit::model::{Answer, Options, StandInModel};
 use matins_testkit::process::{Server, free_port};
 use xtask::tools::locate;
 
@@ -37,7 +37,7 @@ const PEERS: [Agent; 3] = [
         settings_file: ".zeroclaw/config.toml",
         settings: r#"
             default_provider = "custom:MODEL/v1"
-            default_model = "stand-in"
+            default_model = "older-stand-in"
             api_key = "dummy-key"
             gateway.port = PORT
         "#,
@@ -78,7 +78,9 @@ pub fn run(stage: &Stage) -> Result<Vec<Row>> {
             .to_owned()
             + "|---|---|---|---|---|\n"
             + &line("Matins", ours, None);
-    let mut rows = Vec::new();
+    // ZeroClaw always sets a temperature, which only an older model takes.
+    let options = Options { models: Some(vec!["stand-in", "older-stand-in"]), ..Options::default() };
+    let (model, mut rows) = (StandInModel::with(options, |_| Answer::text(ANSWER)), Vec::new());
     for agent in &PEERS {
         if locate(agent.program).is_err() {
             rows.push(Row::new(format_args!("`{}`", agent.program), "Not on the PATH"));

@@ -114,6 +114,9 @@ fn forget(db: &Connection, name: &str) -> Sql<bool> {
 }
 
 fn serve(folder: &Path, queue: &Receiver<Work>, at_rest: fn()) {
+    // A first sync keeps it busy for minutes, in which chat and pages go first. Only Linux sets this for one thread.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(5);
     while let Ok(first) = queue.recv() {
         let mut connection = connect(folder);
         let burst = std::iter::once(first).chain(std::iter::from_fn(|| queue.recv_timeout(LINGER).ok()));
