@@ -97,6 +97,7 @@ impl Dispatcher {
         self.outbox.check_channels(&self.app).await?;
         let scene = self.app.scene()?;
         let (now, has_channel) = (scene.moment.now, self.has_channel(&scene));
+        let mark = scene.records.outbox_mark()?;
         if let Some(own) = &own {
             self.run_own(&format!("asked {now}"), own, None).await?;
         }
@@ -117,7 +118,7 @@ impl Dispatcher {
         }
         self.announce()?;
         self.remind()?;
-        let sent = self.outbox.deliver_now(&self.app).await;
+        let sent = self.outbox.deliver_now(&self.app, mark).await;
         self.app.stirred.notify_one();
         Ok(Ran { messages: sent?, delivered: true })
     }

@@ -26,9 +26,9 @@ enum Obstacle {
 
 impl Outbox {
     /// Gives what went out, apart from answers. It waits for no retry, but keeps to a pause that an
-    /// app has asked for.
-    pub async fn deliver_now(&self, app: &App) -> Result<Vec<Message>> {
-        let waiting = app.records.outbox(Fate::Waiting)?;
+    /// app has asked for. The daemon's own delivery may have been quicker with what came after `mark`.
+    pub async fn deliver_now(&self, app: &App, mark: i64) -> Result<Vec<Message>> {
+        let waiting = app.records.waiting_or_asked_since(mark)?;
         let (mut tries, mut at_once) = (1, true);
         loop {
             self.deliver(app, at_once).await?;

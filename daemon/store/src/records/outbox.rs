@@ -149,6 +149,17 @@ impl Records {
         self.0.with(|db| db.all(&sql, [to_json(&fate)?], read))
     }
 
+    /// Whatever is queued from now on comes after it.
+    pub fn outbox_mark(&self) -> Result<i64> {
+        self.0.with(|db| db.query_row("SELECT coalesce(max(rowid), 0) FROM outbox", [], |row| row.get(0)))
+    }
+
+    /// Those that wait, and those after the mark that the owner has asked for, whatever has become of them.
+    pub fn waiting_or_asked_since(&self, mark: i64) -> Result<Vec<Outgoing>> {
+        let sql = format!("{SELECT} WHERE state = 'waiting' OR (rowid > ? AND asked) ORDER BY due, rowid");
+        self.0.with(|db| db.all(&sql, [mark], read))
+    }
+
     pub fn track_message(&self, id: &str) -> Result<Option<Tracked>> {
         self.0.with(|db| {
             db.first(&format!("{SELECT} WHERE id = ?"), [id], |row| {
