@@ -8,6 +8,7 @@ use crate::calendar::{Day, add_days, add_months};
 use crate::length::{MONTH, WEEK};
 use crate::numbers::digits;
 use crate::phrase::Phrase;
+use crate::pieces::Which;
 use crate::words::Words;
 use crate::{MAX_CHARACTERS, once};
 
@@ -17,6 +18,8 @@ pub struct Days {
     pub first: Date,
     pub last: Date,
     pub hours: Option<(Time, Time)>,
+    /// Only a weekday was named, which fits the week after just as well.
+    pub is_bare_weekday: bool,
 }
 
 /// A bare number counts minutes, and a day has 24 hours.
@@ -64,9 +67,15 @@ pub fn days(phrase: &str, moment: &Moment) -> Result<Days> {
             // From midnight on, so that on a Thursday "Thursday" is today.
             let midnight = Moment { now: moment.day(0), ..moment.clone() };
             let first = moment.local(once::resolve(&phrase, &midnight)?).date();
-            let is_weekend = phrase.weekdays.is_some_and(|said| said.value.1.len() == 2);
+            let is_weekend = phrase.weekdays.as_ref().is_some_and(|said| said.value.1.len() == 2);
             (first, if is_weekend { Day::Sunday.on_or_after(first) } else { first })
         }
     };
-    Ok(Days { first, last, hours })
+    let is_placed = phrase.relative.is_some()
+        || phrase.dated.is_some()
+        || phrase.period.is_some()
+        || phrase.offset.is_some();
+    let is_bare_weekday = !is_placed
+        && phrase.weekdays.is_some_and(|said| said.value.0 == Which::Bare && said.value.1.len() == 1);
+    Ok(Days { first, last, hours, is_bare_weekday })
 }

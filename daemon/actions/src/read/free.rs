@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use jiff::{RoundMode, TimestampRound, Unit};
+use jiff::{RoundMode, SignedDuration, TimestampRound, Unit};
 use matins_attention::{Opening, Scene, Stretch};
 use matins_config::Hours;
 use matins_domain::{Busy, Failure, Label, Purpose, Result, Topic, days, shifted};
@@ -71,7 +71,8 @@ impl Action for Free {
     /// It shows no calendar's text, so a local-only one counts for every caller.
     fn run(self, cleared: &Cleared) -> Result<Self::Output> {
         let (app, scene) = (cleared.app, cleared.app.scene()?);
-        let (shortest, (stretch, opening)) = (matins_when::duration(&self.duration)?, self.window(&scene)?);
+        let shortest = matins_when::duration(&self.duration)?;
+        let (stretch, opening) = self.window(&scene, shortest)?;
         let calendars = calendars(app, &scene);
         let typed = self.with.iter().map(|who| who.trim().to_owned()).filter(|who| !who.is_empty());
         let (named, people): (Vec<_>, Vec<_>) = typed.partition(|who| calendars.contains(who));
@@ -101,7 +102,7 @@ impl Action for Free {
 }
 
 impl Free {
-    fn window(&self, scene: &Scene) -> Result<(Stretch, Opening)> {
+    fn window(&self, scene: &Scene, shortest: SignedDuration) -> Result<(Stretch, Opening)> {
         let (moment, mut opening) = (&scene.moment, scene.working_hours());
         let now = moment.now.round(TimestampRound::new().smallest(Unit::Minute).mode(RoundMode::Ceil));
         let now = now.unwrap_or(moment.now);
@@ -115,7 +116,12 @@ impl Free {
                 None => opening.hours,
             };
             let end = moment.start_of(named.last.saturating_add(days(1)));
-            return Ok(((moment.start_of(named.first).max(now).min(end), end), opening));
+            let left = (moment.start_of(named.first).max(now).min(end), end);
+            // On a Monday evening, "Monday" is the next one.
+            let is_over = named.is_bare_weekday
+                && named.first == moment.today()
+                && scene.free(left, opening, Vec::new(), shortest).is_empty();
+            return Ok((if is_over { (moment.day(7), moment.day(8)) } else { left }, opening));
         }
         let from = self.from.as_deref().map_or(Ok(now), |typed| moment.parse(typed))?;
         let week_later = moment.start_of(moment.local(shifted(from, days(USUAL_DAYS))).date());

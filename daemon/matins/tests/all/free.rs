@@ -76,6 +76,24 @@ fn only_the_owners_busy_events_take_time() {
 }
 
 #[test]
+fn todays_weekday_means_next_weeks_once_too_little_of_it_is_left() {
+    let desk = desk();
+    let starts = |now: &str, on: &str| {
+        crate::column(
+            &desk.json(&["--now", &format!("2027-03-08T{now}"), "free", "30m", "--on", on]),
+            "start",
+        )
+    };
+    assert_eq!(starts("17:30", "Monday"), ["2027-03-08T17:30:00+01:00"]);
+    assert_eq!(starts("17:31", "Monday"), ["2027-03-15T09:00:00+01:00"]);
+    assert_eq!(starts("14:00", "Monday morning"), ["2027-03-15T09:00:00+01:00"]);
+    assert_eq!(starts("19:00", "Monday evening"), ["2027-03-08T19:00:00+01:00"]);
+    for today in ["today", "this Monday", "Monday 8 March"] {
+        assert_eq!(starts("19:00", today), [""; 0], "{today}");
+    }
+}
+
+#[test]
 fn working_hours_follow_the_wall_clock_and_may_cross_midnight() {
     let desk = desk();
     let days = desk.json(&["free", "9h", "--from", "2027-03-26", "--to", "2027-03-30"]);
