@@ -1,7 +1,7 @@
 //! Ports, child processes and waiting.
 
 use std::collections::BTreeSet;
-use std::net::{TcpListener, TcpStream};
+use std::net::{Ipv4Addr, TcpStream};
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::Mutex;
@@ -9,15 +9,23 @@ use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Never the same one twice, as the system would give it again until it is taken up.
+/// Never the same one twice, and below those that the system hands out to whoever asks meanwhile.
 pub fn free_port() -> u16 {
     static GIVEN: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
     loop {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        if GIVEN.lock().unwrap().insert(port) {
+        let port = fastrand::u16(12_000..32_768);
+        if GIVEN.lock().unwrap().insert(port) && is_free(port) {
             return port;
         }
     }
+}
+
+/// Not by listening: a child that another thread starts at that moment would hold the port a little longer.
+fn is_free(port: u16) -> bool {
+    let address = (Ipv4Addr::LOCALHOST, port).into();
+    tokio::net::TcpSocket::new_v4()
+        .and_then(|socket| socket.set_reuseaddr(true).and(socket.bind(address)))
+        .is_ok()
 }
 
 /// A program that `cargo xtask test` got from conda-forge, or else the one on the PATH.

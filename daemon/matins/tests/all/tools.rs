@@ -100,7 +100,7 @@ fn samples(desk: &Desk, site: &Site) -> Vec<(&'static str, Rule, Value)> {
         ("pause", RunsIfClean, json!({})),
         ("resume", RunsIfClean, json!({})),
         ("off", RunsIfClean, json!({ "until": "in 3 days" })),
-        ("travel", RunsIfClean, json!({ "place": "London", "until": "in 3 days" })),
+        ("travel", RunsIfClean, json!({ "place": "Atlantic/Reykjavik", "until": "in 3 days" })),
         ("zone", OwnersRead, json!({})),
         ("back", RunsIfClean, json!({})),
         ("alarms_state", OwnersRead, json!({})),

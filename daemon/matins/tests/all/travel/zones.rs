@@ -31,10 +31,11 @@ fn a_running_daemon_follows_the_systems_zone() {
     let records = matins_store::Records::open(&home.path(), matins_store::Access::Read).unwrap();
     wait_for("the first look", || records.routine_state::<Option<serde_json::Value>>("known zone").unwrap());
 
-    point_at(&zone_at_noon());
+    let zone = zone_at_noon();
+    point_at(&zone);
     let told = wait_for("the announcement", || saying(&webhook.messages(), ANNOUNCED).pop());
     assert_has(&told, &["The clock has gone", "30 min", "The brief (07:30)"]);
-    assert_eq!(setting(&home, "timezone"), zone_at_noon());
+    assert_eq!(setting(&home, "timezone"), zone);
 }
 
 #[tokio::test]
