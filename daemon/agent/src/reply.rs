@@ -63,7 +63,7 @@ impl Agent {
         request.turns.push(Turn::User(dossier.text.trim_end().to_owned()));
         dossier.about.label.absorb(&label);
         let mut session = model.begin(request, Tally::having_seen(dossier.about), None)?;
-        let body = evidence.vet(&session.ask(Instant::now() + PATIENCE, None).await?.text);
+        let body = evidence.vet(&session.ask_for_text(Instant::now() + PATIENCE).await?);
         if body.is_empty() {
             return Err(Failure::wait("the model wrote no reply"));
         }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use matins_actions::{Mandate, Tally};
-use matins_domain::{Completion, HookEvent, Label, OnText, Result, Said, ToolCall, ToolResult, Turn};
+use matins_domain::{
+    Completion, Failure, HookEvent, Label, OnText, Result, Said, ToolCall, ToolResult, Turn,
+};
 use matins_store::SessionStart;
 use serde_json::json;
 use tokio::time::Instant;
@@ -108,7 +110,8 @@ impl Session<'_> {
                 }
             };
             let results: Vec<ToolResult> = said.calls.iter().map(|call| self.use_tool(call)).collect();
-            text = said.text;
+            // So that half a line passes neither for a whole one nor for a shorter name.
+            text = if said.is_cut && !said.text.is_empty() { said.text + "…" } else { said.text };
             if results.is_empty() {
                 break;
             }
@@ -147,6 +150,17 @@ impl Session<'_> {
         self.voice.begin_step();
         said.calls.truncate(MOST_TOOLS_PER_TURN);
         self.append(vec![Turn::Assistant(said.clone())]).map(|()| said)
+    }
+
+    /// For a text that is of use only when it is whole.
+    pub async fn ask_for_text(&mut self, deadline: Instant) -> Result<String> {
+        let said = self.ask(deadline, None).await?;
+        if said.is_cut { Err(self.cut_off()) } else { Ok(said.text) }
+    }
+
+    pub fn cut_off(&self) -> Failure {
+        let most = self.request.max_output_tokens;
+        Failure::fix(format_args!("the answer was cut off at its limit of {most} tokens"))
     }
 
     pub fn use_tool(&mut self, call: &ToolCall) -> ToolResult {

@@ -164,11 +164,11 @@ impl Agent {
         let mut request = model.bare_prefix("");
         request.turns.push(Turn::User(dossier.text.clone()));
         let mut session = model.begin(request, Tally::having_seen(dossier.about.clone()), None)?;
-        let said = session.ask(Instant::now() + PATIENCE, None).await?;
-        if said.text.trim().is_empty() {
+        let said = session.ask_for_text(Instant::now() + PATIENCE).await?;
+        if said.trim().is_empty() {
             return Err(Failure::fix(format_args!("{} answered with no text", model.serving().connection)));
         }
-        Ok(Evidence::new(dossier.text.clone(), true).vet(&said.text))
+        Ok(Evidence::new(dossier.text.clone(), true).vet(&said))
     }
 }
 

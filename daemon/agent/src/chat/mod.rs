@@ -62,6 +62,8 @@ pub enum Ending {
     Finished,
     Stopped,
     Steered(Progress),
+    /// At the token limit.
+    Cut(Failure),
     Failed(Failure),
 }
 
@@ -160,7 +162,11 @@ impl Agent {
         thread.keep(&model, &session)?;
         session.end();
         match (ending, session.into_tally()) {
-            (Ending::Failed(failure), tally) if text.is_empty() && tally.is_blank() => Err(failure),
+            (Ending::Failed(failure) | Ending::Cut(failure), tally)
+                if text.is_empty() && tally.is_blank() =>
+            {
+                Err(failure)
+            }
             (ending, tally) => Ok(Answer { text, output, tally, ending, photos, unseen }),
         }
     }

@@ -56,9 +56,9 @@ impl ChatTurn<'_> {
                 said = self.ask_with_or_without_photos() => said?,
             };
             if said.is_cut && said.calls.is_empty() {
-                let most = self.session.request.max_output_tokens;
-                let cut = Failure::fix(format_args!("the answer was cut off at its limit of {most} tokens"));
-                return Ok(Ending::Failed(cut.with_fix("Ask for the rest, or for less at a time.")));
+                return Ok(Ending::Cut(
+                    self.session.cut_off().with_fix("Ask for the rest, or for less at a time."),
+                ));
             }
             if let Some(Err(why)) = self.output.as_ref().filter(|_| said.calls.is_empty()) {
                 misfits += 1;

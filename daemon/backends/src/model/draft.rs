@@ -98,7 +98,11 @@ impl Draft {
     }
 
     /// `None` if a call is malformed. `turn` keeps made-up ids apart from those of earlier turns.
-    pub fn into_said(self, signer: String, turn: usize) -> Option<Said> {
+    pub fn into_said(mut self, signer: String, turn: usize) -> Option<Said> {
+        // Even if it parses, it may lack arguments.
+        if self.is_cut {
+            self.calls.pop();
+        }
         let mut said = Said { text: visible(&self.text).into(), is_cut: self.is_cut, ..Said::default() };
         let mut reasoning = Reasoning { signer, parts: self.reasoning, signatures: BTreeMap::new() };
         for (place, call) in self.calls.into_iter().enumerate() {

@@ -43,6 +43,19 @@ fn results_for(said: &Said) -> Turn {
 }
 
 #[tokio::test]
+async fn the_call_that_the_token_limit_has_cut_is_left_out() {
+    for (provider, id) in PROVIDERS {
+        let calls = ["first", "second"].map(|word| ("search".to_owned(), json!({ "query": word })));
+        let (_model, backend) = start(provider, move |_| Answer::Calls(calls.to_vec()).at_limit());
+        for reply in [streamed(&*backend, &question(id)).await.0, backend.complete(&question(id)).await] {
+            let Said { is_cut, calls, .. } = reply.unwrap().said;
+            let queries: Vec<_> = calls.iter().map(|call| &call.arguments["query"]).collect();
+            assert_eq!((is_cut, queries), (true, vec![&json!("first")]), "{provider}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_stream_gives_the_same_reply_as_a_whole_answer() {
     for (provider, id) in PROVIDERS {
         let calls =

@@ -78,11 +78,12 @@ impl Response {
         Answer { text, output, tally, ending, photos, unseen }: Answer,
     ) -> Self {
         let is_blank = text.is_empty() && tally.is_blank() && unseen.is_none();
+        let has_failed = matches!(ending, Ending::Failed(_));
         let (line, failure) = match ending {
             Ending::Finished => (is_blank.then(|| phrases.get("no_answer")), None),
             Ending::Stopped => (Some(phrases.get("stopped")), None),
             Ending::Steered(_) => (None, None),
-            Ending::Failed(failure) => (None, Some(failure)),
+            Ending::Cut(failure) | Ending::Failed(failure) => (None, Some(failure)),
         };
         let mut about = About { session: tally.seen.session, photos, ..tally.touched };
         let cited = sources::cited(&text, &tally.seen.mentions);
@@ -92,7 +93,7 @@ impl Response {
             Unseen::Blind(model) => phrases.say("photo_blind", &[("name", &model)]),
             Unseen::Refused(why) => phrases.say("photo_refused", &[("why", why.trim_end_matches('.'))]),
         });
-        if failure.is_some() || unseen.is_some() {
+        if has_failed || unseen.is_some() {
             // A server's complaint may quote the request.
             about.label.absorb(&Label { outside: true, ..tally.seen.label.clone() });
         }

@@ -29,6 +29,14 @@ fn drafts(desk: &Desk) -> Vec<String> {
 }
 
 #[test]
+fn a_reply_that_is_cut_off_is_not_saved() {
+    let desk = desk();
+    let _model = connect_model(&desk, "openai", |_| Answer::text("Dear Ravi, I will").at_limit());
+    assert_has(&refusal(&desk, &["reply", &found(&desk, "Keynote")]), &["cut off"]);
+    assert_eq!(drafts(&desk), [""; 0]);
+}
+
+#[test]
 fn reply_takes_one_call_that_has_the_mail_and_the_style() {
     let desk = desk();
     let mail = found(&desk, "Wanderung");

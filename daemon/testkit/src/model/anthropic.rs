@@ -73,7 +73,7 @@ impl Dialect for Anthropic {
         );
         json!({
             "id": "msg_1", "type": "message", "role": "assistant", "model": said.model, "content": content,
-            "stop_reason": if said.calls.is_empty() { "end_turn" } else { "tool_use" },
+            "stop_reason": said.reason(["max_tokens", "tool_use", "end_turn"]),
             "usage": {
                 "input_tokens": said.usage.input,
                 "cache_read_input_tokens": said.usage.cache_read,
@@ -157,7 +157,8 @@ fn take_apart(block: &Value, said: &Output) -> (Value, Vec<Value>) {
         _ => {
             start["input"] = json!({});
             // A call without arguments gets only the empty first fragment.
-            let input = if block["input"] == json!({}) { String::new() } else { block["input"].to_string() };
+            let input =
+                if block["input"] == json!({}) { String::new() } else { said.arguments(&text(&block["id"])) };
             let pieces = [String::new()].into_iter().chain(fragments(&input));
             pieces.map(|piece| delta("input_json", "partial_json", &piece)).collect()
         }

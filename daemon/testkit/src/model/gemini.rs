@@ -82,7 +82,7 @@ impl Dialect for Gemini {
             first["thoughtSignature"] = SIGNATURE.into();
         }
         json!({
-            "candidates": [{ "content": { "role": "model", "parts": parts }, "finishReason": "STOP" }],
+            "candidates": [{ "content": { "role": "model", "parts": parts }, "finishReason": said.reason(["MAX_TOKENS", "STOP", "STOP"]) }],
             "modelVersion": said.model,
             "usageMetadata": {
                 "promptTokenCount": said.prompt_tokens(),

@@ -73,6 +73,8 @@ pub enum Answer {
     Hang,
     /// Streams this text and then goes wrong. A request for a whole answer hangs or fails.
     Unfinished(String, Mishap),
+    /// This text, or these calls, end at the token limit. The last call is cut in half.
+    AtLimit(Box<Answer>),
 }
 
 impl Answer {
@@ -87,6 +89,11 @@ impl Answer {
     /// Streams the text and then hangs.
     pub fn stall(text: impl Into<String>) -> Self {
         Self::Unfinished(text.into(), Mishap::Hang)
+    }
+
+    #[must_use]
+    pub fn at_limit(self) -> Self {
+        Self::AtLimit(Box::new(self))
     }
 
     pub fn error(status: u16) -> Self {

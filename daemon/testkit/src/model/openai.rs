@@ -44,10 +44,10 @@ impl Dialect for ChatCompletions {
     fn write(&self, said: &Output) -> Value {
         let mut message = json!({ "role": "assistant", "content": said.text });
         if !said.calls.is_empty() {
-            let call = |(id, name, arguments): &(_, _, Value)| json!({ "id": id, "type": "function", "function": { "name": name, "arguments": arguments.to_string() } });
+            let call = |(id, name, _): &(String, _, _)| json!({ "id": id, "type": "function", "function": { "name": name, "arguments": said.arguments(id) } });
             message["tool_calls"] = said.calls.iter().map(call).collect();
         }
-        let finish = if said.calls.is_empty() { "stop" } else { "tool_calls" };
+        let finish = said.reason(["length", "tool_calls", "stop"]);
         json!({
             "id": "chatcmpl-1", "object": "chat.completion", "created": 1_800_000_000, "model": said.model,
             "choices": [{ "index": 0, "message": message, "finish_reason": finish }],
@@ -68,10 +68,10 @@ impl Dialect for ChatCompletions {
         };
         let delta = |delta| choice(delta, &Value::Null);
         let mut closing = Vec::new();
-        for (index, (id, name, arguments)) in said.calls.iter().enumerate() {
+        for (index, (id, name, _)) in said.calls.iter().enumerate() {
             let function = json!({ "name": name, "arguments": "" });
             let first = json!({ "index": index, "id": id, "type": "function", "function": function });
-            let rest = fragments(&arguments.to_string()).into_iter();
+            let rest = fragments(&said.arguments(id)).into_iter();
             let rest = rest.map(|piece| json!({ "index": index, "function": { "arguments": piece } }));
             closing
                 .extend([first].into_iter().chain(rest).map(|call| delta(json!({ "tool_calls": [call] }))));

@@ -73,15 +73,17 @@ impl Dialect for Responses {
         output.extend(said.text.iter().map(|text| {
             json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
         }));
-        output.extend(said.calls.iter().map(|(id, name, arguments)| {
-            let mut call = json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string() });
+        output.extend(said.calls.iter().map(|(id, name, _)| {
+            let mut call = json!({ "type": "function_call", "call_id": id, "name": name, "arguments": said.arguments(id) });
             if let Some(name) = name.strip_prefix(NAMESPACE).and_then(|rest| rest.strip_prefix("__")) {
                 (call["namespace"], call["name"]) = (json!(NAMESPACE), json!(name));
             }
             call
         }));
         json!({
-            "id": "resp_1", "object": "response", "status": "completed", "error": null, "model": said.model,
+            "id": "resp_1", "object": "response", "status": said.reason(["incomplete", "completed", "completed"]),
+            "incomplete_details": said.is_cut.then(|| json!({ "reason": "max_output_tokens" })),
+            "error": null, "model": said.model,
             "output": output, "usage": usage(said, "input", "output"),
         })
     }
@@ -133,7 +135,7 @@ impl Dialect for Responses {
             };
             stage.push(event("output_item.done", json!({ "item": item })));
         }
-        events.closing.push(event("completed", None, json!({ "response": whole })));
+        events.closing.push(event(&text(&whole["status"]), None, json!({ "response": whole })));
         events
     }
 

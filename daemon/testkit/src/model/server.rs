@@ -40,6 +40,7 @@ pub struct Output {
     pub text: Option<String>,
     /// Id, name and arguments.
     pub calls: Vec<(String, String, Value)>,
+    pub is_cut: bool,
     pub usage: Usage,
     /// The request's body.
     pub request: Value,
@@ -48,6 +49,23 @@ pub struct Output {
 impl Output {
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.text.iter().flat_map(|text| text.split_inclusive(' '))
+    }
+
+    /// The arguments of the call with this id, as JSON text.
+    pub fn arguments(&self, id: &str) -> String {
+        let place = self.calls.iter().position(|call| call.0 == id).unwrap();
+        let text = self.calls[place].2.to_string();
+        let is_cut = self.is_cut && place + 1 == self.calls.len();
+        if is_cut { text.chars().take(text.len() / 2).collect() } else { text }
+    }
+
+    /// Why it ended, in the vendor's words for the limit, for calls and for neither.
+    pub fn reason(&self, [limit, calls, plain]: [&'static str; 3]) -> &'static str {
+        match () {
+            () if self.is_cut => limit,
+            () if self.calls.is_empty() => plain,
+            () => calls,
+        }
     }
 
     pub fn prompt_tokens(&self) -> u64 {
@@ -119,7 +137,12 @@ impl Provider {
             return Some(dialect.error(404, &format!("The model `{}` does not exist.", asked.model), None));
         }
         self.log.lock().unwrap().asked.push(asked.clone());
-        let (text, calls, mishap) = match (self.script)(&asked) {
+        let (answer, is_cut) = match (self.script)(&asked) {
+            Answer::AtLimit(answer) => (*answer, true),
+            answer => (answer, false),
+        };
+        let (text, calls, mishap) = match answer {
+            Answer::AtLimit(_) => panic!("an answer has one limit"),
             Answer::Text(text) => (Some(text), Vec::new(), None),
             Answer::Calls(calls) => (None, calls, None),
             Answer::Unfinished(text, mishap) if asked.streams => (Some(text), Vec::new(), Some(mishap)),
@@ -134,7 +157,7 @@ impl Provider {
         let numbered = calls.into_iter().zip(asked.results.len()..);
         let calls =
             numbered.map(|((name, arguments), number)| (format!("call_{number}"), name, arguments)).collect();
-        let said = Output { model: asked.model, text, calls, usage, request: body };
+        let said = Output { model: asked.model, text, calls, is_cut, usage, request: body };
         Some(if asked.streams {
             stream::respond(dialect, &said, mishap)
         } else {

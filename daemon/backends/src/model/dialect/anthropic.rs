@@ -36,6 +36,7 @@ impl Dialect for Messages {
             "message_start" => draft.count(&event["message"]["usage"]),
             "content_block_start" => start_block(draft, &event["content_block"], event["index"].as_u64()),
             "content_block_delta" => extend_block(draft, &event["delta"], event["index"].as_u64()),
+            "message_delta" => draft.stop_for(&event["delta"]["stop_reason"]),
             "message_stop" => draft.progress = Progress::Closed,
             _ => {
                 items(&event["content"]).iter().for_each(|block| start_block(draft, block, None));

@@ -9,7 +9,7 @@ use std::path::Path;
 use matins_testkit::home::TestHome;
 
 use crate::fixtures::*;
-use crate::talk::assert_has;
+use crate::talk::{Puppet, assert_has};
 use crate::{column, home};
 
 const MEMORY_MIB: u32 = 200;
@@ -68,6 +68,22 @@ fn files_and_input_that_are_too_large_are_refused() {
     }
     huge(&desk.path().join("config.toml"), "");
     assert_has(&said(&desk, &["config", "set", "language", "de"]), &["larger than 1 MiB"]);
+}
+
+#[test]
+fn a_prompt_that_is_too_large_gives_way_to_the_built_in_one() {
+    let home = home();
+    let (model, own) = (Puppet::connect(&home, "openai"), home.path().join("agent-assets/persona.md"));
+    let system = || {
+        let exec = super::capped(&home.command(&["exec", "--new", "Hello"]), MEMORY_MIB).output().unwrap();
+        assert!(exec.status.success(), "{exec:?}");
+        model.last_chat().system
+    };
+    let built_in = system();
+    huge(&own, "You are a lighthouse keeper.");
+    assert_eq!(system(), built_in);
+    fs::write(&own, "You are a lighthouse keeper.").unwrap();
+    assert_has(&system(), &["lighthouse keeper"]);
 }
 
 #[test]

@@ -150,11 +150,10 @@ fn neither_a_long_briefing_nor_an_answer_that_is_cut_off_ends_the_work() {
     for _ in 0..6 {
         shop.ok(&["task", "steer", &id, &"log line ".repeat(2000)]);
     }
-    let cut = json!({ "content": [{ "type": "text", "text": "First I" }], "stop_reason": "max_tokens" });
-    shop.will([Answer::Raw(cut), mend()]);
+    shop.will([Answer::text("First I").at_limit(), mend().at_limit(), mend()]);
     shop.ok(&["task", "steer", &id, "Now mend it"]);
     assert_has(&shop.on_branch(&id, "sum.sh"), &["+"]);
-    assert_has(&shop.task_requests().pop().unwrap().body, &["You were cut off"]);
+    assert_eq!(shop.task_requests().pop().unwrap().body.matches("You were cut off").count(), 2);
 }
 
 #[test]
@@ -162,6 +161,7 @@ fn its_checkpoints_outlast_a_reset_that_is_taken_back() {
     let shop = Shop::open();
     shop.will([mend()]);
     let (id, backup) = (shop.begin(&[]), shop.json(&["reset"])["backup"].take());
+    shop.ok(&["config", "set", "timezone", &crate::fixtures::zone_at_noon()]);
     let daemon = shop.start();
     let records = rusqlite::Connection::open(shop.path().join("matins.db")).unwrap();
     let finished = "SELECT 1 FROM jobs WHERE finished_at IS NOT NULL";

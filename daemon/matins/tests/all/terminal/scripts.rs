@@ -130,23 +130,13 @@ fn a_tier_or_a_model_serves_one_message() {
 #[test]
 fn an_answer_that_is_cut_off_is_printed_and_is_a_failure() {
     let text = "The first half";
-    for (vendor, cut) in [
-        ("anthropic", json!({ "content": [{ "type": "text", "text": text }], "stop_reason": "max_tokens" })),
-        (
-            "gemini",
-            json!({ "candidates": [{ "content": { "parts": [{ "text": text }] }, "finishReason": "MAX_TOKENS" }] }),
-        ),
-        ("ollama", json!({ "choices": [{ "message": { "content": text }, "finish_reason": "length" }] })),
-        (
-            "openai",
-            json!({ "output": [{ "type": "message", "content": [{ "text": text }] }], "incomplete_details": { "reason": "max_output_tokens" } }),
-        ),
-    ] {
+    for vendor in ["anthropic", "gemini", "ollama", "openai"] {
         let home = crate::home();
         let model = Puppet::connect(&home, vendor);
-        model.will([Answer::Raw(cut)]);
+        model.will([Answer::text(text).at_limit(), Answer::text("The rest is at https://example.org/rest")]);
         let finished = home.run(&["exec", "Translate it all"]);
         let is_told = finished.stdout.contains(text) && finished.stderr.contains("cut off");
         assert!(finished.code == Some(1) && is_told, "{vendor}: {finished:?}");
+        assert_has(&say(&home, "Go on"), &["https://example.org/rest"]);
     }
 }
