@@ -105,8 +105,10 @@ impl Scene<'_> {
         items.retain(|item| {
             self.holds(&item.connections) && !self.is_retired(&item.connections) && is_wanted(item)
         });
-        let is_bulk =
-            |item: &Stored| matches!(&item.details, Details::Mail(mail) if mail.origin != Origin::Direct);
+        let is_bulk = |item: &Stored| match &item.details {
+            Details::Mail(mail) => !matches!(mail.origin, Origin::Direct | Origin::List),
+            _ => false,
+        };
         let (mails, others): (Vec<_>, Vec<_>) =
             items.iter().partition(|item| matches!(item.details, Details::Mail(_)));
 

@@ -32,3 +32,15 @@ fn a_busy_morning_leaves_room_for_what_is_urgent() {
     crate::talk::assert_has(digest, &["Urgent 18:10"]);
     crate::talk::assert_lacks(&(notices.concat() + digest), &["Trifle 09:40"]);
 }
+
+#[test]
+fn an_urgent_request_on_a_list_is_a_notice_though_no_other_mail_comes_with_it() {
+    let post = letter("Kim Lee <kim@example.org>", "Outage", &format!("Sam, {}", URGENT.to_lowercase()))
+        .to("dev@lists.example.org")
+        .header("List-Id: <dev.lists.example.org>\nList-Post: <mailto:dev@lists.example.org>");
+    let desk = Desk::with_mail(&[post.at("2026-03-02T11:30:00Z")]);
+    crate::talk::assert_has(
+        &replayed(&desk, "notice", "2026-03-02T08:00", "2026-03-03").concat(),
+        &["Outage"],
+    );
+}
