@@ -42,7 +42,9 @@ impl Evidence {
             let word = spaced.trim_end();
             // In Markdown, a link's label and its address are one word.
             let mut pieces = word.split("](").map(|piece| piece.trim_matches(|c: char| !c.is_alphanumeric()));
-            match self.distrusts_links && pieces.any(|bare| self.is_new_link(bare)) {
+            let is_address =
+                word.contains("](") || word.contains('/') || word.to_lowercase().contains("www.");
+            match self.distrusts_links && pieces.any(|bare| self.is_new_link(bare, is_address)) {
                 true => spaced.replacen(word, REMOVED, 1),
                 false => spaced.to_owned(),
             }
@@ -51,16 +53,18 @@ impl Evidence {
     }
 
     /// "notes.md" is left alone: it has no room for a message. So is code, unless it reads as a host's name.
-    fn is_new_link(&self, word: &str) -> bool {
+    fn is_new_link(&self, word: &str, is_address: bool) -> bool {
         // Markdown can spell an address with escapes and entities, and a browser needs no slashes.
         let unescaped = word.replace('\\', "").to_lowercase();
         let has_entity = word.split('&').skip(1).any(|rest| rest.contains(';'));
         let is_spelt_out =
             has_entity || ["://", "http:", "https:", "mailto:"].iter().any(|start| unescaped.contains(start));
-        (is_spelt_out || self.has_new_host(word)) && !self.given.contains(word)
+        // Backticks are not shown, so what they part is joined again.
+        let has_new_host = [word, &word.replace('`', "")].iter().any(|it| self.has_new_host(it, is_address));
+        (is_spelt_out || has_new_host) && !self.given.contains(word)
     }
 
-    fn has_new_host(&self, word: &str) -> bool {
+    fn has_new_host(&self, word: &str, is_address: bool) -> bool {
         // A program may begin a link after a `?` or a `#` too.
         let mut starts = [0].into_iter().chain(word.match_indices(['?', '#']).map(|(at, _)| at + 1));
         let has_room = starts.any(|start| {
@@ -69,7 +73,7 @@ impl Evidence {
             is_host_name(host) && !host.contains('@') && (!rest.is_empty() || host.matches('.').count() > 1)
         });
         // In `count(user.account.name)`, only the name itself has to be known.
-        let is_new = |name: &str| word.contains(['/', '?', '#']) || !self.given.contains(name);
+        let is_new = |name: &str| is_address || word.contains(['?', '#']) || !self.given.contains(name);
         let mut names = word.split(['/', '?', '#', '(', ')', '[', ']', '{', '}', ',', ';', '"', '`']);
         has_room && names.any(|name| has_top_level_domain(name) && is_new(name))
     }
@@ -126,6 +130,10 @@ mod tests {
             ),
             (
                 "pin.evil.%63om pin.evil.**com** ht✓tps:/✓/e✓vil.c✓om",
+                "[link removed] [link removed] [link removed]",
+            ),
+            (
+                "[x](//1,user.account.name) www.1,user.account.name www.pin.evil.`com`/x",
                 "[link removed] [link removed] [link removed]",
             ),
             ("✓ Reminder set", "Reminder set"),
