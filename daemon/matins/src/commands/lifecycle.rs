@@ -42,7 +42,9 @@ pub async fn start(shell: &Shell, arguments: &StartArgs) -> Result<()> {
                 }
             };
             tokio::spawn(handover::watch_program(shell.home.clone()));
-            daemon::serve(&shell.home, &lock, app, matins_config::port()?, greet).await?;
+            daemon::serve(&shell.home, &lock, app, matins_config::port()?, greet)
+                .await
+                .inspect_err(|failure| tracing::error!("cannot run: {failure}"))?;
             return handover::succeed_if_asked(&shell.home);
         }
         Holder::Us(lock) => (launch(&shell.home, lock).await?, "is running"),

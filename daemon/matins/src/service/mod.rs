@@ -147,10 +147,14 @@ impl Service {
         self.start_now()
     }
 
-    /// Unless the port that is asked for is not the service's.
+    /// Unless this command was given a port or a passphrase that the service would not have.
     pub fn can_stand_in(&self) -> bool {
-        let has = |port: String| fs::read_to_string(&self.file).is_ok_and(|text| text.contains(&port));
-        self.starts_this_program() && std::env::var("MATINS_PORT").map_or(true, has)
+        let text = fs::read_to_string(&self.file).unwrap_or_default();
+        let after_name = text.split_once("MATINS_PORT").map_or("", |(_, rest)| rest);
+        let port = after_name.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
+        self.starts_this_program()
+            && std::env::var("MATINS_PORT").ok().is_none_or(|asked| port == Some(&asked))
+            && (std::env::var_os("MATINS_PASSPHRASE").is_none() || text.contains("MATINS_PASSPHRASE"))
     }
 
     /// A daemon that is running goes on.

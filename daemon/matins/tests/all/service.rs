@@ -1,7 +1,11 @@
 //! Starting at login, in a scratch HOME where no systemd session can be reached.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
+
+use matins_testkit::home::TestHome;
+use matins_testkit::process::wait_for;
 
 #[test]
 fn systemd_accepts_the_unit_and_uninstalling_leaves_nothing() {
@@ -36,4 +40,38 @@ fn systemd_accepts_the_unit_and_uninstalling_leaves_nothing() {
 
     assert_eq!(home.json(&["service", "uninstall"])["installed"], false);
     assert_eq!(enabled().count(), 0);
+}
+
+/// Puts a `systemctl` on the PATH that only takes notes, and gives the verbs that it has been told.
+fn record_systemctl(home: &mut TestHome) -> impl Fn() -> Vec<String> + use<> {
+    let (script, log) = (home.scratch().join("systemctl"), home.scratch().join("systemctl.log"));
+    fs::write(&script, format!("#!/bin/sh\necho $2 >> '{}'\n", log.display())).unwrap();
+    fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).unwrap();
+    home.env.push(("PATH".to_owned(), home.scratch().display().to_string()));
+    move || fs::read_to_string(&log).unwrap_or_default().lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn an_installed_service_is_what_starts_the_daemon_and_is_stopped_before_it_is_removed() {
+    let mut home = crate::home();
+    let told = record_systemctl(&mut home);
+    let _first = home.start();
+    home.ok(&["service", "install"]);
+    let earlier = told().len();
+    let second = std::thread::scope(|scope| {
+        let restart = scope.spawn(|| home.ok(&["restart"]));
+        wait_for("systemctl start", || (told()[earlier..] == ["stop", "start"]).then_some(()));
+        let second = home.spawn();
+        restart.join().map(|_| second).unwrap()
+    });
+    assert_eq!(home.json(&["status"])["pid"], second.id());
+
+    home.ok(&["stop"]);
+    home.env.push(("MATINS_PASSPHRASE".to_owned(), "not in the unit".to_owned()));
+    home.ok(&["start", "--no-open"]);
+    let by_then = told().len();
+
+    home.ok(&["uninstall", "--keep-data"]);
+    assert_eq!(by_then, earlier + 2, "the service would lack the passphrase");
+    assert_eq!(told()[earlier + 2], "stop");
 }
