@@ -1,7 +1,9 @@
 //! Whatever could make silence mean something other than "all is well".
 
-use jiff::SignedDuration;
-use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH, Sphere, Spheres};
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use matins_domain::{Id, Label, Remedy, Result, SIGN_IN_PATH, Sphere, Spheres, days};
 use matins_store::{Fate, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,6 +14,8 @@ use crate::{Perspective, Scene};
 const STALE_AFTER: SignedDuration = SignedDuration::from_hours(3);
 /// A failure that may pass by itself is announced once it has lasted this long.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+/// For each source, when the latest failure that was announced began.
+const ANNOUNCED: &str = "announced failures";
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Problem {
@@ -92,6 +96,26 @@ impl Scene<'_> {
         Ok(problems)
     }
 
+    pub fn note_announced(&self, problem: Id) -> Result<()> {
+        let is_source = |name: &str| self.sources.iter().any(|source| source.name == name);
+        let mut troubles = self.records.troubles()?.into_iter();
+        let Some(trouble) = troubles.find(|it| it.problem() == problem && is_source(&it.subject)) else {
+            return Ok(());
+        };
+        let mut announced: BTreeMap<String, Timestamp> = self.records.routine_state(ANNOUNCED)?;
+        announced.retain(|name, _| is_source(name));
+        announced.insert(trouble.subject, trouble.since);
+        self.records.keep_routine_state(ANNOUNCED, &announced)
+    }
+
+    /// A source that fails on and off is no news at each dip.
+    fn is_brief_relapse(&self, trouble: &Trouble) -> Result<bool> {
+        let announced: BTreeMap<String, Timestamp> = self.records.routine_state(ANNOUNCED)?;
+        let is_recent = |&earlier| earlier < trouble.since && trouble.since.duration_since(earlier) < days(1);
+        Ok(announced.get(&trouble.subject).is_some_and(is_recent)
+            && self.moment.now.duration_since(trouble.since) < PATIENCE)
+    }
+
     /// A source's problems belong to its sphere, and all others to both. What is switched off has none.
     fn is_concerned_with(&self, subject: &str) -> bool {
         let is_source = |sphere: &Sphere| {
@@ -140,6 +164,8 @@ impl Scene<'_> {
         let (setbacks, mut problems) = (self.records.setbacks()?, Vec::<Problem>::new());
         for trouble in troubles {
             let Some(mut problem) = self.problem(trouble, troubles) else { continue };
+            problem.is_lasting &=
+                trouble.failure.remedy == Remedy::SignIn || !self.is_brief_relapse(trouble)?;
             problem.is_lasting |= setbacks.get(&trouble.subject).is_some_and(|setback| {
                 setback.has_given_way || (setback.is_dead && self.is_irreplaceable(&trouble.subject))
             });

@@ -10,7 +10,7 @@ use matins_actions::App;
 use matins_agent::Agent;
 use matins_attention::{BuiltIn, Scene, Weight};
 use matins_domain::{Id, Purpose, Result, kind, shifted};
-use matins_store::{JobState, Run};
+use matins_store::{Fate, JobState, Run};
 use tokio::time::Instant;
 
 use crate::conversation::{Conversation, Listeners};
@@ -24,6 +24,7 @@ const GLANCE: Duration = Duration::from_secs(15);
 /// A jump of the wall clock by more than this between glances counts as sleep.
 const SLEEP: SignedDuration = SignedDuration::from_secs(90);
 const CATCH_UP: Duration = Duration::from_secs(60);
+const CONFIRMATION: Duration = Duration::from_secs(10);
 /// A model gets this long before the brief is due, so that the brief is on time either way.
 const BRIEF_LEAD: SignedDuration = SignedDuration::from_secs(120);
 const RETRY: SignedDuration = SignedDuration::from_mins(1);
@@ -141,9 +142,20 @@ impl Dispatcher {
 
     /// Each attempt stirs the dispatcher, which then learns when the next one is due.
     async fn deliver(&self) -> Result<()> {
+        self.confirm_problems().await?;
         let (sent, checked) =
             tokio::join!(self.outbox.deliver(&self.app, false), self.outbox.check_channels(&self.app));
         sent.and(checked)
+    }
+
+    /// A source pauses for minutes between tries, so the network may be back without its knowing.
+    async fn confirm_problems(&self) -> Result<()> {
+        let (waiting, now) = (self.app.records.outbox(Fate::Waiting)?, self.app.clock.now());
+        let is_ready = |kind| waiting.iter().any(|it| it.message.kind == kind && it.next_try <= now);
+        if is_ready(kind::PROBLEM) && !is_ready(kind::ALERT) && !is_ready(kind::REMINDER) {
+            self.sources.try_again(CONFIRMATION).await?;
+        }
+        Ok(())
     }
 
     async fn run_what_is_due(self: &Arc<Self>, has_slept: bool) -> Result<Timestamp> {

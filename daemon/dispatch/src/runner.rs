@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use matins_actions::App;
 use matins_domain::{Connection, DELEGATED, Explain, Failure, Port, Remedy, Result, Source};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::attachments::Lane;
 
@@ -23,6 +24,8 @@ type Ask = oneshot::Sender<Result<usize>>;
 pub(crate) struct Runner {
     asks: mpsc::UnboundedSender<Ask>,
     pub attachments: Arc<Lane>,
+    /// When the latest sync ended.
+    pub tried_at: watch::Receiver<Timestamp>,
     _alive: oneshot::Sender<()>,
 }
 
@@ -31,19 +34,20 @@ impl Runner {
     pub fn start(app: Arc<App>, connection: Connection, watches: bool) -> Result<Self> {
         let (asks, asked) = mpsc::unbounded_channel();
         let (alive, dropped) = oneshot::channel();
+        let (tried, tried_at) = watch::channel(Timestamp::UNIX_EPOCH);
         let runtime = matins_actions::runtime()?;
         let thread = std::thread::Builder::new().name(connection.kind.clone());
         let attachments = Lane::new(app.clone(), connection.clone());
         let lane = attachments.clone();
         let work = move || async move {
             tokio::select! {
-                () = run(&app, &connection, &lane, watches, asked) => {}
+                () = run(&app, &connection, &lane, watches, asked, tried) => {}
                 _ = dropped => {}
             }
             lane.stop();
         };
         thread.spawn(move || runtime.block_on(work())).or_wait("cannot start a thread")?;
-        Ok(Self { asks, attachments, _alive: alive })
+        Ok(Self { asks, attachments, tried_at, _alive: alive })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -63,6 +67,7 @@ async fn run(
     attachments: &Arc<Lane>,
     watches: bool,
     mut asked: mpsc::UnboundedReceiver<Ask>,
+    tried: watch::Sender<Timestamp>,
 ) {
     let mut source = None;
     let mut failures = 0;
@@ -78,6 +83,7 @@ async fn run(
         // Before anyone hears of the sync, so that no notice gets ahead of a rule.
         let outcome = outcome.and_then(|changes| app.apply_rules(&connection.name).map(|()| changes));
         app.note_outcome(&connection.name, &outcome);
+        tried.send_replace(app.clock.now());
         if outcome != Ok(0) || is_first {
             app.stirred.notify_one();
         }

@@ -15,8 +15,10 @@ use crate::runner::Runner;
 
 /// After sleep the network needs a moment. A source that has failed for longer gets only a few tries.
 const CATCH_UP_TRIES: usize = 3;
-const JUST_FAILED: SignedDuration = SignedDuration::from_mins(2);
+/// Counted in tries, since sleep adds hours to a failure that began as the lid shut.
+const FAILURES_WHEN_DOWN: u32 = 6;
 const CATCH_UP_PAUSE: Duration = Duration::from_secs(2);
+const JUST_TRIED: SignedDuration = SignedDuration::from_secs(30);
 
 pub(crate) struct Sources {
     app: Arc<App>,
@@ -80,21 +82,29 @@ impl Sources {
         }
     }
 
+    /// Tries those again whose failure may have passed since they were last tried.
+    pub async fn try_again(&self, limit: Duration) -> Result<()> {
+        let (mut troubles, now) = (self.app.records.troubles()?, self.app.clock.now());
+        troubles.retain(|trouble| {
+            let tried_at =
+                self.reconcile().runners.get(&trouble.subject).map(|(.., it)| *it.tried_at.borrow());
+            may_pass(&trouble.failure) && tried_at.is_some_and(|at| now.duration_since(at).abs() > JUST_TRIED)
+        });
+        let syncs = troubles.iter().map(|trouble| self.sync(Some(&trouble.subject)));
+        let _ = tokio::time::timeout(limit, join_all(syncs)).await;
+        Ok(())
+    }
+
     /// Brings the sources up to date as far as `limit` allows.
     pub async fn catch_up(&self, limit: Duration) {
-        let has_just_failed = |name: &str| {
-            let (troubles, now) = (self.app.records.troubles().unwrap_or_default(), self.app.clock.now());
-            troubles
-                .iter()
-                .any(|trouble| trouble.subject == name && now.duration_since(trouble.since) < JUST_FAILED)
-        };
+        let troubles = self.app.records.troubles().unwrap_or_default();
+        let is_down =
+            |name: &str| troubles.iter().any(|it| it.subject == name && it.times >= FAILURES_WHEN_DOWN);
         let keep_trying = async {
             let mut outcomes = self.sync(None).await;
             for tries in 1.. {
                 outcomes.retain(|(name, outcome)| {
-                    let may_pass =
-                        |failure: &Failure| failure.remedy == Remedy::Wait && failure.retry_after.is_none();
-                    outcome.as_ref().is_err_and(may_pass) && (tries < CATCH_UP_TRIES || has_just_failed(name))
+                    outcome.as_ref().is_err_and(may_pass) && (tries < CATCH_UP_TRIES || !is_down(name))
                 });
                 if outcomes.is_empty() {
                     return;
@@ -155,4 +165,8 @@ impl Sources {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn may_pass(failure: &Failure) -> bool {
+    failure.remedy == Remedy::Wait && failure.retry_after.is_none()
 }

@@ -58,6 +58,7 @@ impl Dispatcher {
         for part in self.app.scenes(kind::PROBLEM, false)? {
             for problem in part.problems()?.into_iter().filter(|problem| problem.is_lasting) {
                 enqueue(announcement(problem.id, problem.line(1000)), problem.label.into())?;
+                part.note_announced(problem.id)?;
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use matins_actions::{App, Wiring};
 use matins_config::Home;
 use matins_dispatch::{Dispatcher, Exchange};
-use matins_domain::{Incoming, Integration, Message, VirtualClock};
+use matins_domain::{Failure, Incoming, Integration, Message, VirtualClock};
 use matins_net::secrets::Secrets;
 use matins_testkit::webhook::WebhookReceiver;
 
@@ -129,6 +129,51 @@ async fn the_brief_waits_for_a_source_that_needs_longer_than_a_moment() {
     let sent = wake(&desk, &webhook, "2026-03-04T08:30:00Z").await;
     comes_back.join().unwrap();
     assert!(sent[0].text.contains("While you slept"), "{sent:?}");
+}
+
+async fn problems_sent(desk: &Desk, webhook: &WebhookReceiver, time: &str) -> usize {
+    wake(desk, webhook, time).await.iter().filter(|message| message.kind == "problem").count()
+}
+
+#[tokio::test]
+async fn a_source_that_fails_on_and_off_is_announced_again_only_if_it_lasts() {
+    let desk = Desk::with_mail(&[]);
+    let webhook = desk.webhook();
+    desk.put_calendar("team", &[]);
+    let failure: matins_domain::Result<()> = Err(Failure::fix("it is no calendar"));
+    let feed = desk.scratch().join("team.ics");
+    let break_at = |time| {
+        fs::write(&feed, "<html>Please sign in</html>").unwrap();
+        let app = app_at(&desk, time);
+        app.note_outcome("team", &Ok(()));
+        app.note_outcome("team", &failure);
+    };
+    break_at("2026-03-04T10:00:00Z");
+    assert_eq!(problems_sent(&desk, &webhook, "2026-03-04T10:01:00Z").await, 1);
+    break_at("2026-03-04T11:00:00Z");
+    assert_eq!(problems_sent(&desk, &webhook, "2026-03-04T11:01:00Z").await, 0);
+    assert_eq!(problems_sent(&desk, &webhook, "2026-03-04T12:01:00Z").await, 1);
+    break_at("2026-03-05T12:00:00Z");
+    assert_eq!(problems_sent(&desk, &webhook, "2026-03-05T12:01:00Z").await, 1);
+}
+
+#[tokio::test]
+async fn an_outage_that_ended_between_two_tries_is_not_announced() {
+    for is_back in [true, false] {
+        let desk = Desk::with_mail(&[]);
+        let webhook = desk.webhook();
+        desk.put_note("Plan.md", "Nothing is due.");
+        wake(&desk, &webhook, "2026-03-04T10:00:00Z").await;
+        let app = app_at(&desk, "2026-03-04T10:05:00Z");
+        (0..3).for_each(|_| app.note_outcome::<()>("vault", &Err(Failure::wait("it is not there"))));
+        drop(app);
+        if !is_back {
+            fs::rename(desk.scratch().join("vault"), desk.scratch().join("away")).unwrap();
+        }
+        let dispatcher = Dispatcher::new(app_at(&desk, "2026-03-04T11:10:00Z").into());
+        Arc::new(dispatcher).pass(false).await.unwrap();
+        assert_eq!(webhook.messages().iter().any(|message| message.kind == "problem"), !is_back);
+    }
 }
 
 #[tokio::test]
