@@ -136,3 +136,17 @@ fn a_read_only_memory_folder_is_named_in_the_brief_until_it_can_be_written() {
         &["Buy milk", "matins:begin"],
     );
 }
+
+#[test]
+fn a_folder_that_a_task_has_locked_goes_with_the_data() {
+    use std::os::unix::fs::PermissionsExt;
+    let home = crate::home();
+    home.ok(&["remind", "tomorrow", "Water the ferns"]);
+    let locked = home.path().join("tasks/a/modules");
+    std::fs::create_dir_all(locked.join("cached")).unwrap();
+    std::fs::set_permissions(&locked, PermissionsExt::from_mode(0o500)).unwrap();
+    // In a namespace that maps no user, root too is bound by permissions.
+    let uninstall = home.command(&["uninstall", "--delete-data"]);
+    let ended = super::under("unshare", &["--user"], &uninstall).output().unwrap();
+    assert!(ended.status.success() && !home.path().exists(), "{ended:?}");
+}

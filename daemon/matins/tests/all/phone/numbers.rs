@@ -50,6 +50,30 @@ async fn the_digest_and_the_evening_count_on_from_the_brief() {
 }
 
 #[tokio::test]
+async fn what_a_digest_could_not_deliver_is_in_the_next() {
+    let desk = Desk::with_mail(&[]);
+    let (day, webhook) = (Day::of(&desk), desk.webhook());
+    desk.set("notices.daily_cap", "0");
+    day.dispatcher("07:30").pass(true).await.unwrap();
+    let urgent = letter(RAVI, "Figures", "Could you send the figures? It is urgent.");
+    desk.deliver(&urgent.at("2026-03-04T09:30:00Z"));
+    for time in ["10:05", "11:05"] {
+        day.dispatcher(time).pass(true).await.unwrap();
+    }
+    webhook.fail_with(Some(503));
+    day.dispatcher("21:00").pass(true).await.unwrap();
+    let is_digest = |body: &[u8]| String::from_utf8_lossy(body).contains("Figures");
+    assert!(webhook.requests().iter().any(|request| is_digest(request.body.as_ref())));
+
+    let wake = async |time| crate::sleep::wake(&desk, &webhook, time).await;
+    wake("2026-03-06T12:00:00Z").await;
+    webhook.fail_with(None);
+    let sent = wake("2026-03-06T21:00:00Z").await;
+    let is_evenings = |kind: &str| ["digest", "review"].contains(&kind);
+    assert!(sent.iter().any(|it| is_evenings(&it.kind) && it.text.contains("Figures")), "{sent:?}");
+}
+
+#[tokio::test]
 async fn a_number_means_what_the_owner_saw_when_they_wrote_it() {
     let contract = asked(DANA, "Contract");
     let desk = Desk::with_mail(std::slice::from_ref(&contract));

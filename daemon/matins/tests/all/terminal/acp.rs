@@ -142,6 +142,20 @@ fn an_approval_is_a_request_for_permission_and_waits_without_an_answer() {
 }
 
 #[test]
+fn an_editor_that_continues_stays_in_the_conversation_that_was_the_latest() {
+    let home = crate::home();
+    let model = Puppet::connect(&home, "openai");
+    home.ok(&["exec", "--new", "About bees"]);
+    with_editor(&home, &["--continue"], &[], async |editor| {
+        let session = editor.begin().await;
+        home.ok(&["exec", "--new", "About moths"]);
+        assert_eq!(editor.prompt(&session, vec!["Go on".into()]).await, Ok(StopReason::EndTurn));
+    });
+    assert_has(&model.last_chat().user, &["About bees", "Go on"]);
+    assert_lacks(&model.last_chat().user, &["About moths"]);
+}
+
+#[test]
 fn a_turn_is_cancelled_and_a_side_conversation_is_loaded_again() {
     let home = crate::home();
     let (model, kept) = (Puppet::connect(&home, "openai"), Mutex::new(None));

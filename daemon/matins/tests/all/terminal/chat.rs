@@ -89,6 +89,28 @@ fn at_120_columns() {
 }
 
 #[test]
+fn an_approval_that_is_off_the_screen_is_shown_before_it_can_be_given() {
+    let desk = busy_desk();
+    let (smtp, model) = (with_smtp(&desk), Puppet::connect(&desk, "anthropic"));
+    let pane = Pane::open(&desk, 60, &["chat"]);
+    pane.sees("0 tokens");
+    model.will([Answer::text((1..=60).map(|line| format!("- Point {line}.\n")).collect::<String>())]);
+    pane.send("List the points");
+    pane.sees("Point 60. ─ /help");
+    model.will([calls(json!([mail_to("dana@example.com")]))]);
+    pane.send("Tell Dana");
+    pane.sees("Ctrl-Y approves");
+    pane.press("PPage PPage PPage PPage PPage PPage");
+    assert_lacks(&pane.sees("List the points"), &["See you on Friday."]);
+
+    pane.press("C-y");
+    pane.sees("See you on Friday.");
+    pane.press("C-n");
+    wait_for("the refusal", || (desk.json(&["approvals"]) == json!([])).then_some(()));
+    assert_eq!(smtp.received().len(), 0);
+}
+
+#[test]
 fn typing_steers_the_running_turn() {
     let (desk, (release, released)) = (busy_desk(), mpsc::channel::<()>());
     let released = Mutex::new(released);
