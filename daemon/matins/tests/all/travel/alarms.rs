@@ -163,7 +163,7 @@ async fn being_offline_is_one_problem_and_is_made_up_for() {
         sent.extend(laptop.wake(&format!("2026-03-02T{time}")).await);
     }
     assert_eq!(sent.iter().filter(|message| message.kind == "problem").count(), 1, "{sent:?}");
-    assert_has(&desk.ok(&["alarms"]), &["⚠"]);
+    assert_has(&desk.ok(&["alarms", "--now", "2026-03-02T14:00"]), &["⚠"]);
 
     desk.set("connections.cal.target", &server.url());
     laptop.restart();

@@ -65,7 +65,12 @@ fn every_earlier_home_opens_whole_and_so_does_its_backup() {
     assert!(!archives.is_empty());
     for archive in archives.iter().map(|name| homes().join(name)) {
         let then: Value = serde_json::from_slice(&fs::read(archive.with_extension("json")).unwrap()).unwrap();
-        let (files, in_place, restored) = (unzipped(&archive), home(), home());
+        // As if a hook had called, or a command would drop the hooks' events for their age.
+        let [in_place, restored] = [home(), home()].map(|mut home| {
+            home.env.push((matins_domain::HookEvent::VARIABLE.to_owned(), "task_ended".to_owned()));
+            home
+        });
+        let files = unzipped(&archive);
         let made_at: jiff::Timestamp = text(&then["now"]).parse().unwrap();
         for (name, bytes) in &files {
             put(&in_place.path().join(name), bytes);
