@@ -10,7 +10,7 @@ use crate::process::{Server, wait_for};
 
 pub struct Keyring {
     folder: PathBuf,
-    _servers: [Server; 2],
+    servers: [Server; 2],
 }
 
 impl Keyring {
@@ -28,7 +28,18 @@ impl Keyring {
         wait_for("the keyring", || {
             command("dbus-send", folder).args(ping).status().unwrap().success().then_some(())
         });
-        Self { folder: folder.to_owned(), _servers: [keyring, bus] }
+        Self { folder: folder.to_owned(), servers: [keyring, bus] }
+    }
+
+    /// Meanwhile it answers nobody, as when its prompt is on the screen.
+    pub fn while_silent<T>(&self, work: impl FnOnce() -> T) -> T {
+        let signal = |name: &str| {
+            Command::new("kill").args([name, &self.servers[0].id().to_string()]).status().unwrap()
+        };
+        signal("-STOP");
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+        signal("-CONT");
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     pub fn bus(&self) -> String {

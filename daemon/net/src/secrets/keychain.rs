@@ -11,7 +11,7 @@ const SERVICE: &str = "matins";
 const PIECE: usize = 640;
 
 /// Where one secret is. The account is random and written once, so no home overwrites another's.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Slot {
     account: String,
     /// How many more entries the secret goes on in.

@@ -1,15 +1,17 @@
-//! What commands have answered, kept in memory so that a password manager is not asked at every poll.
+//! What commands and the keychain have answered. It is kept in memory, so that a password manager is
+//! not asked at every poll, and a prompt to unlock one holds nothing up for long.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use matins_domain::{Explain, Failure, Reference, Result, Secret};
 
+use super::keychain::Slot;
 use super::reference::read;
 
-/// For how long a command may hold up the daemon. It then goes on by itself.
+/// For how long a look-up may hold up the daemon. It then goes on by itself.
 const DAEMONS_WAIT: Duration = Duration::from_secs(5);
-/// Before a command that has failed is run again. It doubles with each failure.
+/// Before one that has failed is made again. It doubles with each failure.
 const FIRST_REST: Duration = Duration::from_secs(1);
 const LONGEST_REST: Duration = Duration::from_mins(10);
 
@@ -17,8 +19,43 @@ const LONGEST_REST: Duration = Duration::from_mins(10);
 static LOOKUPS: Mutex<Vec<Lookup>> = Mutex::new(Vec::new());
 static ANSWERED: Condvar = Condvar::new();
 
+#[derive(Clone, PartialEq)]
+pub(super) enum Keeping {
+    Command(Reference),
+    Keychain { name: String, slot: Slot },
+}
+
+impl Keeping {
+    fn read(&self) -> Result<Secret> {
+        match self {
+            Self::Command(reference) => read(reference),
+            Self::Keychain { name, slot } => slot.read(name),
+        }
+    }
+
+    /// A refresh token moves to a new slot whenever it is rotated.
+    fn supersedes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Keychain { name, .. }, Self::Keychain { name: other, .. }) => name == other,
+            _ => self == other,
+        }
+    }
+
+    fn silence(&self) -> Failure {
+        match self {
+            Self::Command(reference) => {
+                Failure::wait(format_args!("the secret's command {reference} has not answered yet"))
+                    .with_fix("If your password manager is asking for something, answer it.")
+            }
+            Self::Keychain { .. } => {
+                Failure::wait("the OS keychain has not answered yet").with_fix("If it is locked, unlock it.")
+            }
+        }
+    }
+}
+
 struct Lookup {
-    reference: Reference,
+    keeping: Keeping,
     /// When it began, or once it has an outcome, when it ended.
     since: Instant,
     outcome: Option<Result<Secret>>,
@@ -32,18 +69,23 @@ impl Lookup {
     }
 }
 
-/// Blocks. Callers that come at once share one run of a command.
+/// Blocks.
 pub fn look_up(reference: &Reference) -> Result<Secret> {
-    if !matches!(reference, Reference::Command(_)) {
-        return read(reference);
+    match reference {
+        Reference::Command(_) => ask(&Keeping::Command(reference.clone())),
+        _ => read(reference),
     }
+}
+
+/// Callers that come at once share one look-up.
+pub(super) fn ask(keeping: &Keeping) -> Result<Secret> {
     let mut lookups = lock();
-    if find(&lookups, reference).is_none_or(Lookup::is_due_again) {
-        begin(&mut lookups, reference)?;
+    if find(&lookups, keeping).is_none_or(Lookup::is_due_again) {
+        begin(&mut lookups, keeping)?;
     }
     loop {
-        let Some(Lookup { since, outcome, .. }) = find(&lookups, reference) else {
-            begin(&mut lookups, reference)?;
+        let Some(Lookup { since, outcome, .. }) = find(&lookups, keeping) else {
+            begin(&mut lookups, keeping)?;
             continue;
         };
         if let Some(outcome) = outcome {
@@ -52,37 +94,36 @@ pub fn look_up(reference: &Reference) -> Result<Secret> {
         let left =
             if super::is_daemon() { DAEMONS_WAIT.saturating_sub(since.elapsed()) } else { DAEMONS_WAIT };
         if left.is_zero() {
-            return Err(Failure::wait(format_args!("the secret's command {reference} has not answered yet"))
-                .with_fix("If your password manager is asking for something, answer it."));
+            return Err(keeping.silence());
         }
         lookups = ANSWERED.wait_timeout(lookups, left).unwrap_or_else(PoisonError::into_inner).0;
     }
 }
 
-/// The next look-up runs the command again, unless it is running now.
-pub(super) fn forget(reference: &Reference) {
-    lock().retain(|lookup| lookup.reference != *reference || lookup.outcome.is_none());
+/// The next look-up asks again, unless one is under way.
+pub(super) fn forget(keeping: &Keeping) {
+    lock().retain(|lookup| lookup.keeping != *keeping || lookup.outcome.is_none());
 }
 
-fn begin(lookups: &mut Vec<Lookup>, reference: &Reference) -> Result<()> {
-    let asked = reference.clone();
+fn begin(lookups: &mut Vec<Lookup>, keeping: &Keeping) -> Result<()> {
+    let asked = keeping.clone();
     let run = move || {
-        let outcome = read(&asked);
-        if let Some(lookup) = lock().iter_mut().find(|lookup| lookup.reference == asked) {
+        let outcome = asked.read();
+        if let Some(lookup) = lock().iter_mut().find(|lookup| lookup.keeping == asked) {
             lookup.failures = if outcome.is_ok() { 0 } else { lookup.failures + 1 };
             (lookup.since, lookup.outcome) = (Instant::now(), Some(outcome));
         }
         ANSWERED.notify_all();
     };
     std::thread::Builder::new().name("secret".into()).spawn(run).or_wait("cannot start a thread")?;
-    let failures = find(lookups, reference).map_or(0, |lookup| lookup.failures);
-    lookups.retain(|lookup| lookup.reference != *reference);
-    lookups.push(Lookup { reference: reference.clone(), since: Instant::now(), outcome: None, failures });
+    let failures = find(lookups, keeping).map_or(0, |lookup| lookup.failures);
+    lookups.retain(|lookup| lookup.outcome.is_none() || !keeping.supersedes(&lookup.keeping));
+    lookups.push(Lookup { keeping: keeping.clone(), since: Instant::now(), outcome: None, failures });
     Ok(())
 }
 
-fn find<'a>(lookups: &'a [Lookup], reference: &Reference) -> Option<&'a Lookup> {
-    lookups.iter().find(|lookup| lookup.reference == *reference)
+fn find<'a>(lookups: &'a [Lookup], keeping: &Keeping) -> Option<&'a Lookup> {
+    lookups.iter().find(|lookup| lookup.keeping == *keeping)
 }
 
 fn lock() -> MutexGuard<'static, Vec<Lookup>> {

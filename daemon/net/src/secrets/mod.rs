@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use matins_domain::{Explain, Reference, Referred, Result, Secret, Vault};
 
 use self::link::Link;
+use self::lookups::Keeping;
 pub use self::lookups::look_up;
 use self::stored::{Entries, Stored};
 
@@ -25,7 +26,7 @@ const LINKS: &str = "secret-references.json";
 
 static IS_DAEMON: AtomicBool = AtomicBool::new(false);
 
-/// From now on no command gets the terminal, and none is waited for long.
+/// From now on no command gets the terminal, and neither one nor the keychain is waited for long.
 pub fn act_as_daemon() {
     IS_DAEMON.store(true, Ordering::Relaxed);
 }
@@ -75,7 +76,7 @@ impl Vault for Secrets {
         self.put(name, link.rest_of(secret).as_ref(), Some(link))?;
         // In the daemon, an earlier value or failure may be what the owner has just mended.
         if is_daemon() {
-            lookups::forget(&to.reference);
+            lookups::forget(&Keeping::Command(to.reference.clone()));
         }
         Ok(true)
     }
@@ -86,7 +87,8 @@ impl Vault for Secrets {
     }
 
     fn doubt(&self, name: &str) -> bool {
-        self.reference(name).ok().flatten().inspect(lookups::forget).is_some()
+        self.stored.doubt(name);
+        self.reference(name).ok().flatten().map(Keeping::Command).inspect(lookups::forget).is_some()
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use matins_domain::{Failure, Result, Secret};
 use serde::{Deserialize, Serialize};
 
+use super::lookups::{self, Keeping};
 use super::sealed::{self, Sealed};
 use super::{file, keychain};
 
@@ -35,9 +36,24 @@ impl Stored {
     pub fn get(&self, name: &str) -> Result<Option<Secret>> {
         match self.load()? {
             None => Ok(None),
-            Some(Store::Keychain(slots)) => slots.get(name).map(|slot| slot.read(name)).transpose(),
+            Some(Store::Keychain(mut slots)) => {
+                let read = |slot: keychain::Slot| match super::is_daemon() {
+                    true => lookups::ask(&Keeping::Keychain { name: name.to_owned(), slot }),
+                    false => slot.read(name),
+                };
+                slots.remove(name).map(read).transpose()
+            }
             Some(Store::Plain(mut entries)) => Ok(entries.remove(name)),
             Some(Store::Encrypted(sealed)) => Ok(sealed.open()?.remove(name)),
+        }
+    }
+
+    /// The owner may have changed it in the keychain.
+    pub fn doubt(&self, name: &str) {
+        if let Ok(Some(Store::Keychain(mut slots))) = self.load()
+            && let Some(slot) = slots.remove(name)
+        {
+            lookups::forget(&Keeping::Keychain { name: name.to_owned(), slot });
         }
     }
 

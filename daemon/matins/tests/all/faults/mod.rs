@@ -4,6 +4,9 @@
 mod disks;
 #[cfg(unix)]
 mod fuzz;
+#[cfg(target_os = "linux")]
+mod keychain;
+#[cfg(unix)]
 mod kills;
 #[cfg(target_os = "linux")]
 mod limits;
