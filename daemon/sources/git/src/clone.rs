@@ -6,12 +6,14 @@ use matins_domain::{Result, Sink};
 use matins_net::watch::Watch;
 
 use crate::commits::History;
+use crate::leftovers::Leftovers;
 use crate::program::{Config, Git, Layout};
 use crate::settings::Settings;
 use crate::{branches, fetch};
 
 const FETCH_MINUTES: u32 = 15;
 const FETCH_TIMEOUT_SECONDS: u32 = 60;
+const MOST_DOUBLINGS: u32 = 4;
 /// The work tree is not watched: a build would wake us thousands of times.
 const LOOK_EVERY: Duration = Duration::from_secs(3 * 60);
 
@@ -22,6 +24,8 @@ pub struct LocalClone {
     fetch_timeout: Duration,
     /// By the wall clock, which goes on during sleep.
     fetched_at: SystemTime,
+    /// How many fetches in a row broke off in mid-download, which the next has to begin anew.
+    broken_off: u32,
     /// Stands until a fetch succeeds, so that a sync in between does not look like a recovery.
     pub fetch_failure: Option<String>,
     looked_at: SystemTime,
@@ -38,6 +42,7 @@ impl LocalClone {
             fetch_every: (minutes > 0).then(|| Duration::from_mins(minutes.into())),
             fetch_timeout: Duration::from_secs(timeout.into()),
             fetched_at: SystemTime::UNIX_EPOCH,
+            broken_off: 0,
             fetch_failure: None,
             looked_at: SystemTime::UNIX_EPOCH,
             watches: None,
@@ -45,7 +50,8 @@ impl LocalClone {
     }
 
     fn until_fetch(&self) -> Option<Duration> {
-        Some(self.fetch_every?.saturating_sub(self.fetched_at.elapsed().unwrap_or(Duration::MAX)))
+        let interval = self.fetch_every? * (1 << self.broken_off.min(MOST_DOUBLINGS));
+        Some(interval.saturating_sub(self.fetched_at.elapsed().unwrap_or(Duration::MAX)))
     }
 
     async fn read(&self, config: &Config, sink: &mut dyn Sink) -> Result<()> {
@@ -63,7 +69,10 @@ impl LocalClone {
         // What is here already does not wait for the network.
         self.read(&config, sink).await?;
         if self.until_fetch().is_some_and(|wait| was_asked_for || wait.is_zero()) {
+            let leftovers = Leftovers::before_fetch(&layout, sink)?;
             self.fetch_failure = fetch::all(&self.git, &config, self.fetch_timeout).await;
+            let has_broken_off = self.fetch_failure.is_some() && leftovers.note(sink)?;
+            self.broken_off = if has_broken_off { self.broken_off + 1 } else { 0 };
             self.fetched_at = SystemTime::now();
             self.read(&config, sink).await?;
         }

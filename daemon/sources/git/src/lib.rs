@@ -9,6 +9,7 @@ mod drift;
 mod fetch;
 mod github;
 mod history;
+mod leftovers;
 mod program;
 mod remotes;
 mod settings;

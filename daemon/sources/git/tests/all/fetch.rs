@@ -112,3 +112,31 @@ async fn the_owners_ssh_runs_in_batch_mode_and_is_ended_when_it_hangs() {
     assert!(fs::read_to_string(&log).unwrap().starts_with("-i my-key -o BatchMode=yes"));
     wait_for("ssh to end", || log.with_extension("ended").exists().then_some(()));
 }
+
+#[tokio::test]
+async fn what_an_ended_fetch_leaves_is_removed_once_nobody_writes_to_it() {
+    let Repositories { owner, colleague, .. } = &Repositories::create();
+    let noise: String =
+        (0..20_000_u32).map(|n| matins_domain::Id::of(&[n.to_string()]).to_string()).collect();
+    colleague.commit("Large", &[("noise.txt", &noise)]);
+    colleague.push();
+    // The remote's end stalls in the middle of the pack.
+    let (stalling, _) = spy(owner, "stalling", "git upload-pack \"$@\" | dd bs=1 count=50000; sleep 100");
+    owner.git(&["config", "remote.origin.uploadpack", &stalling]);
+    owner.git(&["config", "fetch.unpackLimit", "1"]);
+    owner.write(".git/objects/pack/tmp_pack_theirs", "");
+    let halves = || {
+        let files = fs::read_dir(owner.path.join(".git/objects/pack")).unwrap().map(|it| it.unwrap().path());
+        files.filter(|path| path.to_str().unwrap().contains("tmp_pack_")).collect::<Vec<_>>()
+    };
+
+    let mut watched = Watched::new(owner, &[("fetch_timeout_seconds", 5)]).await;
+    assert!(watched.sync().await.unwrap().contains("more than 5 s"));
+    owner.git(&["config", "--unset", "remote.origin.uploadpack"]);
+    assert_eq!((watched.sync().await, halves().len()), (None, 2));
+    for half in halves() {
+        fs::File::open(half).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    watched.sync().await;
+    assert_eq!(halves(), [owner.path.join(".git/objects/pack/tmp_pack_theirs")]);
+}
