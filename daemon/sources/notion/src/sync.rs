@@ -3,7 +3,7 @@
 //! Notion has no feed of changes. A poll lists the pages by their last edit, back to a little before
 //! the poll before it. What was trashed, unshared or newly shared shows only in a whole listing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use matins_domain::{Batch, Change, Failure, Id, Location, Remedy, Result, Sink, Synced, shifted};
@@ -19,11 +19,14 @@ const DATABASES: &str = "data_sources";
 /// The cursors: when the last poll and the last whole listing began.
 const POLLED: &str = "polled";
 const LISTED: &str = "listed";
+/// The cursor with the keys of the pages that could not be read, which each poll asks for.
+const UNREAD: &str = "unread";
 /// How long search may take to learn of an edit.
 const LAG: SignedDuration = SignedDuration::from_mins(15);
 /// `last_edited_time` is rounded down to the minute, so for this long a further edit may not change it.
 const SETTLING: SignedDuration = SignedDuration::from_secs(90);
 const FIRST_REQUEST: usize = 25;
+/// In one sync, of pages that have not failed before. More mean that Notion is at fault, not they.
 const MOST_FAILURES: usize = 3;
 
 struct Run<'a> {
@@ -32,8 +35,10 @@ struct Run<'a> {
     /// The folder and version of what is stored, by key.
     known: HashMap<String, (&'static str, String)>,
     seen: HashSet<String>,
-    /// Of the pages that could not be read.
-    failures: Vec<Failure>,
+    /// As the last sync left them.
+    unread: BTreeSet<String>,
+    /// The keys of the pages that could not be read, and why.
+    failures: Vec<(String, Failure)>,
 }
 
 pub async fn sync(client: &Client, sink: &mut dyn Sink) -> Result<Synced> {
@@ -46,16 +51,17 @@ pub async fn sync(client: &Client, sink: &mut dyn Sink) -> Result<Synced> {
     let between_listings = SignedDuration::from_hours((run.known.len() as i64 / 1000).clamp(1, 12));
     let is_fresh = listed.is_some_and(|listed| started.duration_since(listed).abs() < between_listings);
     let is_whole = run.list(first, polled.filter(|_| is_fresh).map(|polled| shifted(polled, -LAG))).await?;
-    if is_whole {
-        run.look_for_missing().await?;
-    }
-    if let Some(failure) = run.failures.first() {
-        return Ok(Synced { held_back: Some(format!("Not every page could be read: {failure}.")) });
-    }
+    run.look_for_missing(is_whole).await?;
     let names = [POLLED].into_iter().chain(is_whole.then_some(LISTED));
-    let cursors = names.map(|name| (name.to_owned(), started.to_string())).collect();
+    let times = names.map(|name| (name.to_owned(), started.to_string()));
+    let cursors = times.chain([unread(run.failures.iter().map(|(key, _)| key))]).collect();
     run.sink.commit(Batch { cursors, ..Batch::default() })?;
-    Ok(Synced { held_back: run.known.is_empty().then(|| NOTHING_SHARED.to_owned()) })
+    let flaw = run.failures.first().map(|(_, failure)| format!("Not every page could be read: {failure}."));
+    Ok(Synced { held_back: flaw.or_else(|| run.known.is_empty().then(|| NOTHING_SHARED.to_owned())) })
+}
+
+fn unread<'a>(keys: impl Iterator<Item = &'a String>) -> (String, String) {
+    (UNREAD.to_owned(), Vec::from_iter(keys.cloned().collect::<BTreeSet<_>>()).join(" "))
 }
 
 pub async fn one(client: &Client, page: &str, sink: &mut dyn Sink) -> Result<()> {
@@ -75,7 +81,8 @@ impl<'a> Run<'a> {
         for folder in [PAGES, DATABASES] {
             known.extend(sink.entries(folder)?.into_iter().map(|entry| (entry.key, (folder, entry.version))));
         }
-        Ok(Self { client, sink, known, seen: HashSet::new(), failures: Vec::new() })
+        let unread = sink.cursor(UNREAD)?.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
+        Ok(Self { client, sink, known, unread, seen: HashSet::new(), failures: Vec::new() })
     }
 
     /// Takes in what was edited since then, newest first. Says whether it came to the list's end.
@@ -105,10 +112,13 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Search is not exhaustive, so each page that it left out is asked for before it is dropped.
-    async fn look_for_missing(&mut self) -> Result<()> {
-        let missing = self.known.iter().filter(|(key, _)| !self.seen.contains(*key));
-        for (folder, key) in missing.map(|(key, (folder, _))| (*folder, key.clone())).collect::<Vec<_>>() {
+    /// Search is not exhaustive, so each page that a whole listing left out is asked for before it is dropped.
+    async fn look_for_missing(&mut self, is_whole: bool) -> Result<()> {
+        let known = self.known.iter().filter(|_| is_whole).map(|(key, (folder, _))| (key.clone(), *folder));
+        let mut missing: HashMap<_, _> =
+            self.unread.iter().map(|key| (key.clone(), PAGES)).chain(known).collect();
+        missing.retain(|key, _| !self.seen.contains(key));
+        for (key, folder) in missing {
             self.look_up(folder, &key).await?;
         }
         Ok(())
@@ -145,7 +155,7 @@ impl<'a> Run<'a> {
         };
         let item = match body {
             Ok(body) => page::item(object, body),
-            Err(failure) => return self.pass_over(failure),
+            Err(failure) => return self.pass_over(key, failure),
         };
         let content = Id::of(&[json!(item).to_string()]).to_string();
         let version = format!("{edited}{doubt} {content}");
@@ -163,13 +173,17 @@ impl<'a> Run<'a> {
     }
 
     /// One page that Notion chokes on must not keep out all the older ones.
-    fn pass_over(&mut self, failure: Failure) -> Result<()> {
-        let concerns_all = failure.remedy == Remedy::SignIn || failure.retry_after.is_some();
-        if concerns_all || self.failures.len() == MOST_FAILURES {
+    fn pass_over(&mut self, key: &str, failure: Failure) -> Result<()> {
+        if failure.remedy == Remedy::SignIn || failure.retry_after.is_some() {
             return Err(failure);
         }
-        self.failures.push(failure);
-        Ok(())
+        self.failures.push((key.to_owned(), failure.clone()));
+        let failed = self.failures.iter().map(|(key, _)| key);
+        if failed.clone().filter(|key| !self.unread.contains(*key)).count() <= MOST_FAILURES {
+            return Ok(());
+        }
+        let cursors = vec![unread(failed.chain(&self.unread))];
+        self.sink.commit(Batch { cursors, ..Batch::default() }).and(Err(failure))
     }
 
     fn remove(&mut self, key: &str) -> Result<()> {

@@ -46,6 +46,8 @@ pub struct Workspace {
     pub children: HashMap<String, Vec<Value>>,
     /// What search does not know of.
     pub unindexed: HashSet<String>,
+    /// The pages whose blocks it fails to give.
+    pub broken: HashSet<String>,
     /// Notion may give fewer results than were asked for.
     pub most_results: usize,
     /// The cursors that were given out, with the place in its list that each stands for.

@@ -62,6 +62,9 @@ impl Workspace {
             }
             ("POST", ["v1", "pages"]) => self.create(&body),
             ("PATCH", ["v1", "pages", id]) => self.update(id, &body),
+            ("GET", ["v1", "blocks", id, "children"]) if self.broken.contains(*id) => {
+                refuse(500, "internal_server_error", "Unexpected error occurred.")
+            }
             ("GET", ["v1", "blocks", id, "children"]) => {
                 self.page_of(id)?;
                 let mut blocks = self.children.get(*id).cloned().unwrap_or_default();

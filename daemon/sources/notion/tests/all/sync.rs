@@ -196,3 +196,19 @@ async fn limits_and_faults_are_sorted_by_what_to_do() {
     stage.notion.refuse(1, 529, "service_overload", &[("retry-after", "0")]);
     assert_eq!((stage.poll(0).await, stage.sink.items().len()), (4, 2));
 }
+
+#[tokio::test]
+async fn pages_that_cannot_be_read_keep_out_no_others_and_cost_no_listings() {
+    let (mut stage, ids) = with_pages(12).await;
+    stage.notion.state().broken.extend(ids[2..7].iter().cloned());
+    assert!(stage.sync().await.is_err(), "so many at once look like an outage");
+    assert!(stage.sync().await.unwrap().held_back.unwrap().contains("Not every page"));
+    assert!(stage.item("Page 0").is_some() && stage.item("Page 2").is_none());
+
+    stage.notion.take_requests();
+    assert!(stage.sync().await.unwrap().held_back.is_some());
+    assert_eq!(stage.notion.take_requests().iter().filter(|request| request.method == "POST").count(), 1);
+    stage.notion.state().broken.clear();
+    assert_eq!(stage.sync().await.unwrap().held_back, None);
+    assert!(stage.item("Page 2").is_some());
+}
