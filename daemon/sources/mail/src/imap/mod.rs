@@ -53,6 +53,8 @@ pub struct ImapSource {
     is_prompted: bool,
     last_sync: Instant,
     last_thorough: Instant,
+    /// After the last sync, at the least. Each broken wait costs a login, so it grows while they break.
+    pause: Duration,
 }
 
 impl ImapSource {
@@ -65,6 +67,7 @@ impl ImapSource {
             is_prompted: false,
             last_sync: Instant::now(),
             last_thorough: Instant::now(),
+            pause: MIN_CYCLE,
         }
     }
 }
@@ -103,8 +106,14 @@ impl Source for ImapSource {
         {
             self.session = None;
         }
+        if self.session.is_some() || self.last_sync.elapsed() > POLL {
+            self.pause = MIN_CYCLE;
+        }
         if self.session.as_ref().is_none_or(|session| !session.has_news) {
-            sleep_until(self.last_sync + MIN_CYCLE).await;
+            sleep_until(self.last_sync + self.pause).await;
+        }
+        if self.session.is_none() {
+            self.pause = POLL.min(self.pause * 2);
         }
         self.is_prompted = true;
     }

@@ -129,6 +129,21 @@ async fn idle_is_quiet_until_mail_arrives_and_may_be_dropped_anywhere() {
 }
 
 #[tokio::test]
+async fn a_server_that_hangs_up_on_idle_is_signed_in_to_less_and_less_often() {
+    let dovecot = Dovecot::start();
+    let url = crate::proxy::in_front_of(&dovecot, |command, upstream| {
+        (command != "IDLE").then(|| upstream.ask(command))
+    });
+    let start = std::time::Instant::now();
+    let mut mailbox = Mailbox::synced(&url).await;
+    for _ in 0..2 {
+        mailbox.source.changed().await;
+        mailbox.sync().await;
+    }
+    assert!(start.elapsed() >= Duration::from_secs(3 + 6));
+}
+
+#[tokio::test]
 async fn a_lost_connection_ends_the_wait_and_is_made_again() {
     let mut dovecot = Dovecot::start();
     let mut mailbox = Mailbox::synced(&dovecot.url("ann")).await;
