@@ -8,6 +8,7 @@ mod oauth;
 mod references;
 mod secrets;
 mod socket;
+mod watch;
 
 use std::env;
 use std::path::Path;
