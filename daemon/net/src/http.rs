@@ -106,6 +106,11 @@ pub fn status_failure(status: StatusCode, cause: &str) -> Failure {
     }
 }
 
+/// For an answer that is not in the service's own format. A proxy that refuses says nothing of the key.
+pub fn strangers_failure(status: StatusCode, cause: &str) -> Failure {
+    if matches!(status.as_u16(), 401 | 403) { Failure::wait(cause) } else { status_failure(status, cause) }
+}
+
 /// The body, refused as soon as it passes `limit` bytes.
 pub async fn body(mut response: Response, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

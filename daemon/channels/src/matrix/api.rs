@@ -104,7 +104,7 @@ impl Homeserver {
             return if status.is_success() {
                 Failure::wait(cause)
             } else {
-                http::status_failure(status, &cause)
+                http::strangers_failure(status, &cause)
             };
         };
         let said = body["error"].as_str().unwrap_or(code).to_owned();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use matins_domain::{Result, SystemClock};
-use reqwest::Method;
+use reqwest::{Method, StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
@@ -115,7 +115,12 @@ async fn sync(server: &Homeserver, room: Option<&str>, since: Option<&str>, wait
     let mut query = vec![("filter", &*filter), ("timeout", &timeout), ("set_presence", "offline")];
     query.extend(since.map(|since| ("since", since)));
     let request = server.request(Method::GET, &v3(&["sync"]), &query).timeout(POLL + PATIENCE);
-    within(POLL + PATIENCE, &SystemClock, server.answer(request)).await
+    let (status, answer) = within(POLL + PATIENCE, &SystemClock, server.exchange(request)).await?;
+    // A homeserver that was moved or restored may not know its earlier tokens.
+    answer.map_err(|failure| match status == StatusCode::BAD_REQUEST && since.is_some() {
+        true => failure.with_fix("If it lasts, run `matins reconnect` with this connection's name."),
+        false => failure,
+    })
 }
 
 /// What a sync left out because there was too much.

@@ -152,7 +152,10 @@ impl Bot {
 
     fn not_telegram(&self, status: StatusCode) -> Failure {
         let host = http::host(&self.server);
-        http::status_failure(status, &format!("{host} answered {status}, but not as Telegram's Bot API does"))
+        http::strangers_failure(
+            status,
+            &format!("{host} answered {status}, but not as Telegram's Bot API does"),
+        )
     }
 
     fn refusal(&self, status: StatusCode, answer: &Value) -> Failure {
