@@ -135,6 +135,16 @@ fn a_meeting_in_two_calendars_is_one_event() {
 }
 
 #[test]
+fn a_stale_copy_of_a_declined_meeting_is_not_shared_with_its_guests() {
+    let desk = desk();
+    let with_kim = invited("NEEDS-ACTION") + "ATTENDEE;CN=Kim Lee:mailto:kim@example.com\n";
+    desk.put_calendar("feed", &["Offsite", "Retro"].map(|title| thursday(title, "1400", "1500", &with_kim)));
+    desk.put_calendar("work", &[thursday("Offsite", "1400", "1500", &invited("DECLINED"))]);
+    let page = desk.ok(&["person", "kim@example.com", "--now", "2027-03-10T12:00"]);
+    assert!(page.contains("Retro") && !page.contains("Offsite"), "{page}");
+}
+
+#[test]
 fn chat_finds_time_and_cannot_ask_about_an_address_that_it_made_up() {
     let desk = Desk::with_mail(&[letter("Dana <dana@example.com>", "Hello", "Shall we meet?")]);
     assert_has(

@@ -26,12 +26,14 @@ impl Index {
         self.0.with(|db| select(db, selection, [from.as_second(), to.as_second()]))
     }
 
-    /// Those of them that may have one of these texts, in any case and with any accents.
+    /// Those of them that may have one of these texts, in any case and with any accents, and their copies.
     pub fn series_naming(&self, texts: &[&str], from: Timestamp, to: Timestamp) -> Result<Vec<Stored>> {
         let selection = format!(
-            "JOIN spans s USING (doc) WHERE s.latest >= ? AND s.earliest <= ?
-             AND (length(i.details) != octet_length(i.details){})",
-            " OR i.details LIKE ?".repeat(texts.len())
+            "INDEXED BY items_uid WHERE i.kind = 'event' AND i.details ->> '$.event.uid' IN (
+                 SELECT named.details ->> '$.event.uid' FROM spans s JOIN items named USING (doc)
+                 WHERE s.latest >= ? AND s.earliest <= ?
+                 AND (length(named.details) != octet_length(named.details){}))",
+            " OR named.details LIKE ?".repeat(texts.len())
         );
         let patterns = texts.iter().map(|text| format!("%{}%", text.replace(['"', '\\'], "%")));
         let values =
