@@ -12,6 +12,9 @@ use crate::email::echo;
 const FIRST_CHANGES: usize = 250;
 const MAX_CHANGES: usize = 2_000;
 const MAX_TEXT: usize = 6 << 20;
+/// The more the index holds, the more of its pages a batch touches, so there are fewer and larger ones.
+const MESSAGES_PER_GROWTH: u64 = 100_000;
+const MOST_GROWTH: u64 = 3;
 const MAX_AGE: Duration = Duration::from_secs(2);
 
 pub struct Batcher<'a> {
@@ -55,7 +58,13 @@ impl<'a> Batcher<'a> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.changes.len() >= self.capacity || self.text >= MAX_TEXT || self.started.elapsed() >= MAX_AGE
+        self.changes.len() >= self.capacity
+            || self.text >= MAX_TEXT * self.growth()
+            || self.started.elapsed() >= MAX_AGE
+    }
+
+    fn growth(&self) -> usize {
+        (1 + self.progress.done / MESSAGES_PER_GROWTH).min(MOST_GROWTH) as usize
     }
 
     /// For changes that no cursor has to go with.
@@ -65,7 +74,7 @@ impl<'a> Batcher<'a> {
 
     pub fn flush(&mut self, cursors: Vec<(String, String)>) -> Result<()> {
         if self.changes.len() >= self.capacity {
-            self.capacity = MAX_CHANGES.min(self.capacity * 2);
+            self.capacity = (MAX_CHANGES * self.growth()).min(self.capacity * 2);
         }
         if !self.changes.is_empty() || !cursors.is_empty() {
             let Progress { done, total } = self.progress;

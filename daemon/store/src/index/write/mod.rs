@@ -101,7 +101,10 @@ impl IndexWriter {
         let (reply, outcome) = mpsc::channel();
         // If the thread is gone, so is `reply`, and `wait` reports it.
         let _ = self.0.send(Box::new(move |connection| {
-            let run = |connection| in_transaction(connection, work).map_err(|error| SCHEMA.failure(&error));
+            let run = |connection: &mut Connection| {
+                let outcome = size_log(connection).and_then(|()| in_transaction(connection, work));
+                outcome.map_err(|error| SCHEMA.failure(&error))
+            };
             let _ = reply.send(connection.and_then(run));
         }));
         Pending(outcome)
@@ -130,8 +133,18 @@ fn serve(folder: &Path, queue: &Receiver<Work>, at_rest: fn()) {
 
 fn connect(folder: &Path) -> Result<Connection> {
     let connection = SCHEMA.connect(folder, Access::Write)?;
-    let tuning = "PRAGMA foreign_keys = on; PRAGMA cache_size = -24000; PRAGMA temp_store = memory;
-                  PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 67108864";
+    let tuning = "PRAGMA foreign_keys = on; PRAGMA cache_size = -24000; PRAGMA temp_store = memory";
     connection.execute_batch(tuning).map_err(|error| SCHEMA.failure(&error))?;
     Ok(connection)
+}
+
+/// Ids and threads are keyed by hash, so each batch rewrites pages all over their indexes. A log that
+/// grows with the file has them copied into it no more often than in a small one.
+fn size_log(db: &Connection) -> Sql<()> {
+    let in_file: i64 = db.pragma_query_value(None, "page_count", |row| row.get(0))?;
+    let pages = (in_file / 8).clamp(16_000, 100_000);
+    db.execute_batch(&format!(
+        "PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {}",
+        pages * 4200
+    ))
 }
