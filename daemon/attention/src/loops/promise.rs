@@ -16,7 +16,7 @@ pub(super) fn loops(
 ) -> Result<Vec<Loop>> {
     let mut loops = Vec::new();
     for promised in scene.records.promises()? {
-        let id = Id::of_loop(&["promise", &promised.item.to_string(), &promised.place.to_string()]);
+        let id = promised.loop_id();
         let last_day = last_day_of_promise(promised.due, scene.moment.local(promised.since).date());
         let is_old = last_day < scene.moment.today() && snoozes.iter().all(|snooze| snooze.id != id);
         if (is_old && !with_old)

@@ -1,7 +1,8 @@
 //! The owner's own routines, follow-ups, skipping, pausing, and pruning.
 
 use matins_actions::change::{Pause, Remind, Resume, SetRoutine, Skip};
-use matins_store::{Access, Records};
+use matins_domain::{Id, Label, Mention, Message};
+use matins_store::{Access, Fate, Outgoing, Promised, Records, Snooze};
 use matins_testkit::model::{Answer, Asked};
 use serde_json::{Value, json};
 
@@ -241,4 +242,42 @@ async fn records_are_pruned_on_schedule_and_the_owners_files_never() {
     }
     assert_eq!(page(&desk, "projects/old.md"), "- First\n- Second\n");
     assert_eq!(desk.json(&["memory", "history", "projects/old"]).as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn pruning_spares_what_may_still_be_wanted_and_leaves_no_line_of_an_old_message() {
+    let desk = Desk::with_mail(&[]);
+    let start = jiff::Timestamp::now();
+    let day = |age| start + matins_domain::days(age);
+    let app = crate::sleep::app_at(&desk, &start.to_string());
+    let records = &app.records;
+    let promise = |place| Promised {
+        item: Id::of(&["mail"]),
+        place,
+        quote: "I will send it.".to_owned(),
+        due: None,
+        since: start,
+        session: 1,
+    };
+    records.keep_promises(&[promise(0), promise(1)]).unwrap();
+    let snooze = Snooze { id: promise(1).loop_id(), until: day(120), since: start, has_returned: false };
+    records.snooze_loop(&snooze, start).unwrap();
+    let (kind, line) = ("reminder".to_owned(), "Call the clinic".to_owned());
+    let mention = Mention { id: Id::of(&["once"]), kind, line, label: Label::default(), place: None };
+    let message = Message::new("reminder", "once", mention.line.clone());
+    records.enqueue(&Outgoing::new(message.clone(), [mention].into_iter().collect(), start, day(1))).unwrap();
+    records.settle_message(&message.id, Fate::Sent, start).unwrap();
+    let sql = "INSERT INTO versions (page, at, author, text) VALUES ('user/people.md', ?, 'owner', '')";
+    let database = rusqlite::Connection::open(desk.path().join("matins.db")).unwrap();
+    for age in [0, 99] {
+        database.execute(sql, [day(age).as_second()]).unwrap();
+    }
+
+    for (age, promises, versions) in [(100, 1, 2), (211, 0, 1)] {
+        records.prune(day(age)).unwrap();
+        assert_eq!(records.promises().unwrap().len(), promises);
+        assert_eq!(records.versions(Some("user/people.md"), i64::MAX, 9).unwrap().len(), versions);
+    }
+    let [kept] = &records.outbox(Fate::Sent).unwrap()[..] else { panic!("not one message") };
+    assert!(!format!("{kept:?}").contains("clinic"), "{kept:?}");
 }

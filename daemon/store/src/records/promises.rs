@@ -21,6 +21,12 @@ pub struct Promised {
     pub session: i64,
 }
 
+impl Promised {
+    pub fn loop_id(&self) -> Id {
+        Id::of_loop(&["promise", &self.item.to_string(), &self.place.to_string()])
+    }
+}
+
 impl Records {
     pub fn keep_promises(&self, promises: &[Promised]) -> Result<()> {
         self.0.with(|db| {

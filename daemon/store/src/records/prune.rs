@@ -1,7 +1,8 @@
 //! What is dropped with age. docs/privacy.md states the same schedule.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use matins_domain::{Result, days, shifted};
+use rusqlite::params;
 
 use super::Records;
 use crate::database::Statements;
@@ -18,37 +19,62 @@ const SCHEDULE: &[(i64, &str)] = &[
     (1, "DELETE FROM routine_state WHERE name GLOB 'chat [0-9a-z]*' AND unixepoch(value ->> 'at') < ?"),
     (90, "DELETE FROM conversation WHERE at < ?"),
     (90, "DELETE FROM reminders WHERE ended_at < ?"),
-    (90, "DELETE FROM promises WHERE coalesce(unixepoch(due), since) < ?"),
     (
         90,
-        "DELETE FROM matters WHERE coalesce(ended_at, (SELECT at FROM decisions WHERE loop = id AND decision = 'done')) < ?",
+        "DELETE FROM matters WHERE coalesce(ended_at, (SELECT at FROM decisions WHERE loop = id AND decision IN ('done', 'dropped'))) < ?",
     ),
-    (90, "DELETE FROM forwards WHERE id IN (SELECT loop FROM decisions WHERE decision = 'done' AND at < ?)"),
+    (90, "DELETE FROM forwards WHERE id IN (SELECT loop FROM decisions WHERE decision IN ('done', 'dropped') AND at < ?)"),
     (90, "DELETE FROM approvals WHERE expires < ?"),
-    (90, "UPDATE outbox SET text = '' WHERE settled_at < ? AND state != 'overflow' AND text != ''"),
+    (
+        90,
+        "UPDATE outbox SET text = '', about = json_remove(about, '$.mentions')
+         WHERE settled_at < ? AND state != 'overflow' AND (text != '' OR about -> '$.mentions' IS NOT NULL)",
+    ),
     (90, "DELETE FROM files WHERE message IN (SELECT id FROM outbox WHERE settled_at < ?)"),
     (90, "DELETE FROM parts WHERE message IN (SELECT id FROM outbox WHERE settled_at < ?)"),
     (90, "DELETE FROM audit WHERE at < ? AND subject IS NULL"),
+    // From when it was replaced, or a page that has long stood could not be restored after a mishap.
     (
         90,
-        "DELETE FROM versions WHERE at < ? AND version NOT IN (SELECT max(version) FROM versions GROUP BY page)",
+        "DELETE FROM versions WHERE version <
+             (SELECT max(later.version) FROM versions later WHERE later.page = versions.page AND later.at < ?)",
     ),
     (90, "DELETE FROM task_steps WHERE task IN (SELECT id FROM tasks WHERE changed_at < ?)"),
     (90, "DELETE FROM tasks WHERE changed_at < ?"),
     (90, "DELETE FROM thumbs WHERE at < ?"),
-    (400, "DELETE FROM matters WHERE kind != 'point' AND since < ?"),
+    (
+        400,
+        "DELETE FROM matters WHERE kind != 'point' AND coalesce(unixepoch(due), since) < ?1
+         AND id NOT IN (SELECT loop FROM decisions WHERE decision != 'done' AND until >= ?1)",
+    ),
     (400, "DELETE FROM sittings WHERE start < ?"),
     (400, "DELETE FROM runs WHERE at < ?"),
     (400, "DELETE FROM ruled_mail WHERE at < ?"),
     (400, "DELETE FROM audit WHERE at < ?"),
 ];
 
+const PROMISES_KEPT: SignedDuration = days(90);
+
 impl Records {
     pub fn prune(&self, now: Timestamp) -> Result<()> {
+        self.prune_promises(shifted(now, -PROMISES_KEPT))?;
         self.0.with(|db| {
             SCHEDULE
                 .iter()
                 .try_for_each(|(age, sql)| db.run(sql, [shifted(now, -days(*age)).as_second()]).map(drop))
+        })
+    }
+
+    /// Those that were due, and whose snooze had ended, before then.
+    fn prune_promises(&self, before: Timestamp) -> Result<()> {
+        let sql = "DELETE FROM promises WHERE item = ?1 AND place = ?2 AND coalesce(unixepoch(due), since) < ?3
+                   AND NOT EXISTS (SELECT 1 FROM decisions WHERE loop = ?4 AND decision != 'done' AND until >= ?3)";
+        let promises = self.promises()?;
+        self.0.with(|db| {
+            promises.iter().try_for_each(|it| {
+                db.run(sql, params![it.item.bits(), it.place, before.as_second(), it.loop_id().bits()])
+                    .map(drop)
+            })
         })
     }
 }
