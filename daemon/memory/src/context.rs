@@ -9,6 +9,8 @@ use crate::masks::is_mask;
 use crate::page::{INDEX, RULES, TODAY};
 use crate::{Memory, Page, file};
 
+const GAP: &str = "[More is in the file.]";
+
 impl Memory {
     /// What the owner wrote for a model to start from: profile, rules and their part of `today.md`.
     ///
@@ -82,12 +84,26 @@ fn within(limit: usize, mut parts: Vec<String>) -> String {
     for (served, part) in by_length.into_iter().enumerate() {
         let share = room / (count - served);
         if part.len() > share {
-            // Half a rule can mean the opposite of the whole.
-            part.truncate(
-                head(part, share).rfind(['\n', '.', '。']).map_or(0, |end| part.ceil_char_boundary(end + 1)),
-            );
+            *part = shortened(part, share);
         }
         room -= part.len();
     }
     parts.concat().trim().to_owned()
+}
+
+/// Its start, and in up to half the room its last list items, since what is remembered is added there.
+fn shortened(part: &str, room: usize) -> String {
+    let starts = part.match_indices("\n- ").map(|(at, _)| at).filter(|at| part.len() - at <= room / 2);
+    let mut ends = starts.map(|at| {
+        let (above, items) = part.split_at(at);
+        // An item can mean something else without its heading.
+        let title = above.lines().rfind(|line| heading(line).is_some());
+        format!("\n{GAP}{}{items}", title.map(|title| format!("\n{title}")).unwrap_or_default())
+    });
+    let end = ends.find(|end| end.len() <= room / 2).unwrap_or_else(|| format!("\n{GAP}\n"));
+    // Half a rule can mean the opposite of the whole.
+    let cut = head(part, room.saturating_sub(end.len())).rfind(['\n', '.', '。']);
+    let start = part.split_at(cut.map_or(0, |cut| part.ceil_char_boundary(cut + 1))).0.trim_end();
+    // Without the file's name, the rest would pass for the part before.
+    if start.contains(":\n") || start.ends_with(':') { format!("{start}{end}") } else { String::new() }
 }

@@ -37,6 +37,18 @@ fn a_long_profile_does_not_crowd_out_the_rules() {
 }
 
 #[test]
+fn what_was_added_last_to_a_long_profile_is_given_under_its_heading() {
+    let folder = Folder::new();
+    let facts: String = (0..200).map(|number| format!("- Fact {number}\n")).collect();
+    folder.write("user/profile.md", &format!("I am Sam.\n## Never\n{facts}- Call before nine\n"));
+    assert!((0..400).all(|limit| folder.memory.context(limit, &|_, _| true).unwrap().len() <= limit));
+    let context = folder.memory.context(400, &|_, _| true).unwrap();
+    assert!(context.starts_with("From user/profile.md:\nI am Sam.\n"), "{context}");
+    assert!(context.contains("[More is in the file.]\n## Never\n- Fact 1"), "{context}");
+    assert!(context.ends_with("- Fact 199\n- Call before nine"), "{context}");
+}
+
+#[test]
 fn lines_headings_and_file_names_are_put_to_keep() {
     let folder = Folder::new();
     folder.write(
