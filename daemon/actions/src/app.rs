@@ -43,6 +43,7 @@ pub struct App {
     pub(crate) embedding_question: Mutex<()>,
     /// Held while `config.toml` is edited. Counts how often each connection was made anew.
     reconnections: Mutex<HashMap<String, u32>>,
+    editing: Mutex<()>,
     /// When each subject last fared well. Not stored, which would cost a write for every poll.
     successes: Mutex<HashMap<String, jiff::Timestamp>>,
     syncing: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
@@ -122,6 +123,7 @@ impl App {
             writer: None,
             at_rest: || (),
             reconnections: Mutex::default(),
+            editing: Mutex::default(),
             successes: Mutex::default(),
             syncing: Mutex::default(),
             index,
@@ -207,11 +209,21 @@ impl App {
 
     /// Changes whenever a connection's secret may have, which its settings would not show.
     pub fn reconnections(&self, name: &str) -> u32 {
-        self.editing().get(name).copied().unwrap_or(0)
+        self.reconnections.lock().unwrap_or_else(PoisonError::into_inner).get(name).copied().unwrap_or(0)
     }
 
-    pub(crate) fn editing(&self) -> std::sync::MutexGuard<'_, HashMap<String, u32>> {
-        self.reconnections.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn count_reconnection(&self, name: &str) {
+        *self
+            .reconnections
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(name.to_owned())
+            .or_default() += 1;
+    }
+
+    /// For a change to `config.toml`. Its holder may be waiting for the keychain to be unlocked.
+    pub(crate) fn editing(&self) -> std::sync::MutexGuard<'_, ()> {
+        self.editing.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn successes(&self) -> std::sync::MutexGuard<'_, HashMap<String, jiff::Timestamp>> {

@@ -19,19 +19,25 @@ use crate::schedule::{Job, Routine, Schedule};
 use crate::sources::Sources;
 use crate::wording::failed;
 
+/// The subject of the problem that a pass fails.
+pub(crate) const SCHEDULE: &str = "the schedule";
 /// Timers stand still while the machine sleeps, so the wall clock is looked at this often.
 const GLANCE: Duration = Duration::from_secs(15);
 /// A jump of the wall clock by more than this between glances counts as sleep.
 const SLEEP: SignedDuration = SignedDuration::from_secs(90);
 const CATCH_UP: Duration = Duration::from_secs(60);
+/// Enough for a check that asks no model, whose notice then goes in one message with what else is overdue.
+const HEAD_START: Duration = Duration::from_secs(1);
 const CONFIRMATION: Duration = Duration::from_secs(10);
 /// A model gets this long before the brief is due, so that the brief is on time either way.
-const BRIEF_LEAD: SignedDuration = SignedDuration::from_secs(120);
+pub(crate) const BRIEF_LEAD: SignedDuration = SignedDuration::from_secs(120);
 const RETRY: SignedDuration = SignedDuration::from_mins(1);
 
 pub struct Dispatcher {
     pub app: Arc<App>,
     pub agent: Option<Agent>,
+    /// Whether background work gets threads. Under a virtual clock it has to share the loop's.
+    pub has_threads: bool,
     pub(crate) sources: Sources,
     pub(crate) outbox: Outbox,
     pub(crate) conversation: Conversation,
@@ -61,6 +67,7 @@ impl Dispatcher {
     pub fn new(app: Arc<App>) -> Self {
         Self {
             agent: Some(Agent::new(app.clone(), app.clone())),
+            has_threads: false,
             sources: Sources::new(app.clone()),
             outbox: Outbox::default(),
             conversation: Conversation::default(),
@@ -95,9 +102,11 @@ impl Dispatcher {
             self.app.hooks_due.notify_one();
             self.app.pulse.beat();
             let (zone, began) = (self.app.clock.zone(), (self.app.clock.now(), Instant::now()));
-            let next = self.run_what_is_due(has_slept).await.unwrap_or_else(|failure| {
+            let outcome = self.run_what_is_due(has_slept).await;
+            self.app.note_outcome(SCHEDULE, &outcome);
+            let next = outcome.unwrap_or_else(|failure| {
                 tracing::error!("cannot keep the schedule: {failure}");
-                shifted(self.app.clock.now(), RETRY)
+                self.do_the_least()
             });
             // Beside this loop, so that nothing waits for a channel that hangs.
             let dispatcher = self.clone();
@@ -113,6 +122,23 @@ impl Dispatcher {
             self.app.rest();
             has_slept = self.has_slept_since(began) || self.rest_until(next, &zone).await;
         }
+    }
+
+    /// Reminders, and word of a failed pass, need little else to be in order. Says when to come back.
+    fn do_the_least(&self) -> Timestamp {
+        let (now, _) = (self.app.clock.now(), self.announce_problems());
+        let next_reminder = self.remind().ok().flatten().filter(|due| *due > now);
+        next_reminder.into_iter().fold(shifted(now, RETRY), Timestamp::min)
+    }
+
+    /// On a thread, since a session's tools block for as long as a server takes to answer them.
+    async fn in_background(&self, work: impl Future<Output = ()> + Send + 'static, head_start: Duration) {
+        let runtime = tokio::runtime::Handle::current();
+        if !self.has_threads {
+            return drop(runtime.spawn(work));
+        }
+        let _ = tokio::time::timeout(head_start, tokio::task::spawn_blocking(move || runtime.block_on(work)))
+            .await;
     }
 
     /// A pass can take minutes, and the lid may shut in it.
@@ -152,10 +178,12 @@ impl Dispatcher {
     async fn confirm_problems(&self) -> Result<()> {
         let (waiting, now) = (self.app.records.outbox(Fate::Waiting)?, self.app.clock.now());
         let is_ready = |kind| waiting.iter().any(|it| it.message.kind == kind && it.next_try <= now);
-        if is_ready(kind::PROBLEM) && !is_ready(kind::ALERT) && !is_ready(kind::REMINDER) {
-            self.sources.try_again(CONFIRMATION).await?;
+        if !is_ready(kind::PROBLEM) || is_ready(kind::ALERT) || is_ready(kind::REMINDER) {
+            return Ok(());
         }
-        Ok(())
+        let is_hushed =
+            Schedule(&self.app.scene()?).is_quiet() || self.app.records.paused_until(now)?.is_some();
+        if is_hushed { Ok(()) } else { self.sources.try_again(CONFIRMATION).await }
     }
 
     async fn run_what_is_due(self: &Arc<Self>, has_slept: bool) -> Result<Timestamp> {
@@ -183,11 +211,17 @@ impl Dispatcher {
                 Routine::Brief => !has_slept || job.due > self.app.clock.now(),
                 _ => false,
             };
-            let work = self.clone().work(job, has_slept);
-            if is_background && !self.app.is_replay() { drop(tokio::spawn(work)) } else { work.await }
+            let is_overdue_check = has_slept && matches!(job.routine, Routine::Check);
+            let (work, head_start) =
+                (self.clone().work(job, has_slept), is_overdue_check.then_some(HEAD_START));
+            match is_background && !self.app.is_replay() {
+                true => self.in_background(work, head_start.unwrap_or_default()).await,
+                false => work.await,
+            }
         }
         self.tell_of_zone()?;
-        self.announce()?;
+        self.announce_changed_plans()?;
+        self.announce_problems()?;
         self.tell_of_vips(false)?;
         let next_reminder = self.remind()?.into_iter().chain(self.mirror_alarms().await?);
         // Whatever has become due during this pass makes the next one start at once.

@@ -116,7 +116,8 @@ impl Dispatcher {
                 asked.map(|outgoing| scene.records.note_delivery(&outgoing, now).map(|()| outgoing.message));
             return Ok(Ran { messages: shown.collect::<Result<_>>()?, delivered: false });
         }
-        self.announce()?;
+        self.announce_changed_plans()?;
+        self.announce_problems()?;
         self.remind()?;
         let sent = self.outbox.deliver_now(&self.app, mark).await;
         self.app.stirred.notify_one();

@@ -148,6 +148,7 @@ impl Sources {
                 .trim_end_matches(ATTACHMENTS);
             let is_routine = [
                 matins_agent::RULES,
+                crate::dispatcher::SCHEDULE,
                 crate::routines::MEMORY,
                 crate::routines::JOURNAL,
                 matins_actions::alarms::SUBJECT,

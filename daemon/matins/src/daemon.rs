@@ -34,7 +34,9 @@ pub async fn serve(
     matins_net::secrets::act_as_daemon();
     let listener = listen(port).await?;
     let port = listener.local_addr().or_fix("cannot listen")?.port();
-    let dispatcher = Arc::new(Dispatcher::new(app));
+    let mut dispatcher = Dispatcher::new(app);
+    dispatcher.has_threads = true;
+    let dispatcher = Arc::new(dispatcher);
     let shared = Arc::new(Shared::new(dispatcher.clone(), crate::token::of(home)?, port));
 
     // When `ended` is dropped, the dispatcher has died, and a daemon without it would only seem to work.

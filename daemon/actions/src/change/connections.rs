@@ -35,7 +35,7 @@ impl Action for Connect {
 
     fn run(self, cleared: &Cleared) -> Result<Confirmation> {
         let app = cleared.app;
-        let mut reconnections = app.editing();
+        let editing = app.editing();
         let mut editor = Editor::open(&app.home.config())?;
         let config = editor.preview();
         let kind = self.connection.kind.clone();
@@ -83,11 +83,11 @@ impl Action for Connect {
             marked += &format!(" It stays {} until `matins mode` changes that.", known.connection.mode());
         }
         editor.save()?;
+        app.count_reconnection(&name);
         app.records.set_kept(&name, false)?;
         app.forget_tools(&name)?;
         app.records.forget_rests(&name)?;
-        *reconnections.entry(name.clone()).or_default() += 1;
-        drop(reconnections);
+        drop(editing);
         app.note_outcome(&name, &Ok(()));
         app.note_outcome(&format!("{name}{}", matins_store::Trouble::INCOMING), &Ok(()));
         if let Some(replaced) =

@@ -30,7 +30,7 @@ impl Action for SetHook {
         if !integration.describe().keys.contains(&Delivery::SETTING) {
             return Err(Failure::rephrase(format_args!("\"{name}\" is of a kind that takes no webhook")));
         }
-        let mut reconnections = app.editing();
+        let _editing = app.editing();
         let mut editor = Editor::open(&app.home.config())?;
         let key = format!("connections.{name}.{}", Delivery::SETTING);
         let text = match &self.secret {
@@ -51,7 +51,7 @@ impl Action for SetHook {
             }
         };
         editor.save()?;
-        *reconnections.entry(name.clone()).or_default() += 1;
+        app.count_reconnection(&name);
         Ok(cleared.confirm(name, text, None))
     }
 

@@ -153,11 +153,11 @@ async fn errors_are_sorted_tried_once_and_hide_the_key() {
 #[tokio::test]
 async fn nonsense_is_a_failure_that_does_not_quote_the_request() {
     let call = json!({ "id": "1", "type": "function", "function": { "name": "search", "arguments": "{\"query\": " } });
-    let cut_short =
-        json!({ "choices": [{ "message": { "tool_calls": [call] }, "finish_reason": "length" }] });
+    let garbled =
+        json!({ "choices": [{ "message": { "tool_calls": [call] }, "finish_reason": "tool_calls" }] });
     for (provider, _) in PROVIDERS {
         for body in
-            [json!([]), json!({}), json!({ "error": { "message": "upstream died" } }), cut_short.clone()]
+            [json!([]), json!({}), json!({ "error": { "message": "upstream died" } }), garbled.clone()]
         {
             let failure = answered(provider, Answer::Raw(body)).await.unwrap_err();
             assert!(failure.remedy == Remedy::Wait && !failure.cause.contains("Who is"), "{failure:?}");

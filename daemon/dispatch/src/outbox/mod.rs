@@ -45,6 +45,12 @@ impl Outbox {
         }
     }
 
+    /// No message is taken up meanwhile.
+    pub fn while_still<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _taken = self.sending.lock();
+        work()
+    }
+
     /// The times at which something may have to be sent or checked.
     pub fn upcoming(&self, app: &App) -> Result<Vec<Timestamp>> {
         let scene = app.scene()?;

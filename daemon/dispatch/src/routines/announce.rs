@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::routing::announcement;
 use matins_attention::{Expected, Meeting, Numbering, Scene};
-use matins_domain::{About, Mention, Message, Result, days, kind, shifted};
+use matins_domain::{About, Mention, Message, Purpose, Result, days, kind, shifted};
 use matins_store::{Fate, Outgoing};
 
 use crate::Dispatcher;
@@ -27,15 +27,11 @@ impl Dispatcher {
         ))
     }
 
-    pub(crate) fn announce(&self) -> Result<()> {
+    pub(crate) fn announce_changed_plans(&self) -> Result<()> {
         let scene = self.app.scene()?;
         if !self.has_channel(&scene) {
             return Ok(());
         }
-        let now = scene.moment.now;
-        let enqueue = |message, about| {
-            scene.records.enqueue(&Outgoing::new(message, about, now, shifted(now, days(1))))
-        };
         let earlier: Vec<Expected> = scene.records.routine_state(EXPECTED)?;
         let (mut changes, expected) = scene.changed_plans(&earlier)?;
         let parts = if changes.is_empty() { Vec::new() } else { self.app.scenes(kind::NOTICE, false)? };
@@ -46,19 +42,28 @@ impl Dispatcher {
             }
             let text = changes.iter().map(|change| change.line.as_str()).collect::<Vec<_>>().join("\n");
             let notice = Message::new(kind::NOTICE, &format!("{} {text}", scene.moment.today()), text);
-            enqueue(notice.clone(), changes.iter().cloned().collect())?;
+            enqueue(&scene, notice.clone(), changes.iter().cloned().collect())?;
             if !scene.touch_today(&changes, &earlier)? {
                 scene.ration(&notice.id)?;
             }
         }
         scene.records.keep_routine_state(EXPECTED, &expected)?;
-        scene.watch_meetings()?;
+        scene.watch_meetings()
+    }
 
+    pub(crate) fn announce_problems(&self) -> Result<()> {
+        if !self.app.wiring.has(&self.app.config.current(), Purpose::Channel) {
+            return Ok(());
+        }
         // One that concerns both has one id, and so goes once.
         for part in self.app.scenes(kind::PROBLEM, false)? {
             for problem in part.problems()?.into_iter().filter(|problem| problem.is_lasting) {
-                enqueue(announcement(problem.id, problem.line(1000)), problem.label.into())?;
-                part.note_announced(problem.id)?;
+                let message = announcement(problem.id, problem.line(1000));
+                match part.records.track_message(&message.id)? {
+                    None => enqueue(&part, message, problem.label.into())?,
+                    Some(tracked) if tracked.fate == Fate::Sent => part.note_announced(problem.id)?,
+                    Some(_) => {}
+                }
             }
         }
         Ok(())
@@ -109,4 +114,9 @@ impl Dispatcher {
         lines.extend((hidden > 0).then(|| scene.phrases.count("more_loops", hidden)));
         Ok((held, format!("{}\n{}", scene.phrases.get("digest"), lines.join("\n")), numbers.about))
     }
+}
+
+fn enqueue(scene: &Scene, message: Message, about: About) -> Result<()> {
+    let now = scene.moment.now;
+    scene.records.enqueue(&Outgoing::new(message, about, now, shifted(now, days(1))))
 }

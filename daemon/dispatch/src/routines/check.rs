@@ -115,11 +115,11 @@ impl Dispatcher {
             }
             Outgoing { asked, ..notice }
         });
-        scene.records.judge(&verdicts, notice.as_ref(), now)?;
-        if let Some(notice) = notice.filter(|_| !entries.iter().any(|(news, _)| is_urgent(news))) {
-            scene.ration(&notice.message.id)?;
-        }
-        Ok(())
+        self.outbox.while_still(|| {
+            scene.records.judge(&verdicts, notice.as_ref(), now)?;
+            let can_wait = !entries.iter().any(|(news, _)| is_urgent(news));
+            notice.filter(|_| can_wait).map_or(Ok(()), |notice| scene.ration(&notice.message.id))
+        })
     }
 }
 

@@ -11,6 +11,7 @@ use matins_store::{Outgoing, Verdict};
 
 use super::PATIENCE;
 use crate::Dispatcher;
+use crate::dispatcher::BRIEF_LEAD;
 
 /// The subject of the problem that an unwritable memory folder is.
 pub(crate) const MEMORY: &str = "today.md";
@@ -71,8 +72,10 @@ impl Dispatcher {
                 agent.remarks(&scene, &self.app.brief(&scene)?, until_due.unwrap_or(PATIENCE)).await?;
         }
         // The facts are taken at the last moment, with whatever came while the model thought.
-        if let Ok(rest) = Duration::try_from(due.duration_since(self.app.clock.now())) {
-            tokio::time::sleep(rest).await;
+        // A clock that was set back meanwhile is not waited for, since the schedule may be waiting for this.
+        let rest = due.duration_since(self.app.clock.now());
+        if rest.is_positive() && rest <= BRIEF_LEAD {
+            tokio::time::sleep(rest.unsigned_abs()).await;
         }
         let scene = self.app.scene()?.within(audience);
         // The lid was shut meanwhile, and the day on which it is opened has a brief of its own.

@@ -132,7 +132,12 @@ async fn the_brief_waits_for_a_source_that_needs_longer_than_a_moment() {
 }
 
 async fn problems_sent(desk: &Desk, webhook: &WebhookReceiver, time: &str) -> usize {
-    wake(desk, webhook, time).await.iter().filter(|message| message.kind == "problem").count()
+    // In the daemon, each delivery is followed by another pass.
+    [wake(desk, webhook, time).await, wake(desk, webhook, time).await]
+        .concat()
+        .iter()
+        .filter(|message| message.kind == "problem")
+        .count()
 }
 
 #[tokio::test]

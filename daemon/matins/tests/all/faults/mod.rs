@@ -10,6 +10,7 @@ mod keychain;
 mod kills;
 #[cfg(target_os = "linux")]
 mod limits;
+mod stalls;
 mod year;
 
 use std::ops::Range;

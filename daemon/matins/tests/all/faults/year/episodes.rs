@@ -55,7 +55,7 @@ fn a_job_that_cannot_be_recorded_is_tried_once_a_minute() {
         "CREATE TRIGGER refusal BEFORE INSERT ON jobs BEGIN SELECT raise(ABORT, 'disk is full'); END";
     records.execute_batch(refusal).unwrap();
     laptop.daemon().serve_during(async { tokio::time::sleep(std::time::Duration::from_mins(10)).await });
-    let tries = super::log::take().matches("disk is full").count();
+    let tries = super::log::take().matches("cannot keep the schedule").count();
     assert!((10..20).contains(&tries), "{tries}");
 }
 
