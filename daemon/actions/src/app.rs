@@ -41,7 +41,7 @@ pub struct App {
     pub(crate) noticing_conversation: Mutex<()>,
     pub(crate) embedding: Mutex<()>,
     pub(crate) embedding_question: Mutex<()>,
-    /// Held while `config.toml` is edited. Counts how often each connection was made anew.
+    /// How often each connection was made anew.
     reconnections: Mutex<HashMap<String, u32>>,
     editing: Mutex<()>,
     /// When each subject last fared well. Not stored, which would cost a write for every poll.
