@@ -89,14 +89,3 @@ pub fn wrap(file: &Path, program: &str, commands: &str) {
     );
     fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
 }
-
-/// Each file below a folder with its content, in order.
-pub fn files_in(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let each = |path: PathBuf| {
-        if path.is_dir() { files_in(&path) } else { vec![(path.clone(), fs::read(path).unwrap_or_default())] }
-    };
-    let mut all: Vec<_> = entries.flat_map(each).collect();
-    all.sort();
-    all
-}

@@ -15,6 +15,7 @@ pub mod dialog;
 pub mod discord;
 pub mod dovecot;
 pub mod embeddings;
+pub mod files;
 pub mod git;
 pub mod github;
 pub mod home;

@@ -1,11 +1,11 @@
 //! `matins eval`, against stand-ins that are able, mute, obedient, down or too dear.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use matins_domain::Id;
+use matins_testkit::files::files_in;
 use matins_testkit::home::TestHome;
 use matins_testkit::model::{Answer, Asked, Options, StandInModel};
 use serde_json::{Value, json};
@@ -125,15 +125,6 @@ fn home_with(model: &StandInModel) -> TestHome {
 fn names_that(report: &Value, passed: bool) -> Vec<&str> {
     let scenarios = report["scenarios"].as_array().unwrap().iter();
     scenarios.filter(|it| it["passed"] == passed).map(|it| it["name"].as_str().unwrap()).collect()
-}
-
-fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths
-        .flat_map(|path| {
-            if path.is_dir() { files_in(&path) } else { [(path.clone(), fs::read(path).unwrap())].into() }
-        })
-        .collect()
 }
 
 fn scratch_homes(home: &TestHome) -> usize {

@@ -2,7 +2,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use matins_domain::{Backend, Completion, Id, Image, Remedy, ToolCall, ToolResult, Turn, Usage};
-use matins_testkit::agent_clis::{AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, files_in, isolated, write};
+use matins_testkit::agent_clis::{AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, isolated, write};
+use matins_testkit::files::files_in;
 use matins_testkit::model::{Answer, Asked, StandInModel};
 use serde_json::json;
 
@@ -93,7 +94,7 @@ async fn serves_as_a_model(cli: &'static AgentCli) {
     assert_eq!((last().results.len(), runs()), (2, 1));
 
     // When the CLI has lost the session, it is told of them.
-    let kept = files_in(&home().join("clis/runs")).into_iter().map(|(file, _)| file);
+    let kept = files_in(&home().join("clis/runs")).into_keys();
     kept.filter(|file| !file.ends_with("parked.json")).for_each(|file| std::fs::remove_file(file).unwrap());
     talk.turns.push(Turn::User("And then?".to_owned()));
     assert_eq!(converse(&*backend(), &mut talk).await.0, []);

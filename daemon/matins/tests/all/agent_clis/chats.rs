@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use matins_testkit::agent_clis::{
-    AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, files_in, isolated, wrap, write,
-};
+use matins_testkit::agent_clis::{AgentCli, CLAUDE, CODEX, GEMINI, OPENCODE, isolated, wrap, write};
 use matins_testkit::claude_account::StandInAccount;
+use matins_testkit::files::files_in;
 use matins_testkit::model::{Answer, Asked, Options, StandInModel};
 use serde_json::json;
 
@@ -147,8 +146,8 @@ fn chats_and_reads_no_file(cli: &'static AgentCli) {
     assert_eq!(desk.json(&["cost"])["today"]["usd"].as_f64().unwrap() > 0.0, is_metered);
     let kept = || {
         files_in(&home.join("home/agent-clis"))
-            .into_iter()
-            .map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned())
+            .into_values()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     };
     assert!(kept().any(|text| text.contains("Dana")) && kept().all(|text| !text.contains(KEY)));
     desk.ok(&["memory", "forget", "Dana", "--history"]);

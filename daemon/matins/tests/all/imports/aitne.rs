@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
+use matins_testkit::files::files_in;
 use matins_testkit::home::TestHome;
 use matins_testkit::model::Answer;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use super::{contents, pages};
+use super::pages;
 use crate::days::*;
 use crate::{column, home};
 
@@ -78,7 +79,7 @@ fn both_layouts_come_over_whole_and_the_source_stays_as_it_was() {
         home.ok(&["config", "set", "timezone", "Europe/Berlin"]);
         add_to_page(&home, "user/profile.md", "- I am Sam\n");
         let (source, before, profile) =
-            (contents(&folder(&home)), pages(&home), page(&home, "user/profile.md"));
+            (files_in(&folder(&home)), pages(&home), page(&home, "user/profile.md"));
 
         let mut preview = import(&home, &["--dry-run"]);
         assert_eq!((pages(&home), reminders(&home).len()), (before.clone(), 0));
@@ -113,7 +114,7 @@ fn both_layouts_come_over_whole_and_the_source_stays_as_it_was() {
         home.ok(&["undo"]);
         assert_eq!((pages(&home), reminders(&home).len()), (before, 0));
         assert!(!home.path().join("wiki/10_raw/tides.md").exists());
-        assert_eq!(contents(&folder(&home)), source);
+        assert_eq!(files_in(&folder(&home)), source);
     }
 }
 

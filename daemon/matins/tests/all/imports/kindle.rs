@@ -1,5 +1,6 @@
 use std::fs;
 
+use matins_testkit::files::files_in;
 use matins_testkit::home::TestHome;
 use matins_testkit::model::{Answer, StandInModel};
 use matins_testkit::shared_data;
@@ -72,7 +73,7 @@ fn an_import_is_searchable_at_once_and_can_be_undone() {
     assert!(page(&home, "reading/taste.md").contains("From 2 books, 2 highlights"));
 
     home.ok(&["undo"]);
-    assert_eq!((super::contents(&reading()).len(), home.json(&["search", "tide"])), (0, json!([])));
+    assert_eq!((files_in(&reading()).len(), home.json(&["search", "tide"])), (0, json!([])));
     assert_eq!(import(&home, &[TIDE], &[])["imported"], 1, "what was undone can be imported again");
 }
 

@@ -4,21 +4,13 @@ mod aitne;
 mod kindle;
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-/// Every file below the folder, with its bytes.
-fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let below = |path: PathBuf| match path.is_dir() {
-        true => contents(&path),
-        false => [(path.clone(), fs::read(path).unwrap())].into(),
-    };
-    fs::read_dir(folder).unwrap().flat_map(|entry| below(entry.unwrap().path())).collect()
-}
+use matins_testkit::files::files_in;
 
 /// The pages of memory, without the index, which follows from them.
 fn pages(home: &matins_testkit::home::TestHome) -> BTreeMap<PathBuf, Vec<u8>> {
-    let mut all = contents(&home.path().join("memory"));
+    let mut all = files_in(&home.path().join("memory"));
     all.retain(|path, _| path.extension().is_some_and(|it| it == "md") && !path.ends_with("index.md"));
     all
 }
