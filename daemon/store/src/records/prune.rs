@@ -5,7 +5,7 @@ use matins_domain::{Result, days, shifted};
 use rusqlite::params;
 
 use super::Records;
-use crate::database::Statements;
+use crate::database::{Columns, Statements};
 
 /// After how many days, and what. Verdicts, decisions and the rows of sessions stay, for `why`.
 const SCHEDULE: &[(i64, &str)] = &[
@@ -19,11 +19,6 @@ const SCHEDULE: &[(i64, &str)] = &[
     (1, "DELETE FROM routine_state WHERE name GLOB 'chat [0-9a-z]*' AND unixepoch(value ->> 'at') < ?"),
     (90, "DELETE FROM conversation WHERE at < ?"),
     (90, "DELETE FROM reminders WHERE ended_at < ?"),
-    (
-        90,
-        "DELETE FROM matters WHERE coalesce(ended_at, (SELECT at FROM decisions WHERE loop = id AND decision IN ('done', 'dropped'))) < ?",
-    ),
-    (90, "DELETE FROM forwards WHERE id IN (SELECT loop FROM decisions WHERE decision IN ('done', 'dropped') AND at < ?)"),
     (90, "DELETE FROM approvals WHERE expires < ?"),
     (
         90,
@@ -53,15 +48,38 @@ const SCHEDULE: &[(i64, &str)] = &[
     (400, "DELETE FROM audit WHERE at < ?"),
 ];
 
+const CLOSED: [&str; 2] = [
+    "DELETE FROM matters
+     WHERE coalesce(ended_at, (SELECT at FROM decisions WHERE loop = id AND decision IN ('done', 'dropped'))) < ?
+     RETURNING id",
+    "DELETE FROM forwards WHERE id IN (SELECT loop FROM decisions WHERE decision IN ('done', 'dropped') AND at < ?)
+     RETURNING id",
+];
+
 const PROMISES_KEPT: SignedDuration = days(90);
+const CLOSED_KEPT: SignedDuration = days(90);
 
 impl Records {
     pub fn prune(&self, now: Timestamp) -> Result<()> {
         self.prune_promises(shifted(now, -PROMISES_KEPT))?;
+        self.prune_closed(shifted(now, -CLOSED_KEPT))?;
         self.0.with(|db| {
             SCHEDULE
                 .iter()
                 .try_for_each(|(age, sql)| db.run(sql, [shifted(now, -days(*age)).as_second()]).map(drop))
+        })
+    }
+
+    /// With the undo of each change to them, which could no longer bring them back.
+    fn prune_closed(&self, before: Timestamp) -> Result<()> {
+        let forget_undo = "UPDATE audit SET inverse = NULL WHERE instr(inverse, json_quote(?))";
+        self.0.with(|db| {
+            for sql in CLOSED {
+                for id in db.all(sql, [before.as_second()], |row| row.id(0))? {
+                    db.run(forget_undo, [id.to_string()])?;
+                }
+            }
+            Ok(())
         })
     }
 

@@ -81,6 +81,24 @@ async fn a_forward_is_a_loop_like_any_other() {
     assert!(app.loops(&app.scene().unwrap()).unwrap()[0].mention().label.outside);
 }
 
+#[tokio::test]
+async fn the_closing_of_a_forward_can_be_undone_for_as_long_as_it_is_kept() {
+    for (now, is_kept) in [("2026-06-01T12:00:00Z", true), ("2026-06-03T12:00:00Z", false)] {
+        let desk = Desk::with_mail(&[]);
+        let day = Day::of(&desk);
+        let forwarded = vec![Forwarded::new(Some("Lena"), "Can you sign the form?")];
+        day.hear("09:00", Incoming { forwarded, ..Incoming::default() }).await;
+        day.say("10:00", "/today").await;
+        day.say("10:01", "done 1").await;
+        let closing = column(&desk.json(&["audit"]), "id").remove(0);
+        app_at(&desk, now).records.prune(now.parse().unwrap()).unwrap();
+
+        let answer = day.say("10:02", &format!("/undo {closing}")).await;
+        assert_has(&answer, &[if is_kept { "Undone" } else { "no change that can still be undone" }]);
+        assert_eq!(desk.loops_at("2026-03-04T11:00").len(), usize::from(is_kept));
+    }
+}
+
 #[test]
 fn a_home_from_before_there_were_forwards_opens_whole() {
     let home = crate::home();
