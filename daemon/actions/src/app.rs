@@ -153,6 +153,7 @@ impl App {
         };
         scene.carriers =
             channels.flat_map(|channel| scene.config.connection(&channel.name)).map(carrier).collect();
+        scene.unusable = self.wiring.unusable(&scene.config);
         Ok(scene)
     }
 

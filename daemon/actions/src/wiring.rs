@@ -94,29 +94,31 @@ impl Wiring {
     /// All that is amiss in `config.toml`, down to unknown keys.
     pub fn warnings(&self, config: &Config) -> Vec<Failure> {
         let mut warnings: Vec<Failure> = config.flaws.iter().map(|flaw| flaw.failure.clone()).collect();
-        for connection @ Connection { name, kind, settings, .. } in
-            config.connections.iter().flat_map(|known| [&known.connection].into_iter().chain(&known.delegate))
-        {
-            let (place, mode) = (format!("config.toml: [connections.{name}]"), connection.mode());
-            if !self.modes(connection).contains(&mode) {
-                warnings.push(Failure::fix(format_args!("{place}: it cannot be {mode}, and is not used")));
-            }
-            match self.integration(kind) {
-                Ok(integration) => {
-                    let unknown =
-                        settings.keys().filter(|key| !integration.describe().keys.contains(&key.as_str()));
-                    warnings.extend(
-                        unknown
-                            .map(|key| Failure::fix(format_args!("{place}: there is no setting \"{key}\""))),
-                    );
-                }
-                Err(failure) => warnings.push(Failure { cause: format!("{place}: {failure}"), ..failure }),
-            }
+        warnings.extend(self.unusable(config));
+        for Connection { name, kind, settings, .. } in with_delegates(config) {
+            let Ok(integration) = self.integration(kind) else { continue };
+            let unknown = settings.keys().filter(|key| !integration.describe().keys.contains(&key.as_str()));
+            warnings
+                .extend(unknown.map(|key| {
+                    in_section(name, Failure::fix(format_args!("there is no setting \"{key}\"")))
+                }));
         }
         let served = config.connections.iter().filter(|known| known.connection.mode() != Mode::Direct);
         warnings
             .extend(served.filter_map(|known| known.way_around(config.connection(known.server()?).ok()?)));
         warnings
+    }
+
+    /// Why each connection with an unknown kind, or a mode that does not suit it, is left out.
+    pub fn unusable(&self, config: &Config) -> Vec<Failure> {
+        let flaw = |connection: &Connection| {
+            let mode = connection.mode();
+            let unsuited = || Failure::fix(format_args!("it cannot be {mode}, and is not used"));
+            let unknown = self.integration(&connection.kind).err();
+            let failure = unknown.or_else(|| (!self.modes(connection).contains(&mode)).then(unsuited))?;
+            Some(in_section(&connection.name, failure))
+        };
+        with_delegates(config).filter(|it| it.mode() != Mode::Disabled).filter_map(flaw).collect()
     }
 
     pub fn with_secret(&self, connection: &Connection) -> Result<Connection> {
@@ -186,4 +188,12 @@ impl Wiring {
             self.understudy.as_ref().and_then(|open| open(connection, integration.describe().purpose));
         double.unwrap_or_else(|| integration.open(&self.with_secret(connection)?))
     }
+}
+
+fn with_delegates(config: &Config) -> impl Iterator<Item = &Connection> {
+    config.connections.iter().flat_map(|known| [&known.connection].into_iter().chain(&known.delegate))
+}
+
+fn in_section(name: &str, failure: Failure) -> Failure {
+    Failure { cause: format!("config.toml: [connections.{name}]: {failure}"), ..failure }
 }

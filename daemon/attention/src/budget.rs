@@ -121,6 +121,7 @@ impl Cap {
             fix: Some(format!("{consequence}{}", self.fix())),
             link: None,
             is_lasting: true,
+            standing: None,
             label: Label::OUTSIDE,
         })
     }

@@ -30,6 +30,7 @@ pub mod review;
 mod scene;
 mod spheres;
 mod stale;
+mod standing;
 mod style;
 mod thumbs;
 mod time_off;

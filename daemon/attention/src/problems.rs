@@ -8,6 +8,7 @@ use matins_store::{Fate, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::standing::minor;
 use crate::{Perspective, Scene};
 
 /// A source that has not synced for this long is stale, even if nothing failed.
@@ -29,6 +30,9 @@ pub struct Problem {
     /// Worth a message of its own.
     #[serde(skip)]
     pub is_lasting: bool,
+    /// For one that is read off the settings: the same each time that it returns.
+    #[serde(skip)]
+    pub standing: Option<Id>,
     /// It may quote a server, or a source's file names.
     #[serde(skip)]
     pub label: Label,
@@ -55,22 +59,21 @@ impl Scene<'_> {
                 }
                 let fix =
                     format!("Put its section back, or delete its data with `matins disconnect {name}`.");
-                problems.push(standing(
+                problems.push(self.standing(
                     format!("\"{name}\" is no longer in config.toml, so it is not synced"),
                     Some(fix),
-                ));
+                )?);
             } else if self.moment.now.duration_since(source.synced_at.unwrap_or(source.started_at))
                 > STALE_AFTER
                 && source.progress.is_none()
             {
                 let fix =
                     "Say /sync, run `matins sync`, or keep Matins running with `matins start`.".to_owned();
-                problems.push(Problem { is_lasting: false, ..standing(self.staleness(name), Some(fix)) });
+                problems.push(minor(self.staleness(name), Some(fix)));
             } else if let Some(held_back) = &source.held_back {
                 problems.push(Problem {
-                    is_lasting: false,
                     label: Label::of(&[name]),
-                    ..standing(format!("\"{name}\": {held_back}"), None)
+                    ..minor(format!("\"{name}\": {held_back}"), None)
                 });
             }
         }
@@ -78,20 +81,21 @@ impl Scene<'_> {
         problems.extend(self.caps_reached()?);
         if let Some(until) = self.records.paused_until(self.moment.now)? {
             let fix = "Say /resume, or run `matins resume`.".to_owned();
-            problems.push(Problem { is_lasting: false, ..standing(self.pause_in_words(until), Some(fix)) });
+            problems.push(minor(self.pause_in_words(until), Some(fix)));
         }
         if let Some(until) = self.off_until() {
             let fix = "Say /back to end that.".to_owned();
-            problems
-                .push(Problem { is_lasting: false, ..standing(self.time_off_in_words(until), Some(fix)) });
+            problems.push(minor(self.time_off_in_words(until), Some(fix)));
         }
-        let flaws = self.config.flaws.iter().filter(|flaw| flaw.breaks);
-        problems.extend(flaws.map(|flaw| standing(flaw.failure.cause.clone(), flaw.failure.fix.clone())));
+        let flaws = self.config.flaws.iter().filter(|flaw| flaw.breaks).map(|flaw| &flaw.failure);
+        for failure in flaws.chain(&self.unusable) {
+            problems.push(self.standing(failure.cause.clone(), failure.fix.clone())?);
+        }
         if self.owner.addresses.is_empty() && self.index.has_mail()? {
             let text =
                 "Matins does not know your mail address, so it cannot tell who is waiting for you".to_owned();
             let fix = "Run `matins config set owner.addresses you@example.com`.".to_owned();
-            problems.push(Problem { is_lasting: false, ..standing(text, Some(fix)) });
+            problems.push(minor(text, Some(fix)));
         }
         Ok(problems)
     }
@@ -145,7 +149,9 @@ impl Scene<'_> {
                 let name = sphere.name();
                 let fix =
                     format!("Connect one with `--carries {name}`, or run `matins sphere CHANNEL both`.");
-                problems.push(standing(self.phrases.get(&format!("uncarried_{name}")).to_owned(), Some(fix)));
+                problems.push(
+                    self.standing(self.phrases.get(&format!("uncarried_{name}")).to_owned(), Some(fix))?,
+                );
             }
         }
         Ok(problems)
@@ -216,6 +222,7 @@ impl Scene<'_> {
                 false => Label::OUTSIDE,
             },
             is_lasting: failure.remedy != Remedy::Wait || has_lasted,
+            standing: None,
         }
     }
 
@@ -234,15 +241,4 @@ impl Scene<'_> {
 /// A subject may be a part of a connection's work, such as "mail (attachments)".
 fn connection_in(subject: &str) -> &str {
     subject.split(" (").next().unwrap_or(subject)
-}
-
-fn standing(text: String, fix: Option<String>) -> Problem {
-    Problem {
-        id: Id::of(&["problem", &text]),
-        text,
-        fix,
-        link: None,
-        is_lasting: true,
-        label: Label::OUTSIDE,
-    }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use matins_config::Config;
-use matins_domain::{Label, Mode, Moment, Person, Result, days, shifted};
+use matins_domain::{Failure, Label, Mode, Moment, Person, Result, days, shifted};
 use matins_store::{Index, Records, SenderRule, SourceState, Stored, TimeOff};
 
 use crate::loops::Focus;
@@ -34,6 +34,8 @@ pub struct Scene<'a> {
     pub phrases: &'static Phrases,
     pub sources: Vec<SourceState>,
     pub carriers: Vec<Carrier>,
+    /// What is wrong with each connection that can be read, but not used.
+    pub unusable: Vec<Failure>,
     pub(crate) audience: Audience,
     pub(crate) time_off: Option<TimeOff>,
     pub(crate) owner: Owner,
@@ -66,6 +68,7 @@ impl<'a> Scene<'a> {
             owner: Owner::new(&config, index.sent_as()?),
             sender_rules: records.sender_rules()?,
             carriers: Vec::new(),
+            unusable: Vec::new(),
             audience: Audience::default(),
             focus: Focus::Everything,
             time_off: records.time_off()?,

@@ -1,6 +1,6 @@
 //! Messages that need no judgement: alerts, changed plans, problems and the digest.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use matins_actions::routing::announcement;
@@ -55,18 +55,20 @@ impl Dispatcher {
         if !self.app.wiring.has(&self.app.config.current(), Purpose::Channel) {
             return Ok(());
         }
+        let (parts, mut standing) = (self.app.scenes(kind::PROBLEM, false)?, BTreeSet::new());
         // One that concerns both has one id, and so goes once.
-        for part in self.app.scenes(kind::PROBLEM, false)? {
+        for part in &parts {
             for problem in part.problems()?.into_iter().filter(|problem| problem.is_lasting) {
+                standing.extend(problem.standing);
                 let message = announcement(problem.id, problem.line(1000));
                 match part.records.track_message(&message.id)? {
-                    None => enqueue(&part, message, problem.label.into())?,
+                    None => enqueue(part, message, problem.label.into())?,
                     Some(tracked) if tracked.fate == Fate::Sent => part.note_announced(problem.id)?,
                     Some(_) => {}
                 }
             }
         }
-        Ok(())
+        parts.first().map_or(Ok(()), |scene| scene.note_standing(standing))
     }
 
     /// What the daily cap held back, unless the evening's message has taken it along.

@@ -13,6 +13,10 @@ use matins_testkit::webhook::WebhookReceiver;
 use crate::fixtures::*;
 
 pub fn app_at(desk: &matins_testkit::home::TestHome, time: &str) -> App {
+    app_under(desk, Arc::new(VirtualClock::at(time.parse().unwrap())))
+}
+
+pub fn app_under(desk: &matins_testkit::home::TestHome, clock: Arc<VirtualClock>) -> App {
     static INTEGRATIONS: &[&dyn Integration] = &[
         &matins_mail::MailIntegration,
         &matins_calendar::CalendarIntegration,
@@ -36,7 +40,6 @@ pub fn app_at(desk: &matins_testkit::home::TestHome, time: &str) -> App {
         vault: Arc::new(Secrets::new(&desk.path())),
         understudy: None,
     };
-    let clock = Arc::new(VirtualClock::at(time.parse().unwrap()));
     App::executing(&Home::create(&desk.path()).unwrap(), wiring.into(), clock, || ()).unwrap()
 }
 
@@ -160,6 +163,44 @@ async fn a_source_that_fails_on_and_off_is_announced_again_only_if_it_lasts() {
     assert_eq!(problems_sent(&desk, &webhook, "2026-03-04T12:01:00Z").await, 1);
     break_at("2026-03-05T12:00:00Z");
     assert_eq!(problems_sent(&desk, &webhook, "2026-03-05T12:01:00Z").await, 1);
+}
+
+#[tokio::test]
+async fn a_mistake_in_the_settings_is_announced_again_when_it_returns() {
+    let desk = Desk::with_mail(&[]);
+    let (webhook, path) = (desk.webhook(), desk.path().join("config.toml"));
+    let right = fs::read_to_string(&path).unwrap();
+    let wrong = format!("{right}\n[budget]\ndaily_usd = \"lots\"\n");
+    for (settings, time, announced) in [
+        (&wrong, "03-04T10", 1),
+        (&wrong, "03-05T10", 0),
+        (&right, "03-06T10", 0),
+        (&wrong, "03-06T11", 1),
+        (&right, "03-06T12", 0),
+        (&wrong, "03-06T13", 0),
+        (&right, "03-07T10", 0),
+        (&wrong, "03-12T10", 1),
+    ] {
+        fs::write(&path, settings).unwrap();
+        assert_eq!(problems_sent(&desk, &webhook, &format!("2026-{time}:00:00Z")).await, announced, "{time}");
+    }
+}
+
+#[tokio::test]
+async fn a_connection_that_cannot_be_used_is_announced_and_named_in_the_brief() {
+    for (section, cause) in [
+        ("kind = 'mial'", Some("no kind of connection \"mial\"")),
+        ("kind = 'desktop'\nmode = 'native'", Some("it cannot be native")),
+        ("kind = 'mial'\nmode = 'disabled'", None),
+    ] {
+        let desk = Desk::with_mail(&[]);
+        let (webhook, path) = (desk.webhook(), desk.path().join("config.toml"));
+        fs::write(&path, fs::read_to_string(&path).unwrap() + "\n[connections.odd]\n" + section).unwrap();
+        let announced = problems_sent(&desk, &webhook, "2026-03-04T10:00:00Z").await;
+        assert_eq!(announced, usize::from(cause.is_some()), "{section}");
+        let brief = desk.ok(&["brief"]);
+        assert!(cause.map_or(!brief.contains("odd"), |cause| brief.contains(cause)), "{brief}");
+    }
 }
 
 #[tokio::test]
