@@ -9,6 +9,7 @@ mod email;
 mod live;
 mod matrix;
 mod ntfy;
+mod proxies;
 mod slack;
 mod telegram;
 mod webhook;

@@ -85,3 +85,26 @@ impl<'a> Batcher<'a> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use matins_testkit::sink::MemorySink;
+
+    use super::*;
+
+    #[test]
+    fn batches_double_up_to_a_limit_that_grows_with_the_mailbox() {
+        let mut sink = MemorySink::default();
+        let mut batcher = Batcher::new(&mut sink);
+        let sizes = [0, 0, 0, 0, 0, 100_000, 100_000, 200_000, 900_000, 900_000].map(|done| {
+            batcher.progress.done = done;
+            while !batcher.is_full() {
+                batcher.push(Change::RemoveFolder(String::new()));
+            }
+            let size = batcher.changes.len();
+            batcher.flush_if_full().unwrap();
+            size
+        });
+        assert_eq!(sizes, [250, 500, 1_000, 2_000, 2_000, 2_000, 4_000, 4_000, 6_000, 6_000]);
+    }
+}

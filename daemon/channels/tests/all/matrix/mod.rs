@@ -135,3 +135,13 @@ async fn a_revoked_token_asks_for_a_new_sign_in() {
     assert_eq!(channel(&synapse).two_way().unwrap().receive(None).await.unwrap_err(), sending);
     assert!(sending.remedy == Remedy::SignIn && sending.fix.unwrap().contains("matins reconnect matrix"));
 }
+
+#[tokio::test]
+async fn a_position_that_the_server_does_not_know_names_the_way_out() {
+    let (synapse, mut cursor) = (connected().await, None);
+    hear(&synapse, &synapse.connection(), &mut cursor).await;
+    let mut cursor: serde_json::Value = serde_json::from_str(&cursor.unwrap()).unwrap();
+    cursor["since"] = json!("of another server");
+    let failure = channel(&synapse).two_way().unwrap().receive(Some(&cursor.to_string())).await.unwrap_err();
+    assert!(failure.fix.as_ref().is_some_and(|fix| fix.contains("matins reconnect")), "{failure:?}");
+}
