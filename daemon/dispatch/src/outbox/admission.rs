@@ -1,6 +1,5 @@
 //! Which waiting messages may go, minding quiet hours, pauses, the daily cap and what is out of date.
 
-use jiff::Timestamp;
 use matins_actions::routing::announcement;
 use matins_attention::Scene;
 use matins_domain::{Message, Result, Spheres, kind};
@@ -35,13 +34,11 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
             && !outgoing.asked
             && scene.needed_for_message(&outgoing) == Spheres::Work;
         let is_hushed = !outgoing.asked
-            && kind != kind::REMINDER
+            && !outgoing.has_reminder()
             && (is_paused || is_off || (kind != kind::ALERT && Schedule(scene).is_quiet()));
         let is_ready = outgoing.due <= now && (at_once || outgoing.next_try <= now);
-        // One that never expires has a reminder in it.
         let has_successor = |own| briefs.iter().skip(place + 1).flatten().any(|later| later.covers(own));
-        let is_superseded = brief_for(&outgoing).is_some_and(has_successor)
-            && outgoing.expires.as_second() < Timestamp::MAX.as_second();
+        let is_superseded = brief_for(&outgoing).is_some_and(has_successor) && !outgoing.has_reminder();
         if outgoing.expires <= now || is_superseded || (kind == kind::PROBLEM && has_cleared(scene, id)?) {
             scene.records.settle_message(id, Fate::Expired, now)?;
         } else if is_off && [kind::NOTICE, kind::VIP].contains(&kind.as_str()) {

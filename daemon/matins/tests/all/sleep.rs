@@ -116,6 +116,22 @@ async fn what_could_not_go_after_sleep_loses_the_parts_that_expire() {
 }
 
 #[tokio::test]
+async fn a_reminder_that_went_into_a_late_brief_is_not_held_back_with_it() {
+    for hush in ["config set quiet_hours.start 17:30", "pause", "silence webhook 17:30 19:00"] {
+        let desk = Desk::with_mail(&[]);
+        let webhook = desk.webhook();
+        wake(&desk, &webhook, "2026-03-03T07:30:00Z").await;
+        say_at(&desk, "2026-03-03T08:00:00Z", "/remind tomorrow at 8am Call the bank").await;
+        webhook.fail_with(Some(503));
+        wake(&desk, &webhook, "2026-03-04T17:00:00Z").await;
+        webhook.fail_with(None);
+        desk.ok(&hush.split(' ').collect::<Vec<_>>());
+        let sent = wake(&desk, &webhook, "2026-03-04T18:00:00Z").await;
+        assert!(sent.iter().any(|message| message.text.contains("⏰ Call the bank")), "{hush}: {sent:?}");
+    }
+}
+
+#[tokio::test]
 async fn the_brief_waits_for_a_source_that_needs_longer_than_a_moment() {
     let desk = Desk::with_mail(&[]);
     let (webhook, vault, away) = (desk.webhook(), desk.scratch().join("vault"), desk.scratch().join("away"));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use matins_domain::{About, Message, Result, instant};
+use matins_domain::{About, Message, Result, instant, kind};
 use rusqlite::{Connection, Row, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,12 @@ impl Outgoing {
             next_try: due,
             is_signalled: false,
         }
+    }
+
+    /// Also a late brief that one was merged into, which is the only brief that never expires.
+    pub fn has_reminder(&self) -> bool {
+        let is_for_ever = self.expires.as_second() == Timestamp::MAX.as_second();
+        self.message.kind == kind::REMINDER || (self.message.kind == kind::BRIEF && is_for_ever)
     }
 
     /// For a message that is made of these.
