@@ -108,7 +108,7 @@ impl Switchboard {
             .chain(others)
             .partition(|line| !line.is_silent || outgoing.channel.as_ref() == Some(&line.name));
         // What passes the quiet hours also passes silent ones, though only as a last resort.
-        if outgoing.asked || outgoing.has_reminder() || kind == kind::ALERT {
+        if outgoing.passes_quiet_hours() {
             lines.extend(silent);
         }
         // If the channel took the news of its own failure, that would be untrue.

@@ -33,9 +33,8 @@ pub(super) fn admit(scene: &Scene, taken: &Taken, at_once: bool) -> Result<Vec<O
         let is_off = scene.off_until().is_some()
             && !outgoing.asked
             && scene.needed_for_message(&outgoing) == Spheres::Work;
-        let is_hushed = !outgoing.asked
-            && !outgoing.has_reminder()
-            && (is_paused || is_off || (kind != kind::ALERT && Schedule(scene).is_quiet()));
+        let is_hushed = (!outgoing.asked && !outgoing.has_reminder() && (is_paused || is_off))
+            || (!outgoing.passes_quiet_hours() && Schedule(scene).is_quiet());
         let is_ready = outgoing.due <= now && (at_once || outgoing.next_try <= now);
         let has_successor = |own| briefs.iter().skip(place + 1).flatten().any(|later| later.covers(own));
         let is_superseded = brief_for(&outgoing).is_some_and(has_successor) && !outgoing.has_reminder();

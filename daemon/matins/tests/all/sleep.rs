@@ -132,6 +132,26 @@ async fn a_reminder_that_went_into_a_late_brief_is_not_held_back_with_it() {
 }
 
 #[tokio::test]
+async fn an_alert_takes_a_late_brief_through_quiet_hours_while_its_meeting_lasts() {
+    for hush in ["config set quiet_hours.start 17:30", "silence webhook 17:30 21:00"] {
+        for (back, is_sent) in [("2026-03-04T17:40:00Z", true), ("2026-03-04T18:10:00Z", false)] {
+            let desk = Desk::with_mail(&[]);
+            let webhook = desk.webhook();
+            desk.put_calendar("own", &[meeting("Visit", "1705", "1800", "LOCATION:Room 1\n")]);
+            wake(&desk, &webhook, "2026-03-03T07:30:00Z").await;
+            webhook.fail_with(Some(503));
+            wake(&desk, &webhook, "2026-03-04T17:00:00Z").await;
+            webhook.fail_with(None);
+            desk.ok(&hush.split(' ').collect::<Vec<_>>());
+            let sent = wake(&desk, &webhook, back).await;
+            let briefs: Vec<_> = sent.iter().filter(|message| message.kind == "brief").collect();
+            assert_eq!(briefs.len(), usize::from(is_sent), "{hush}, {back}: {sent:?}");
+            assert!(briefs.iter().all(|brief| brief.text.contains("At 17:05: Visit")), "{briefs:?}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn the_brief_waits_for_a_source_that_needs_longer_than_a_moment() {
     let desk = Desk::with_mail(&[]);
     let (webhook, vault, away) = (desk.webhook(), desk.scratch().join("vault"), desk.scratch().join("away"));

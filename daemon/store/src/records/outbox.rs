@@ -29,6 +29,8 @@ pub struct Outgoing {
     pub next_try: Timestamp,
     /// A channel that may not have it has been given word of it.
     pub is_signalled: bool,
+    /// It is a late brief that waits, and an alert was merged into it.
+    pub has_merged_alert: bool,
 }
 
 impl Outgoing {
@@ -44,6 +46,7 @@ impl Outgoing {
             attempts: 0,
             next_try: due,
             is_signalled: false,
+            has_merged_alert: false,
         }
     }
 
@@ -51,6 +54,10 @@ impl Outgoing {
     pub fn has_reminder(&self) -> bool {
         let is_for_ever = self.expires.as_second() == Timestamp::MAX.as_second();
         self.message.kind == kind::REMINDER || (self.message.kind == kind::BRIEF && is_for_ever)
+    }
+
+    pub fn passes_quiet_hours(&self) -> bool {
+        self.asked || self.has_reminder() || self.message.kind == kind::ALERT || self.has_merged_alert
     }
 
     /// For a message that is made of these.
@@ -86,7 +93,10 @@ pub struct Tracked {
 const SELECT: &str =
     "SELECT id, kind, text, buttons, about, due, expires, asked, channel, attempts, next_try,
                              json_quote(state), settled_at, merged_into, markdown, wished, passage,
-                      coalesce(passage ->> 'is_signalled', false) FROM outbox";
+                      coalesce(passage ->> 'is_signalled', false),
+            CASE WHEN state = 'waiting' AND kind = 'brief' THEN EXISTS (
+                SELECT 1 FROM outbox part WHERE part.state = 'merged' AND part.merged_into = outbox.id AND part.kind = 'alert'
+            ) ELSE false END FROM outbox";
 
 fn read(row: &Row) -> Sql<Outgoing> {
     Ok(Outgoing {
@@ -107,6 +117,7 @@ fn read(row: &Row) -> Sql<Outgoing> {
         attempts: row.get(9)?,
         next_try: row.instant(10)?,
         is_signalled: row.get(17)?,
+        has_merged_alert: row.get(18)?,
     })
 }
 
