@@ -34,22 +34,25 @@ pub(super) fn first_of(
     scene.records.merge_messages(&parts, &whole, scene.moment.now).map(|()| Some((passage, whole)))
 }
 
-/// Takes out of a message that could not go the parts that have expired since, such as yesterday's brief.
-/// It keeps its id, in case it did arrive. Says whether there were any.
+/// Takes out of a message that could not go the parts that have expired since, such as yesterday's brief, and
+/// those that only a clock that was ahead had made due. It keeps its id, in case it did arrive. Says whether there were any.
 pub(super) fn freshen(scene: &Scene, whole: &Outgoing) -> Result<bool> {
     if whole.attempts == 0 || rank(whole).is_none() {
         return Ok(false);
     }
-    let parts = scene.records.merged_into(&whole.message.id)?.into_iter();
-    let (expired, mut live): (Vec<_>, Vec<_>) = parts.partition(|part| part.expires <= scene.moment.now);
+    let (now, parts) = (scene.moment.now, scene.records.merged_into(&whole.message.id)?.into_iter());
+    let (expired, mut live): (Vec<_>, Vec<_>) = parts.partition(|part| part.expires <= now);
     // After 90 days only the whole has their text.
-    let is_possible = !expired.is_empty() && live.iter().all(|part| !part.message.text.is_empty());
+    let have_text = live.iter().all(|part| !part.message.text.is_empty());
+    // They are in the order of their times, and the first stays even if it has to wait.
+    let early: Vec<_> = live.extract_if(live.len().min(1).., |part| part.due > now).collect();
+    let is_possible = have_text && !(expired.is_empty() && early.is_empty());
     let Some(chief) = live.iter().max_by_key(|it| rank(it)).filter(|_| is_possible).cloned() else {
         return Ok(false);
     };
     let mut rest = merged_from(scene, &mut live, &chief);
     rest.message.id.clone_from(&whole.message.id);
-    scene.records.shorten_merged(&rest, &expired, scene.moment.now).map(|()| true)
+    scene.records.shorten_merged(&rest, &expired, &early, now).map(|()| true)
 }
 
 fn rank(outgoing: &Outgoing) -> Option<usize> {

@@ -239,16 +239,28 @@ impl Records {
         self.0.with(|db| db.all(&sql, [whole], read))
     }
 
-    /// Puts `rest` in the place of the message with its id, from which the expired parts have gone.
-    pub fn shorten_merged(&self, rest: &Outgoing, expired: &[Outgoing], at: Timestamp) -> Result<()> {
+    /// Puts `rest` in the place of the message with its id, from which the other parts have gone.
+    /// The `early` ones wait on their own again.
+    pub fn shorten_merged(
+        &self,
+        rest: &Outgoing,
+        expired: &[Outgoing],
+        early: &[Outgoing],
+        at: Timestamp,
+    ) -> Result<()> {
         let sql =
-            "UPDATE outbox SET kind = ?, text = ?, buttons = ?, about = ?, due = ?, asked = ? WHERE id = ?";
-        let Outgoing { message: Message { id, kind, text, buttons, .. }, about, due, asked, .. } = rest;
+            "UPDATE outbox SET kind = ?, text = ?, buttons = ?, about = ?, due = ?, expires = ?, asked = ?
+                   WHERE id = ?";
+        let release =
+            "UPDATE outbox SET state = 'waiting', merged_into = NULL, settled_at = NULL WHERE id = ?";
+        let Outgoing { message: Message { id, kind, text, buttons, .. }, about, asked, .. } = rest;
+        let [due, expires] = [rest.due, rest.expires].map(Timestamp::as_second);
         self.0.with(|db| {
             expired.iter().try_for_each(|part| settle(db, &part.message.id, Fate::Expired, None, at))?;
+            early.iter().try_for_each(|part| db.run(release, [&part.message.id]).map(drop))?;
             // What a channel has sent of the old text says nothing about the new one.
             db.run("DELETE FROM parts WHERE message = ?", [id])?;
-            db.run(sql, params![kind, text, to_json(buttons)?, to_json(about)?, due.as_second(), asked, id])
+            db.run(sql, params![kind, text, to_json(buttons)?, to_json(about)?, due, expires, asked, id])
                 .map(drop)
         })
     }

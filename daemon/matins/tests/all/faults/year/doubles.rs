@@ -156,7 +156,7 @@ impl Channel for Double {
         // Where the answer is lost, the message may have arrived or not.
         let is_in_doubt = matches!(fault, Some(Fault::Hangs | Fault::Rubbish));
         if fault.is_none() || (is_in_doubt && self.world.state().random.bool()) {
-            self.world.state().witness.see_message(message, &self.world.clock.moment());
+            self.world.state().witness.see_message(message, is_in_doubt, &self.world.clock.moment());
         }
         if fault == Some(Fault::Hangs) {
             tokio::time::sleep(PATIENCE).await;

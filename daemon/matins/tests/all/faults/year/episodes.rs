@@ -48,6 +48,25 @@ fn a_clock_that_was_a_year_ahead_holds_up_neither_reminders_nor_briefs_nor_the_m
 }
 
 #[test]
+fn reminders_that_a_clock_ahead_made_due_but_could_not_send_each_come_at_their_time() {
+    use Happening::{Clock, Open, Remind, Shut};
+    for fault in [Fault::Down, Fault::Rubbish] {
+        let channels = |minutes, fault| {
+            [Service::Phone, Service::Spare].map(|it| (minutes, Happening::Fault(it, fault)))
+        };
+        let mut happenings = vec![(200, Open)];
+        happenings.extend([40, 70, 100].map(|delay| (200, Remind(SignedDuration::from_mins(delay)))));
+        happenings.extend(channels(209, Some(fault)));
+        happenings.extend([(210, Clock(days(3))), (220, Clock(SignedDuration::ZERO))]);
+        happenings.extend(channels(220, None));
+        // The witness fails a reminder that comes early, or not in time.
+        happenings.push((330, Shut));
+        let laptop = live_through(happenings);
+        assert_eq!(laptop.world.state().witness.awaited_reminders(), 0, "{fault:?}");
+    }
+}
+
+#[test]
 fn a_job_that_cannot_be_recorded_is_tried_once_a_minute() {
     let mut laptop = live_through([]);
     let records = rusqlite::Connection::open(laptop.home.root().join("matins.db")).unwrap();

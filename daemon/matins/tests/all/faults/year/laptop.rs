@@ -137,7 +137,10 @@ impl Laptop {
             Happening::Open => self.disturb(|laptop| laptop.is_open = true),
             Happening::Shut => self.is_open = false,
             Happening::Restart => self.disturb(|laptop| laptop.daemon = None),
-            Happening::Clock(error) => self.disturb(|_| clock.set_error(error)),
+            Happening::Clock(error) => self.disturb(|_| {
+                clock.set_error(error);
+                world.state().witness.note_clock_set(&clock.moment());
+            }),
             Happening::Zone(zone) => self.disturb(|_| clock.set_zone(zone)),
             Happening::Fault(service, fault) => {
                 match fault {

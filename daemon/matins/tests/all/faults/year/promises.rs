@@ -23,6 +23,8 @@ pub struct Witness {
     daily: Vec<(Timestamp, Date)>,
     /// The ids of the messages with a day's brief.
     briefs: HashMap<Date, HashSet<String>>,
+    /// The ids of the messages that have arrived without Matins learning of it.
+    in_doubt: HashSet<String>,
     /// What a clock that was ahead has shown. What came early for those days does not come again.
     shown_early: BTreeSet<Date>,
     /// The subjects of the mails that the owner has approved, and that have not gone.
@@ -65,6 +67,10 @@ impl Witness {
         text
     }
 
+    pub fn awaited_reminders(&self) -> usize {
+        self.reminders.values().filter(|(_, bearer)| bearer.is_none()).count()
+    }
+
     pub fn approve(&mut self, subject: &str) {
         self.approved.insert(subject.to_owned());
     }
@@ -74,7 +80,26 @@ impl Witness {
         self.shown_early.extend([today.yesterday().unwrap(), today, today.tomorrow().unwrap()]);
     }
 
-    pub fn see_message(&mut self, Message { id, kind, text, .. }: &Message, moment: &Moment) {
+    /// What Matins cannot know to have arrived, and is no longer due, is owed again at its time.
+    pub fn note_clock_set(&mut self, moment: &Moment) {
+        for (_, bearer) in self.reminders.values_mut().filter(|(due, _)| *due > moment.now) {
+            bearer.take_if(|id| self.in_doubt.contains(id));
+        }
+        let now = moment.local(moment.now);
+        self.briefs
+            .retain(|day, ids| day.to_datetime(BRIEF_HOURS.start) <= now || !ids.is_subset(&self.in_doubt));
+    }
+
+    pub fn see_message(
+        &mut self,
+        Message { id, kind, text, .. }: &Message,
+        is_in_doubt: bool,
+        moment: &Moment,
+    ) {
+        match is_in_doubt {
+            true => self.in_doubt.insert(id.clone()),
+            false => self.in_doubt.remove(id),
+        };
         // A brief also names the day's reminders, but not on a line of their own.
         for line in text.lines().map(|line| line.trim_start_matches("⏰ ")) {
             if line == DAILY_REMINDER {
