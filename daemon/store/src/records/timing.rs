@@ -56,7 +56,12 @@ impl Timing {
         let is_ahead = self.last_date? > moment.today().saturating_add(1.day())
             && self.time > shifted(moment.now, days(1));
         let time = instant(moment.day(0).as_second() - 1);
-        is_ahead.then(|| Self { time, last_date: None, repeat: self.repeat.clone() })
+        // With a date, so that it can be rewound again if this clock is ahead too.
+        is_ahead.then(|| Self {
+            time,
+            last_date: moment.today().yesterday().ok(),
+            repeat: self.repeat.clone(),
+        })
     }
 
     /// "Fri 8 Jan 2027, 17:00 (every Friday at 17:00)".

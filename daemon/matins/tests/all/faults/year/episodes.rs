@@ -67,6 +67,19 @@ fn reminders_that_a_clock_ahead_made_due_but_could_not_send_each_come_at_their_t
 }
 
 #[test]
+fn a_clock_that_comes_back_in_two_steps_holds_up_no_daily_reminder() {
+    use Happening::{Clock, Open, Shut};
+    // On its second stop the clock shows 06:20, before the day's reminder.
+    let stops = [(10, days(365)), (20, days(10)), (30, SignedDuration::ZERO)];
+    let mut happenings = vec![(1, Open)];
+    happenings.extend(stops.map(|(minutes, error)| (minutes, Clock(error))));
+    happenings.extend([(40, Shut), (1440 + 200, Open), (1440 + 230, Shut)]);
+    let laptop = live_through(happenings);
+    let today = laptop.world.clock.moment().today();
+    assert!(laptop.world.state().witness.has_daily_reminder_on(today));
+}
+
+#[test]
 fn a_job_that_cannot_be_recorded_is_tried_once_a_minute() {
     let mut laptop = live_through([]);
     let records = rusqlite::Connection::open(laptop.home.root().join("matins.db")).unwrap();

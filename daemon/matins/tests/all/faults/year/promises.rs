@@ -71,6 +71,10 @@ impl Witness {
         self.reminders.values().filter(|(_, bearer)| bearer.is_none()).count()
     }
 
+    pub fn has_daily_reminder_on(&self, day: Date) -> bool {
+        self.daily.iter().any(|(_, date)| *date == day)
+    }
+
     pub fn approve(&mut self, subject: &str) {
         self.approved.insert(subject.to_owned());
     }
