@@ -17,6 +17,10 @@ fn live_through(happenings: impl IntoIterator<Item = (i64, Happening)>) -> Lapto
     laptop
 }
 
+fn channels(minutes: i64, fault: Option<Fault>) -> [(i64, Happening); 2] {
+    [Service::Phone, Service::Spare].map(|it| (minutes, Happening::Fault(it, fault)))
+}
+
 #[test]
 fn a_lid_that_is_shut_while_the_brief_is_prepared_causes_no_second_one() {
     use Happening::{Open, Shut};
@@ -27,8 +31,6 @@ fn a_lid_that_is_shut_while_the_brief_is_prepared_causes_no_second_one() {
 #[test]
 fn a_clock_that_was_a_year_ahead_holds_up_neither_reminders_nor_briefs_nor_the_model() {
     use Happening::{Clock, Dictate, Open, Shut};
-    let channels =
-        |minutes, fault| [Service::Phone, Service::Spare].map(|it| (minutes, Happening::Fault(it, fault)));
     let mut happenings = vec![(200, Open)];
     happenings.extend(channels(209, Some(Fault::Limited)));
     happenings.push((210, Clock(days(365))));
@@ -51,9 +53,6 @@ fn a_clock_that_was_a_year_ahead_holds_up_neither_reminders_nor_briefs_nor_the_m
 fn reminders_that_a_clock_ahead_made_due_but_could_not_send_each_come_at_their_time() {
     use Happening::{Clock, Open, Remind, Shut};
     for fault in [Fault::Down, Fault::Rubbish] {
-        let channels = |minutes, fault| {
-            [Service::Phone, Service::Spare].map(|it| (minutes, Happening::Fault(it, fault)))
-        };
         let mut happenings = vec![(200, Open)];
         happenings.extend([40, 70, 100].map(|delay| (200, Remind(SignedDuration::from_mins(delay)))));
         happenings.extend(channels(209, Some(fault)));
